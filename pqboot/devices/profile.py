@@ -39,6 +39,7 @@ from pqboot.model.primitives import FUNCTIONS
 from pqboot.model.schemes import SCHEMES
 
 _MOST_BASES = 8
+PASSES = Range(1, 8)
 
 Cycles: TypeAlias = Annotated[float | None, real(CYCLES)]
 Text: TypeAlias = Annotated[str, TEXT]
@@ -121,6 +122,8 @@ class Device(Table):
     operations: Annotated[dict[str, Operation], field(_operations)] = {}  # noqa: RUF012
     accuracy: Accuracy = Accuracy.model_construct()
     area: StatedArea | None = None
+    # Every price is that of one verification. This is how many the timed code makes in a boot.
+    passes: Annotated[int | None, whole(PASSES)] = None
     own_code: OwnCode | None = None  # only where it times pqboot's verifier
     optimize: str = "speed"  # the build that it prices: `built` sets this, and no file does
 
