@@ -8,6 +8,7 @@ _COLUMNS = (
     "file",
     "container",
     "name",
+    "index",
     "prehash",
     "signed",
     "signer",

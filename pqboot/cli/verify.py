@@ -5,7 +5,17 @@ import click
 
 from pqboot.cli import common
 
-_COLUMNS = ("name", "file", "container", "signer", "key", "valid", "compressions", "reason")
+_COLUMNS = (
+    "name",
+    "file",
+    "container",
+    "signer",
+    "key",
+    "index",
+    "valid",
+    "compressions",
+    "reason",
+)
 
 
 class _Options(TypedDict):

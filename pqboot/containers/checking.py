@@ -1,5 +1,6 @@
 """Checking one claim with one key."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from pqboot.containers.diagnosis import Attempt
 from pqboot.containers.public_keys import PublicKey
 from pqboot.containers.reading import sets_by_length
 from pqboot.keys.protocols import Data, Framing, Signed
+from pqboot.keys.verifying import signature_index
 from pqboot.model import type_codes
 from pqboot.model.catalog import entries, name_of, parameter_set
 from pqboot.model.parameter_set import ParameterSet
@@ -22,6 +24,7 @@ class Outcome(NamedTuple):
     valid: bool | None  # None if it was not checked
     finding: Finding | None = None
     counters: Counters | None = None
+    index: int | None = None
 
 
 def same_tree(first: ParameterSet, second: ParameterSet) -> bool:
@@ -83,6 +86,20 @@ def stated_name(claim: Claim) -> str | None:
     return str(claim.algorithms[0]) if len(families) == 1 else None
 
 
+def shared_index(sets: Iterable[ParameterSet], signature: bytes) -> int | None:
+    """The index that a signature has under all of those sets whose size it has, if they agree."""
+    found = {signature_index(x, signature) for x in sets if x.signature_bytes == len(signature)}
+    return found.pop() if len(found) == 1 else None
+
+
+def stated_index(claim: Claim) -> int | None:
+    """The index of a stateful signature, as far as the file alone says it."""
+    families = [each.family for each in claim.algorithms]
+    lms = type_codes.lms_set_of(claim.signature)
+    sets = [lms] if lms else [each for each in entries() if each.scheme == "xmss"]
+    return shared_index((each for each in sets if family_of(each) in families), claim.signature)
+
+
 def _classical(key: classical.Key, algorithm: Algorithm, claim: Claim) -> bool:
     assert claim.message is not None
     signed = classical_input(None if claim.is_digest else algorithm.prehash, claim.message)
@@ -100,7 +117,8 @@ def _attempted(attempt: Attempt, guess: bool) -> Outcome:
         message = attempt.message
         size = len(message) if isinstance(message, bytes) else Path(message).stat().st_size
         finding = diagnosis.near_miss(attempt, size)
-    return Outcome(name, verdict.valid, finding, verdict.counters)
+    index = signature_index(attempt.chosen, attempt.signed.signature)
+    return Outcome(name, verdict.valid, finding, verdict.counters, index)
 
 
 def _of_no_set(key: PublicKey) -> Outcome:
@@ -134,7 +152,7 @@ def check(claim: Claim, key: PublicKey) -> Outcome:
     if not sets:
         return _of_no_set(key)
     assert claim.message is not None
-    framing = Framing(prehash=algorithm.prehash)
+    framing = Framing(prehash=algorithm.prehash, internal=claim.internal)
     return _attempted(Attempt(sets[0], key, Signed(claim.signature), claim.message, framing), False)
 
 

@@ -58,6 +58,7 @@ class Claim:
     algorithms: tuple[Algorithm, ...] = ()  # any of these; with none, the key decides
     attributes: bytes | None = None  # of CMS: what is signed, even where the content is missing
     is_digest: bool = False  # RSA and ECDSA are not to hash the message once more
+    internal: bool = False  # signed through the internal interface of FIPS 204
     carried: PublicKey | None = None
     signer: str | None = None
     key_hash: KeyHash | None = None
@@ -65,6 +66,9 @@ class Claim:
     header_bytes: int | None = None
     fault: Finding | None = None  # what rules it out, whatever the key
     doubt: Finding | None = None  # what may explain a failure under the carried key
+    # Each phrase names bytes of the file that no signature covers, and that are not mere padding.
+    # The signature itself may still be sound, so `check` passes over these and `verify` says no.
+    uncovered: tuple[str, ...] = ()
 
 
 class Author(NamedTuple):

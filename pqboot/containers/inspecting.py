@@ -9,7 +9,7 @@ from pqboot.base.errors import InputError
 from pqboot.base.private_keys import is_private_key
 from pqboot.base.records import Field, counted
 from pqboot.containers import reading
-from pqboot.containers.checking import stated_name
+from pqboot.containers.checking import shared_index, stated_index, stated_name
 from pqboot.containers.claims import MOST_IMAGE_BYTES, Claim
 from pqboot.containers.public_keys import PublicKey
 from pqboot.containers.reading import Contents
@@ -37,6 +37,7 @@ class Item:
     subject_set: Annotated[str | None, Field("Subject's set")] = None
     public_key: Annotated[bytes | None, Field("Public key")] = None  # a key's, or a subject's
     note: Annotated[str | None, Field("Note")] = None
+    index: Annotated[int | None, Field("Index")] = None  # of a stateful signature's one-time key
 
 
 def _signature(blank: Item, claim: Claim, key: PublicKey | None) -> Item:
@@ -47,6 +48,7 @@ def _signature(blank: Item, claim: Claim, key: PublicKey | None) -> Item:
         blank,
         name=stated_name(replace(claim, carried=key)),
         prehash=only.prehash.name if only and only.prehash and not only.classical else None,
+        index=stated_index(claim),
         signed=claim.signs,
         signer=claim.signer,
         key_hash=claim.key_hash.value if claim.key_hash else key.sha256 if key else None,
@@ -90,14 +92,15 @@ def _bare_signature(blank: Item, source: Data) -> Item | None:
     assert isinstance(signature, bytes)
     item = replace(blank, container="raw signature", signature_bytes=len(signature))
     if chosen := type_codes.lms_set_of(signature):
-        return replace(item, name=name_of(chosen))
+        return replace(item, name=name_of(chosen), index=shared_index([chosen], signature))
     sized = [
         x
         for x in entries()
         if x.signature_bytes == len(signature) and x.scheme not in ("lms", "hss")
     ]
     names = " or ".join(name_of(each) for each in sized if each.post_quantum)
-    return replace(item, note=f"it has no type code, but the size of {names}") if names else None
+    note = f"it has no type code, but the size of {names}"
+    return replace(item, note=note, index=shared_index(sized, signature)) if names else None
 
 
 def items(source: Data) -> list[Item]:

@@ -51,6 +51,7 @@ class Checked:
     key: Annotated[str | None, Field("Key")] = None  # GIVEN or CARRIED
     reason: Annotated[Reason | None, Field("Reason")] = None
     note: Annotated[str | None, Field("Note")] = None
+    index: Annotated[int | None, Field("Index")] = None
 
 
 @dataclass(frozen=True)
@@ -188,9 +189,10 @@ def _verification(
             row.claim.signer if row.claim else None,
             row.key if container else None,
             *(finding or (None, None)),
+            index=index,
         )
         for row in rows
-        for name, valid, finding, counters in [row.outcome]
+        for name, valid, finding, counters, index in [row.outcome]
     )
     verdicts = [each.valid for each in signatures]
     first = next((row.outcome.counters for row in rows if row.outcome.counters), Counters())

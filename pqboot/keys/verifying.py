@@ -8,6 +8,7 @@ from pqboot.base.errors import InputError
 from pqboot.base.text import read_bytes
 from pqboot.keys.protocols import Data, Framing, Signed, opened
 from pqboot.model.catalog import SetLike, parameter_set
+from pqboot.model.lms import Lms
 from pqboot.model.parameter_set import ParameterSet
 from pqboot.model.primitives import find_prehash
 from pqboot.model.stateful import COUNTER_BYTES
@@ -31,6 +32,28 @@ class ReferenceVerifier:
             return reference.verify(
                 self.chosen, public_key, signed.signature, message, self.options
             )
+
+
+def signature_index(chosen: ParameterSet, signature: bytes) -> int | None:
+    """Which of a stateful key's one-time keys made a signature, counted as `sign` counts them.
+
+    It is None for a stateless set, and for a signature that does not have the set's length.
+
+    >>> signature_index(parameter_set("XMSS-SHA2_10_256"), (7).to_bytes(4) + bytes(2496))
+    7
+    """
+    if not (stateful := chosen.with_state) or len(signature) != chosen.signature_bytes:
+        return None
+    offset, size, _ = stateful.index_field
+    if not isinstance(stateful, Lms):
+        return int.from_bytes(signature[offset : offset + size])
+    # Each level of HSS has its own leaf number, and then the next level's key: RFC 8554, 6.2.
+    index = 0
+    for height, width in zip(stateful.heights, stateful.widths, strict=True):
+        index = (index << height) + int.from_bytes(signature[offset : offset + size])
+        tree = Lms(stateful.hash, stateful.n, (height,), (width,), hss=False)
+        offset += tree.signature_bytes + tree.public_key_bytes
+    return index
 
 
 def _loaded(data: Data) -> bytes:
