@@ -18,8 +18,8 @@ SANITIZED := $(HOST_C:native/%.c=build/sanitized/%.o)
 C_TESTS := $(addprefix tests/test_,computed_vectors.py model_against_c.py reference.py)
 DRAFT_SETS := $(foreach hash,SHA2 SHAKE,$(foreach bits,128 192 256,SLH-DSA-$(hash)-$(bits)-24))
 
-.PHONY: report notebook test test-long test-rtl tools test-browser browser test-uefi firmware test-peers \
-    test-all lint sanitize fuzz check-wheel reports check-reports devices ranges bench clean
+.PHONY: report notebook test test-long test-rtl tools cross-gcc test-browser browser test-uefi firmware \
+    test-peers test-all lint sanitize fuzz check-wheel reports check-reports devices ranges bench clean
 
 report: .venv/built .venv/with-rom
 	$(BIN)/pqboot report $(SCENARIO) -o out/$(notdir $(basename $(SCENARIO)))
@@ -30,16 +30,20 @@ notebook: .venv/built .venv/with-rom .venv/with-notebook
 test: .venv/built .venv/with-test .venv/with-rom
 	$(BIN)/pytest -n auto --dist worksteal -m "not long"
 
-test-long: .venv/built .venv/with-test .venv/with-rom
+test-long: .venv/built .venv/with-test .venv/with-rom cross-gcc
 	$(BIN)/pytest -n auto --dist worksteal -m long
 
 test-rtl: .venv/built .venv/with-test .venv/with-rom .venv/with-rtl tools
 	$(BIN)/pytest -n auto --dist worksteal tests/rtl
 
 # What the tests of the hardware and of the export need, from Debian or Ubuntu, if any is missing.
-tools:
-	@for each in verilator yosys arm-none-eabi-gcc; do command -v $$each > /dev/null || missing=1; done; \
-	[ -z "$$missing" ] || { $(APT) update && $(APT) install verilator yosys gcc-arm-none-eabi g++; }
+tools: cross-gcc
+	@command -v verilator > /dev/null && command -v yosys > /dev/null || \
+	{ $(APT) update && $(APT) install verilator yosys g++; }
+
+cross-gcc:
+	@command -v arm-none-eabi-gcc > /dev/null && command -v riscv64-unknown-elf-gcc > /dev/null || \
+	{ $(APT) update && $(APT) install gcc-arm-none-eabi gcc-riscv64-unknown-elf; }
 
 test-browser: .venv/built .venv/with-test .venv/with-browser browser
 	$(BIN)/pytest tests/browser

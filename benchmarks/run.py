@@ -223,7 +223,8 @@ def report_rows(folder):
     }
     chains = [chain_of(count, folder) for count in (30, 3)]
     peak, _ = (report(chain)() for chain in chains)
-    for state, settings, rounds in (("cached", (), 3), ("not cached", ("PQBOOT_NO_CACHE=1",), 1)):
+    afresh = ("PQBOOT_NO_CACHE=results",)
+    for state, settings, rounds in (("cached", (), 3), ("not cached", afresh, 1)):
         yield {
             "job": f"A report of 30 stages over one of 3, {state}",
             "target": "at most 10",

@@ -7,8 +7,9 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 os.environ.setdefault("MPLBACKEND", "Agg")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # each core has a worker already
-# Tests replace parts of the program, which the key of a remembered result cannot see.
-os.environ["PQBOOT_NO_CACHE"] = "1"
+# Tests replace parts of the program, which the key of a remembered result cannot see. A compiled
+# binary is kept under the very text of its sources.
+os.environ["PQBOOT_NO_CACHE"] = "results"
 
 
 @pytest.fixture(autouse=True)

@@ -1,17 +1,22 @@
-"""An export links with no library under Arm's gcc, as its Makefile and README say."""
+"""The verifier under GCC: measured, and linked with no library as an export's README says."""
 
-import shutil
+import json
 
 import pytest
+from click.testing import CliRunner
+from compilers import needs_gcc
 from elftools.elf.elffile import ELFFile
 from test_rom_export import make
 
-from pqboot import rom
+from pqboot import InputError, rom
+from pqboot.cli import main
+from pqboot.rom.binary import build
+from pqboot.rom.design import Design
 
 GCC = "arm-none-eabi-gcc"
 LMS = "lms:hash=sha256,n=16,h=2,lg_w=2"
 
-pytestmark = pytest.mark.skipif(not shutil.which(GCC), reason=f"{GCC} is not installed")
+pytestmark = needs_gcc
 
 
 def link(folder, cpu):
@@ -46,3 +51,37 @@ def test_a_division_would_be_noticed(tmp_path):
     source = tmp_path / "src" / "boot.c"
     source.write_text(source.read_text().replace("image_bytes - at", "image_bytes / at"))
     assert "__aeabi_uidiv" in link(tmp_path, "cortex-m0plus").stderr
+
+
+@pytest.mark.parametrize("cpu", ["cortex-m4", "rv32imc"])
+def test_each_compiler_and_level_makes_its_own_binary(cpu):
+    hashes = set()
+    for compiler in ("clang", "gcc"):
+        for level in ("s", "2"):
+            words = ["rom", "measure", LMS, "--cpu", cpu, "--compiler", compiler, f"-O{level}"]
+            (row,) = json.loads(CliRunner().invoke(main, [*words, "--format=json"]).stdout)
+            assert (row["compiler"], row["opt_level"], row["optimize"]) == (compiler, level, "size")
+            assert 0 < row["code_bytes_without_hash"] < row["code_bytes"]
+            binary = build(Design.parse(LMS, cpu, compiler=compiler, opt_level=level))
+            assert binary.sha256 == row["binary_sha256"]
+            unit = next(binary.elf.get_dwarf_info().iter_CUs()).get_top_DIE()
+            producer = unit.attributes["DW_AT_producer"].value
+            assert producer.startswith(b"GNU C") == (compiler == "gcc")
+            hashes.add(binary.sha256)
+    assert len(hashes) == 4
+
+
+def test_an_export_names_the_compiler_that_measured_it(tmp_path):
+    rom.export(LMS, tmp_path, compiler="gcc", opt_level="2")
+    for name in ("README.md", "Makefile"):
+        text = (tmp_path / name).read_text()
+        assert f"{GCC} -mthumb -mcpu=cortex-m4" in text
+        assert "-O2" in text
+        assert "-Os" not in text
+        assert "zig" not in text.lower()
+
+
+def test_a_missing_gcc_is_named_with_its_package(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(InputError, match=r"unknown-elf-gcc is not on .* gcc-riscv64-unknown-elf"):
+        rom.footprint("lms:hash=sha256,n=16,h=3,lg_w=1", "rv32imc", compiler="gcc")

@@ -8,7 +8,7 @@ from pqboot.base.records import flat, tabulate
 from pqboot.cli import common
 from pqboot.devices.processors import Processor
 from pqboot.render.tabular import FORMATS
-from pqboot.rom.builds import DEFAULT_OPTIMIZE, Optimize
+from pqboot.rom.builds import DEFAULT_COMPILER, DEFAULT_OPTIMIZE, Compiler, Optimize, OptLevel
 from pqboot.rom.hardening import DEFAULT, LEVELS
 
 _SUMMARY = ("coverage", "hash_emulated", "skips_tried", "skips_accepted")
@@ -48,6 +48,21 @@ _DESIGN_OPTIONS = (
         help="Whether to build for the smallest code or for the fewest cycles.",
     ),
     click.option(
+        "--compiler",
+        type=click.Choice(list(map(str, Compiler)), case_sensitive=False),
+        default=str(DEFAULT_COMPILER),
+        show_default=True,
+        help="clang comes with the `rom` extra. gcc is arm-none-eabi-gcc or "
+        "riscv64-unknown-elf-gcc, which must be on the PATH.",
+    ),
+    click.option(
+        "-O",
+        "--opt-level",
+        type=click.Choice(list(map(str, OptLevel)), case_sensitive=False),
+        help="Compile with -Os or -O2. Default: -Os for the size build, and -O2 for the speed "
+        "build.",
+    ),
+    click.option(
         "--prehash",
         metavar="HASH",
         help="Make the verifier hash the image with this function first, such as SHA2-384, to "
@@ -64,6 +79,8 @@ class _Options(TypedDict):
     hardening: str
     prehash: str | None
     optimize: str
+    compiler: str
+    opt_level: str | None
 
 
 class _FaultOptions(_Options):

@@ -10,10 +10,19 @@ from pqboot.devices.pipelines import Instruction, Price
 Pipeline: TypeAlias = Callable[[Sequence[Instruction]], Price]
 
 
+class Gcc(NamedTuple):
+    """The GCC for an instruction set."""
+
+    program: str
+    package: str  # in Debian and Ubuntu
+    flags: tuple[str, ...]
+
+
 class Target(NamedTuple):
     """An instruction set, as each tool names it."""
 
-    flags: tuple[str, ...]
+    clang_flags: tuple[str, ...]
+    gcc: Gcc
     disassembler: tuple[str, ...]  # Capstone's architecture, and then its modes
     emulator: str  # in native/rom/bench/bench.h
     address_bit: int = 0  # set in a pointer to a function
@@ -21,12 +30,14 @@ class Target(NamedTuple):
 
 THUMB = Target(
     ("-target", "thumb-freestanding-eabi", "-mcpu=cortex_m4"),
+    Gcc("arm-none-eabi-gcc", "gcc-arm-none-eabi", ("-mthumb", "-mcpu=cortex-m4")),
     ("ARCH_ARM", "MODE_THUMB", "MODE_MCLASS"),
     "PQB_CORTEX_M4",
     address_bit=1,
 )
 RISCV = Target(
     ("-target", "riscv32-freestanding-none", "-mcpu=generic_rv32+m+c+relax"),
+    Gcc("riscv64-unknown-elf-gcc", "gcc-riscv64-unknown-elf", ("-march=rv32imc", "-mabi=ilp32")),
     ("ARCH_RISCV", "MODE_RISCV32", "MODE_RISCVC"),
     "PQB_RV32IMC",
 )

@@ -10,7 +10,7 @@ from typing import Any
 
 from pqboot.base.bundled import native_text
 from pqboot.rom.design import Design
-from pqboot.rom.toolchain import compiled
+from pqboot.rom.toolchain import compiled, compiled_by_gcc
 
 _LINK_FLAGS = ("-g", "-nostdlib", "-Wl,--gc-sections", "-Wl,-T,rom.ld", "-Wl,-e,pqb_boot")
 
@@ -88,7 +88,8 @@ def build(design: Design) -> Binary:
     'boot.c:4'
     """
     sources = design.sources() | {"rom.ld": native_text("rom/rom.ld")}
-    path = compiled(sources, [*design.build.flags, *_LINK_FLAGS])
+    flags, gcc = [*design.build.flags, *_LINK_FLAGS], design.build.gcc
+    path = compiled_by_gcc(gcc, sources, flags) if gcc else compiled(sources, flags)
     from elftools.elf.elffile import ELFFile  # only now is the extra known to be there
 
     return Binary(design, ELFFile(io.BytesIO(path.read_bytes())))

@@ -1,10 +1,10 @@
-"""How the C is compiled: for which processor, for size or for speed, and from which files."""
+"""How the C is compiled: by which compiler, for which processor, and from which files."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 
-from pqboot.devices.processors import THUMB, Processor, Target
+from pqboot.devices.processors import THUMB, Gcc, Processor, Target
 
 
 class Optimize(StrEnum):
@@ -12,10 +12,29 @@ class Optimize(StrEnum):
     SPEED = "speed"
 
 
-DEFAULT_OPTIMIZE = Optimize.SIZE
+class Compiler(StrEnum):
+    CLANG = "clang"
+    GCC = "gcc"
 
-_LEVELS = {Optimize.SIZE: ("-Os",), Optimize.SPEED: ("-O2",)}
-_FREESTANDING = (
+
+class OptLevel(StrEnum):
+    """What follows the compiler's -O."""
+
+    OS = "s"
+    O2 = "2"
+
+
+DEFAULT_OPTIMIZE = Optimize.SIZE
+DEFAULT_COMPILER = Compiler.CLANG
+USUAL_OPT_LEVEL = {Optimize.SIZE: OptLevel.OS, Optimize.SPEED: OptLevel.O2}
+
+# What an export tells its user to compile with, and so all that GCC is given here. Without the
+# third, GCC may reach a switch's table through libgcc on a Cortex-M0.
+FREESTANDING = (
+    *("-ffreestanding", "-fno-stack-protector", "-fno-jump-tables"),
+    *("-ffunction-sections", "-fdata-sections"),
+)
+_CLANG_FREESTANDING = (
     *("-ffreestanding", "-fno-builtin", "-fomit-frame-pointer", "-fno-stack-protector"),
     *("-ffunction-sections", "-fdata-sections", "-fno-unwind-tables"),
     *("-fno-asynchronous-unwind-tables", "-fno-sanitize=all"),
@@ -52,20 +71,28 @@ _VARIANTS: dict[tuple[Optimize, Target | None], dict[str, tuple[str, ...]]] = {
 @dataclass(frozen=True)
 class Build:
     cpu: Processor
-    optimize: Optimize = DEFAULT_OPTIMIZE
+    optimize: Optimize  # which chooses the source files
+    compiler: Compiler
+    opt_level: OptLevel
 
     @property
     def for_speed(self) -> bool:
         return self.optimize == Optimize.SPEED
 
     @property
-    def level(self) -> tuple[str, ...]:
-        """The flags that any compiler takes."""
-        return _LEVELS[self.optimize]
+    def opt_flag(self) -> str:
+        return f"-O{self.opt_level}"
+
+    @property
+    def gcc(self) -> Gcc | None:
+        """The GCC that compiles it, unless Clang does."""
+        return self.cpu.target.gcc if self.compiler == Compiler.GCC else None
 
     @property
     def flags(self) -> tuple[str, ...]:
-        return (*self.cpu.target.flags, *self.level, *_FREESTANDING)
+        if self.gcc:
+            return (*self.gcc.flags, self.opt_flag, *FREESTANDING)
+        return (*self.cpu.target.clang_flags, self.opt_flag, *_CLANG_FREESTANDING)
 
     def files(self, paths: Iterable[str], portable: bool = False) -> Iterator[str]:
         """These files, or this build's variants of them. `portable` ones compile anywhere."""

@@ -17,7 +17,7 @@ from pqboot.model.catalog import SetLike
 from pqboot.rom import vectors
 from pqboot.rom.bench import Board, Outside
 from pqboot.rom.binary import Binary, build
-from pqboot.rom.builds import DEFAULT_OPTIMIZE
+from pqboot.rom.builds import DEFAULT_COMPILER, DEFAULT_OPTIMIZE
 from pqboot.rom.design import Design, Engine, Label
 from pqboot.rom.hardening import DEFAULT
 from pqboot.rom.measuring import footprint_of
@@ -141,6 +141,8 @@ def faults(
     device: DeviceLike | None = None,
     prehash: str | None = None,
     optimize: str = DEFAULT_OPTIMIZE,
+    compiler: str = DEFAULT_COMPILER,
+    opt_level: str | None = None,
     coverage: str = "auto",
     emulate_hash: bool = False,
     samples: int | str | None = None,
@@ -159,7 +161,16 @@ def faults(
     True
     """
     design = Design.parse(
-        chosen, cpu, engine, hardening, cold, device, optimize=optimize, prehash=prehash
+        chosen,
+        cpu,
+        engine,
+        hardening,
+        cold,
+        device,
+        optimize=optimize,
+        prehash=prehash,
+        compiler=compiler,
+        opt_level=opt_level,
     )
     coverage = one_of("coverage", coverage, COVERAGES)
     at_random = _DEFAULT_SAMPLES if samples is None else _SAMPLES.integer("samples", samples)

@@ -20,7 +20,15 @@ from pqboot.model.parameter_set import ParameterSet
 from pqboot.model.primitives import FUNCTIONS, Prehash, Primitive, find_prehash
 from pqboot.model.work import Run
 from pqboot.reference.job import constant
-from pqboot.rom.builds import DEFAULT_OPTIMIZE, Build, Optimize
+from pqboot.rom.builds import (
+    DEFAULT_COMPILER,
+    DEFAULT_OPTIMIZE,
+    USUAL_OPT_LEVEL,
+    Build,
+    Compiler,
+    Optimize,
+    OptLevel,
+)
 from pqboot.rom.hardening import DEFAULT, LEVELS, Level
 
 # One kind for every hash of the set, or a kind for each compression function that has an engine.
@@ -73,6 +81,8 @@ class Label:
     engine: Annotated[str, Field("Engine")]
     hardening: Annotated[str, Field("Hardening")]
     optimize: Annotated[Optimize, Field("Optimized for")]
+    compiler: Annotated[Compiler, Field("Compiler")]
+    opt_level: Annotated[OptLevel, Field("Optimization level")]
     prehash: Annotated[str | None, Field("Pre-hash")] = None
 
 
@@ -104,8 +114,13 @@ class Design:
         *,
         optimize: str = DEFAULT_OPTIMIZE,
         prehash: str | None = None,
+        compiler: str = DEFAULT_COMPILER,
+        opt_level: str | None = None,
     ) -> Self:
-        """A `device` gives `engine` and `cold`, and the processor unless `cpu` names one."""
+        """A `device` gives `engine` and `cold`, and the processor unless `cpu` names one.
+
+        Unless `opt_level` is "s" or "2", the size build takes -Os and the speed build -O2.
+        """
         chosen = parameter_set(chosen)
         chosen.native()  # RSA and ECDSA are refused here
         functions = list(dict.fromkeys(each.function for each in chosen.primitives))
@@ -128,11 +143,16 @@ class Design:
             one_of("engine", key, FUNCTIONS): one_of(f"{key} engine", kind, SHORT_HASH_KINDS)
             for key, kind in engine.items()
         }
+        optimize = one_of("optimize", optimize, Optimize)
+        if opt_level is None:
+            opt_level = USUAL_OPT_LEVEL[optimize]
         return cls(
             chosen,
             Build(
                 one_of("cpu", DEFAULT_CPU if cpu is None else cpu, Processor),
-                one_of("optimize", optimize, Optimize),
+                optimize,
+                one_of("compiler", compiler, Compiler),
+                one_of("opt_level", opt_level, OptLevel),
             ),
             tuple((function, kinds.get(function, Kind.SOFTWARE)) for function in functions),
             one_of("hardening", hardening, LEVELS),
@@ -155,6 +175,8 @@ class Design:
             engine,
             self.hardening,
             self.build.optimize,
+            self.build.compiler,
+            self.build.opt_level,
             prehash,
         )
 

@@ -14,19 +14,15 @@ from pqboot.devices.profile import DeviceLike
 from pqboot.model.catalog import SetLike, describe
 from pqboot.rom.bench import Board, Outside
 from pqboot.rom.binary import build
-from pqboot.rom.builds import DEFAULT_OPTIMIZE
+from pqboot.rom.builds import DEFAULT_COMPILER, DEFAULT_OPTIMIZE, FREESTANDING
 from pqboot.rom.design import Design, Engine, Label, render
 from pqboot.rom.hardening import DEFAULT
 from pqboot.rom.measuring import Footprint, footprint_of
 from pqboot.rom.simulator import Vector
+from pqboot.rom.toolchain import compiler_version
 from pqboot.rom.vectors import all_vectors
 
 _BYTE_FIELDS = ("public_key", "signature", "context", "image")
-# Without the third, gcc may reach a switch's table through libgcc on a Cortex-M0.
-_FREESTANDING = (
-    *("-ffreestanding", "-fno-stack-protector", "-fno-jump-tables"),
-    *("-ffunction-sections", "-fdata-sections"),
-)
 
 
 @dataclass(frozen=True)
@@ -77,7 +73,8 @@ def _files(design: Design, vectors: list[Vector]) -> dict[str, str]:
         "vectors": vectors,
         "sources": sources,
         "for_assembly": [name for name in portable if name not in sources and name.endswith(".c")],
-        "freestanding": " ".join(_FREESTANDING),
+        "compiler": compiler_version(design.build),
+        "freestanding": " ".join(FREESTANDING),
     }
     return (
         {name: render(name, **facts) for name in ("README.md", "Makefile")}
@@ -97,6 +94,8 @@ def export(
     device: DeviceLike | None = None,
     prehash: str | None = None,
     optimize: str = DEFAULT_OPTIMIZE,
+    compiler: str = DEFAULT_COMPILER,
+    opt_level: str | None = None,
 ) -> Exported:
     """Writes the verifier, once it has given the right answer to every vector in the emulator.
 
@@ -105,12 +104,19 @@ def export(
     ...     (export("lms:hash=sha256,n=16,h=2,lg_w=2", folder).folder / "src/lms.c").exists()
     True
     """
-    design, folder = (
-        Design.parse(
-            chosen, cpu, engine, hardening, cold, device, optimize=optimize, prehash=prehash
-        ),
-        Path(folder),
+    design = Design.parse(
+        chosen,
+        cpu,
+        engine,
+        hardening,
+        cold,
+        device,
+        optimize=optimize,
+        prehash=prehash,
+        compiler=compiler,
+        opt_level=opt_level,
     )
+    folder = Path(folder)
     check_new_or_empty(folder)
     binary, vectors = build(design), all_vectors(design.chosen, design.prehash)
     for vector in vectors:

@@ -17,7 +17,7 @@ from pqboot.model.parameter_set import ParameterSet
 from pqboot.rom import vectors
 from pqboot.rom.bench import Board, Outside
 from pqboot.rom.binary import Binary, build
-from pqboot.rom.builds import DEFAULT_OPTIMIZE
+from pqboot.rom.builds import DEFAULT_COMPILER, DEFAULT_OPTIMIZE
 from pqboot.rom.design import Design, Engine, Label
 from pqboot.rom.hardening import DEFAULT
 from pqboot.rom.ibex import IbexBoard
@@ -102,6 +102,8 @@ def footprint(
     device: DeviceLike | None = None,
     prehash: str | None = None,
     optimize: str = DEFAULT_OPTIMIZE,
+    compiler: str = DEFAULT_COMPILER,
+    opt_level: str | None = None,
 ) -> Footprint:
     """The ROM and RAM that a verifier of this set takes.
 
@@ -109,13 +111,23 @@ def footprint(
     which leaves the others in software. `cold` names those that cannot restore a state. A
     `device` gives both, and the processor unless `cpu` names one. With a `prehash`, such as
     "SHA2-384", the verifier hashes the image itself and verifies a signature on the digest.
+    `compiler` is "clang" or "gcc", and `opt_level` is "s" or "2", for -Os or -O2.
 
     >>> footprint("LMS256H15W4").code_bytes < footprint("SLH-DSA-SHA2-128s").code_bytes
     True
     """
     return footprint_of(
         Design.parse(
-            chosen, cpu, engine, hardening, cold, device, optimize=optimize, prehash=prehash
+            chosen,
+            cpu,
+            engine,
+            hardening,
+            cold,
+            device,
+            optimize=optimize,
+            prehash=prehash,
+            compiler=compiler,
+            opt_level=opt_level,
         )
     )
 
@@ -159,6 +171,8 @@ def measure(
     device: DeviceLike | None = None,
     prehash: str | None = None,
     optimize: str = DEFAULT_OPTIMIZE,
+    compiler: str = DEFAULT_COMPILER,
+    opt_level: str | None = None,
     message_bytes: int | str = 32,
     simulator: str = DEFAULT_SIMULATOR,
 ) -> "pd.DataFrame":
@@ -172,7 +186,18 @@ def measure(
     """
     names = [sets] if isinstance(sets, str | ParameterSet) else sets
     designs = [
-        Design.parse(name, cpu, engine, hardening, cold, device, optimize=optimize, prehash=prehash)
+        Design.parse(
+            name,
+            cpu,
+            engine,
+            hardening,
+            cold,
+            device,
+            optimize=optimize,
+            prehash=prehash,
+            compiler=compiler,
+            opt_level=opt_level,
+        )
         for name in names
     ]
     return to_frame([measurement(design, message_bytes, simulator) for design in designs])

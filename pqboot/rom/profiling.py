@@ -11,7 +11,7 @@ from pqboot.model.catalog import SetLike
 from pqboot.rom import vectors
 from pqboot.rom.bench import Block, Board
 from pqboot.rom.binary import build
-from pqboot.rom.builds import DEFAULT_OPTIMIZE
+from pqboot.rom.builds import DEFAULT_COMPILER, DEFAULT_OPTIMIZE
 from pqboot.rom.design import Design, Engine
 from pqboot.rom.hardening import DEFAULT
 from pqboot.rom.measuring import Cycles, Instructions, WaitCycles, image_of
@@ -71,6 +71,8 @@ def profile(
     device: DeviceLike | None = None,
     prehash: str | None = None,
     optimize: str = DEFAULT_OPTIMIZE,
+    compiler: str = DEFAULT_COMPILER,
+    opt_level: str | None = None,
     message_bytes: int | str = 32,
 ) -> "pd.DataFrame":
     """One row for each function that a valid boot runs. The cycles add up to those of `measure`.
@@ -79,6 +81,15 @@ def profile(
     True
     """
     design = Design.parse(
-        chosen, cpu, engine, hardening, cold, device, optimize=optimize, prehash=prehash
+        chosen,
+        cpu,
+        engine,
+        hardening,
+        cold,
+        device,
+        optimize=optimize,
+        prehash=prehash,
+        compiler=compiler,
+        opt_level=opt_level,
     )
     return to_frame(function_times(design, message_bytes))
