@@ -9,6 +9,7 @@ from uuid import UUID
 
 import pytest
 from click.testing import CliRunner
+from containers_bench import issued
 from cryptography import x509
 from cryptography.hazmat.primitives.serialization import Encoding
 from virt.firmware.efi import guids
@@ -103,14 +104,35 @@ def test_a_vendors_list_is_read_and_kept(wrapper):
     assert Path("copy.esl").read_bytes() == vendors_list(*hashes) + unknown
 
 
-def test_a_list_is_replaced_only_if_no_entry_of_another_owner_is_lost():
-    Path("dbx.esl").write_bytes(vendors_list(bytes(32)))
-    assert "exists already" in run("--image app.efi -o dbx.esl").stderr
-    assert run("dbx.esl --image app.efi -o dbx.esl").exit_code == 0
-    assert len(pqboot.siglist("dbx.esl")) == 2
-    for name in "ab":
-        assert run(f"--certificate {name}.crt -o own.esl").exit_code == 0
-    assert [each.subject for each in pqboot.siglist("own.esl")] == ["b"]
+@pytest.mark.parametrize("owner", ["", f"--owner {VENDOR}"])
+def test_a_list_is_replaced_only_if_every_entry_is_kept(owner):
+    assert run(f"--image app.efi {owner} -o dbx.esl").exit_code == 0
+    before = Path("dbx.esl").read_bytes()
+    refused = run("--certificate-hash a.crt -o dbx.esl")
+    assert refused.exit_code == 2 and "1 of its 1 entries would be lost" in refused.stderr
+    with pytest.raises(InputError, match="would be lost"):
+        pqboot.siglist(output="dbx.esl", images="app.efi", digest="SHA2-384")
+    assert Path("dbx.esl").read_bytes() == before
+    assert run("--image app.efi --certificate-hash a.crt -o dbx.esl").exit_code == 0
+    assert run("dbx.esl --certificate-hash b.crt -o dbx.esl").exit_code == 0
+    assert len(pqboot.siglist("dbx.esl")) == 3
+
+
+@pytest.mark.parametrize("option", ["--certificate", "--certificate-hash"])
+def test_every_certificate_of_a_file_is_listed(option):
+    export_key("db.key", "certificate", "c.crt", subject="c")
+    texts = [Path(f"{name}.crt").read_text() for name in "abc"]
+    Path("three.pem").write_text("# Lost in May\n".join(texts))
+    assert run(f"{option} three.pem -o together.esl").exit_code == 0
+    assert run(f"{option} a.crt {option} b.crt {option} c.crt -o apart.esl").exit_code == 0
+    assert len(pqboot.siglist("together.esl")) == 3
+    assert Path("together.esl").read_bytes() == Path("apart.esl").read_bytes()
+
+    Path("torn.pem").write_text(texts[0] + texts[1][1:] + texts[2])
+    assert "damaged" in run(f"{option} torn.pem -o torn.esl").stderr
+    Path("chain.pem").write_bytes(issued("leaf", "root") + issued("root", "root"))
+    assert "root issued leaf" in run(f"{option} chain.pem -o chain.esl").stderr
+    assert not Path("torn.esl").exists() and not Path("chain.esl").exists()
 
 
 @pytest.mark.parametrize(

@@ -18,14 +18,18 @@ class _Entries(TypedDict):
 @click.command("siglist")
 @click.argument("lists", metavar="[LIST]...", nargs=-1, type=common.FILE)
 @click.option(
-    "--certificate", "certificates", multiple=True, type=common.FILE, help="Add this certificate."
+    "--certificate",
+    "certificates",
+    multiple=True,
+    type=common.FILE,
+    help="Add each certificate of this file.",
 )
 @click.option(
     "--certificate-hash",
     "certificate_hashes",
     multiple=True,
     type=common.FILE,
-    help="Add the hash of this certificate (of its to-be-signed part).",
+    help="Add the hash of each certificate of this file (of its to-be-signed part).",
 )
 @click.option(
     "--image",
@@ -48,7 +52,8 @@ class _Entries(TypedDict):
     "-o",
     "--output",
     type=common.NEW_FILE,
-    help="Write all of the entries to this file, as one list.",
+    help="Write all of the entries to this file, as one list. An existing list is replaced "
+    "only if all of its entries are kept.",
 )
 @common.format_option
 def command(

@@ -142,19 +142,40 @@ def _owner(owner: str | UUID) -> UUID:
         raise InputError(f"owner = {quoted(owner)}: must be a GUID, such as {OWNER}") from None
 
 
+def _certificates(files: Files) -> Iterator[x509.Certificate]:
+    """Every certificate of each file. To list a chain's issuer, or not to, may each do harm."""
+    for path in _paths(files):
+        found = x509.read_certificates(path)
+        subjects = {each.subject for each in found}
+        for each in found:
+            if each.issuer != each.subject and each.issuer in subjects:
+                raise InputError(
+                    f"{path}: holds a chain, in which {x509.name_text(each.issuer)} issued "
+                    f"{x509.name_text(each.subject)}. An entry for an issuer trusts or revokes all "
+                    "that it has issued, so give each certificate that you mean in its own file"
+                )
+        yield from found
+
+
 def _write(path: Path, entries: list[ListEntry]) -> None:
-    """A list has no title, so it is replaced only where no entry of another owner's is lost."""
+    """Any entry may be a revocation, so a list is replaced only by one that keeps them all."""
     kept = {(each.type, each.data) for each in entries}
 
-    def is_own(target: Path) -> bool:
-        with suppress(InputError):
-            earlier = decode(read_bytes(target, MOST_LIST_BYTES))
-            return all(x.owner == str(OWNER) or (x.type, x.data) in kept for x in earlier)
-        return False
+    def loses_nothing(target: Path) -> bool:
+        try:
+            earlier = list(decode(read_bytes(target, MOST_LIST_BYTES)))
+        except InputError:
+            return False
+        if lost := sum((each.type, each.data) not in kept for each in earlier):
+            raise InputError(
+                f"{path}: exists already, and {lost:,} of its {len(earlier):,} entries would be "
+                "lost; to add to it, give it as a LIST too, and to start anew, remove it first"
+            )
+        return True
 
     if len(content := encode(entries)) > MOST_LIST_BYTES:
         raise InputError(f"{path}: would be larger than the limit of {MOST_LIST_BYTES:,} bytes")
-    outputs.check_replaceable(path, is_own)
+    outputs.check_replaceable(path, loses_nothing)
     outputs.write_file(path, content)
 
 
@@ -171,7 +192,8 @@ def siglist(
     """The entries of UEFI signature `lists` and the new ones, each once. `output` gets them all.
 
     A certificate is listed whole, or by the hash of its to-be-signed part. An image is listed by
-    its Authenticode digest. Of a file with several certificates, the first is taken.
+    its Authenticode digest. Every certificate of a file is listed, but a chain is refused. An
+    existing `output` is replaced only if all of its entries are kept.
 
     >>> import tempfile
     >>> from pqboot import keygen
@@ -185,12 +207,10 @@ def siglist(
     """
     digest, guid = one_of("digest", find_prehash(digest).name, _DIGESTS), _owner(owner)
     entries = [entry for path in _paths(lists) for entry in _read(path)]
-    for path in _paths(certificates):
-        entries.append(
-            ListEntry.of(_TYPES[CERTIFICATE, None], guid, x509.read_certificate(path).der)
-        )
-    for path in _paths(certificate_hashes):
-        value = hashed(PREHASHES[digest], [x509.read_certificate(path).tbs])
+    for certificate in _certificates(certificates):
+        entries.append(ListEntry.of(_TYPES[CERTIFICATE, None], guid, certificate.der))
+    for certificate in _certificates(certificate_hashes):
+        value = hashed(PREHASHES[digest], [certificate.tbs])
         # A time of all zeros revokes whatever the certificate has signed, however long ago.
         data = value + bytes(_TIME_BYTES)
         entries.append(ListEntry.of(_TYPES[CERTIFICATE_HASH, digest], guid, data))
