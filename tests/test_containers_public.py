@@ -49,7 +49,7 @@ def test_a_signed_file_is_named_and_valid(row):
     assert (item.name, item.prehash) == named(row)
     assert item.container == CONTAINERS[row["container"].split()[0]]
     assert row["expected_verdict"] == "valid"
-    result = run("verify", path, *(["--public-key", key] if key else []))
+    result = run("verify", path, *(["--public-key", key] if key else ["--carried-key"]))
     assert ("shows no trust" in result.stderr) == (key is None)
     assert "not validating a path" in result.stderr or item.container == "request"
 
@@ -64,7 +64,8 @@ def test_a_flipped_bit_in_what_is_signed_is_a_no(row):
     if row["container"].startswith("CMS"):
         places.append(der.index(cms.parse(der).content[:16]))
     for place in places:
-        assert not pqboot.verify(public_key=key_of(row), image=flipped(der, place))
+        key = key_of(row)
+        assert not pqboot.verify(public_key=key, image=flipped(der, place), carried_key=not key)
 
 
 @pytest.mark.parametrize("row", listed("SPKI", "raw"))
@@ -107,5 +108,5 @@ def test_trezor_signs_through_the_internal_interface():
 
 
 def test_a_certificate_from_an_issuer_is_not_self_signed():
-    found = pqboot.verify(image=FOLDER / "botan" / "slh-dsa-leaf.pem")
+    found = pqboot.verify(image=FOLDER / "botan" / "slh-dsa-leaf.pem", carried_key=True)
     assert (found.valid, reasons(found)) == (False, ["not-self-signed"])

@@ -5,11 +5,9 @@ import hashlib
 import random
 import struct
 import textwrap
-from datetime import datetime
 
 import pytest
 from containers_bench import FIRMWARE, IMAGES, SIGNED, UNSIGNED, flipped, reasons, rows, run
-from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec, ed25519, padding, rsa, utils
 
@@ -76,7 +74,7 @@ def test_a_hybrid_fails_on_either_half_whichever_key_is_given(half):
     data = (IMAGES / "pe/rsa-and-lms.efi").read_bytes()
     end = [(IMAGES / "pe/rsa.efi").stat().st_size, len(data)][half]
     for key in (None, IMAGES / "pe/rsa.crt", IMAGES / "pe/lms.crt"):
-        found = pqboot.verify(public_key=key, image=flipped(data, end - 100))
+        found = pqboot.verify(public_key=key, image=flipped(data, end - 100), carried_key=True)
         assert not found
         assert [each.valid for each in found.signatures] == [half != 0, half != 1]
 
@@ -85,11 +83,15 @@ def test_what_an_image_lacks_is_a_no():
     keys = [IMAGES / "pe/rsa.crt", IMAGES / "pe/lms.crt"]
     assert reasons(pqboot.verify(public_key=keys, image=IMAGES / "pe/rsa.efi")) == ["other-key"]
     assert reasons(pqboot.verify(public_key=keys, image=UNSIGNED)) == ["unsigned"]
-    assert reasons(pqboot.verify("ML-DSA-87", image=IMAGES / "pe/rsa.efi")) == ["other-set"]
-    assert not pqboot.verify("LMS256H10W4", keys[0], image=IMAGES / "pe/rsa-and-lms.efi")
+    assert reasons(pqboot.verify("ML-DSA-87", keys[0], image=IMAGES / "pe/rsa.efi")) == [
+        "other-set"
+    ]
+    assert not pqboot.verify(
+        "LMS256H10W4", keys[0], image=IMAGES / "pe/rsa-and-lms.efi", carried_key=True
+    )
     assert pqboot.verify("LMS256H10W4", keys, image=IMAGES / "pe/rsa-and-lms.efi")
     appended = (IMAGES / "pe/rsa.efi").read_bytes() + b"payload!"
-    assert reasons(pqboot.verify(image=appended)) == ["content-changed"]
+    assert reasons(pqboot.verify(public_key=keys[0], image=appended)) == ["content-changed"]
 
 
 def test_an_image_without_its_key_needs_one():
@@ -99,22 +101,6 @@ def test_an_image_without_its_key_needs_one():
     assert reasons(other) == ["other-key"]
     assert pqboot.verify("LMS256H10W8", IMAGES / "mcuboot/h10w8.pem", image=image)
     assert "a container records" in run("verify", image, "--prehash", "SHA2-256", status=2).stderr
-
-
-def test_several_certificates_must_all_lead_to_the_given_key():
-    keys = {name: ed25519.Ed25519PrivateKey.generate() for name in ("root", "ca", "leaf", "odd")}
-
-    def issued(subject, issuer):
-        names = (x509.Name.from_rfc4514_string(f"CN={each}") for each in (issuer, subject))
-        dates = datetime(2020, 1, 1), datetime(2021, 1, 1)
-        builder = x509.CertificateBuilder(*names, keys[subject].public_key(), 1, *dates)
-        return builder.sign(keys[issuer], None).public_bytes(serialization.Encoding.PEM)
-
-    root, ca, leaf = issued("root", "root"), issued("ca", "root"), issued("leaf", "ca")
-    assert pqboot.verify(public_key=root, image=leaf + ca)
-    assert pqboot.verify(image=base64.b64decode(root.split(b"-----")[2]))  # a short DER file
-    assert not pqboot.verify(public_key=root, image=leaf + root)
-    assert not pqboot.verify(public_key=root, image=issued("odd", "odd") + root)
 
 
 def c_array(key, member=lambda byte: f"0x{byte:02X}"):
@@ -276,8 +262,8 @@ def test_both_halves_of_a_wolfboot_hybrid_are_verified(kind):
     header += field(3, digest) + field(0x20, signed_by(LMS, digest)[1])
     image = (whole := header + field(0x22, sign())).ljust(4096, b"\xff") + MESSAGE
     if kind == "ed25519":  # the image must not be able to say what 32 raw bytes are
-        assert not pqboot.verify(public_key=second, image=image)
-        assert pqboot.verify("Ed25519", second, image=image)
+        assert not pqboot.verify(public_key=second, image=image, ignore_other_signatures=True)
+        assert pqboot.verify("Ed25519", second, image=image, ignore_other_signatures=True)
         second = bytes.fromhex("302a300506032b6570032100") + second
 
     assert [x.valid for x in pqboot.verify(public_key=[second, first], image=image).signatures] == [

@@ -235,7 +235,9 @@ def test_a_signature_goes_beside_rsas_and_rsa_goes_first(tmp_path):
     both = pqboot.sign(
         certified("RSA-3072", "rsa"), odd.container, container="pe", certificate="rsa.crt"
     )
-    assert [(x.name, x.valid) for x in pqboot.verify(image=both.container).signatures] == [
+    assert [
+        (x.name, x.valid) for x in pqboot.verify(image=both.container, carried_key=True).signatures
+    ] == [
         ("RSA-3072", True),
         ("ML-DSA-44", True),
     ]

@@ -20,6 +20,9 @@ _COLUMNS = (
 
 class _Options(TypedDict):
     signature: Path | None
+    container: str | None
+    carried_key: bool
+    ignore_other_signatures: bool
     counter: Path | None
     context: bytes
     prehash: str | None
@@ -44,6 +47,23 @@ class _Options(TypedDict):
     type=common.FILE,
     help="The signature, if it is in a separate file: raw bytes, or detached CMS.",
 )
+@click.option(
+    "--container",
+    metavar="KIND",
+    help="The kind of file to expect: raw, cms, pe, mcuboot, wolfboot, certificate or request. "
+    "Any other kind then fails. Default: any.",
+)
+@click.option(
+    "--carried-key",
+    is_flag=True,
+    help="Accept a key that the file itself holds. This shows that the file is undamaged, and "
+    "not who signed it.",
+)
+@click.option(
+    "--ignore-other-signatures",
+    is_flag=True,
+    help="Accept a file that also has signatures by other keys, or timestamps.",
+)
 @common.counter_option
 @common.context_option
 @common.prehash_option
@@ -55,7 +75,8 @@ def command(
     """Verify the signatures on a file or a firmware image.
 
     Without --signature, FILE must contain its own signatures: it is a certificate, a CMS file, or a
-    PE, MCUboot or wolfBoot image. If verification fails, this says why and exits with 1.
+    PE, MCUboot or wolfBoot image. This exits with 0 only if the given keys signed all of the file
+    and made every signature in it. Otherwise it says why, and exits with 1.
 
     \b
     Examples:
@@ -66,10 +87,13 @@ def command(
 
     found = verify(name, keys, image=file, **options)
     common.emit(found.signatures, format_, _COLUMNS)
-    for each in found.signatures:
-        if each.note:
-            verdict = "Not checked" if each.valid is None else "Not valid"
-            common.note(f"{verdict}: {each.note}.")
+    notes = (
+        f"{'Not checked' if each.valid is None else 'Not valid'}: {each.note}."
+        for each in found.signatures
+        if each.note
+    )
+    for note in dict.fromkeys(notes):
+        common.note(note)
     for caution in found.cautions:
         common.note(f"Note: {caution}.")
     if not found:

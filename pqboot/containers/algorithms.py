@@ -13,9 +13,15 @@ from pqboot.model.type_codes import has_standard_codes
 
 CLASSICAL = ("rsa", "rsa-pss", "rsa-bare", "ecdsa", "ed25519", "ed448")
 SHA256, SHA384, SHA512 = (PREHASHES[f"SHA2-{bits}"] for bits in (256, 384, 512))
+SHAKE256 = PREHASHES["SHAKE-256"]
 
 _HASHES, _NIST = "2.16.840.1.101.3.4.2", "2.16.840.1.101.3.4.3"
 _PKCS1, _X962 = "1.2.840.113549.1.1", "1.2.840.10045"
+# This is id-shake256-len, the digest of Ed448 in CMS: RFC 8419, section 2.3.
+SHAKE256_OF_512_BITS: dict[str, str | bytes] = {
+    "algorithm": f"{_HASHES}.18",
+    "parameters": asn1.encode(512, asn1.INTEGER),
+}
 
 
 @dataclass(frozen=True)
@@ -110,9 +116,23 @@ def standard_algorithm(chosen: ParameterSet) -> Algorithm:
     return Algorithm(family, name)
 
 
+def _parameters(identifier: asn1.Value) -> bytes:
+    return bytes(asn1.present(identifier, "parameters") or b"")
+
+
 def digest_of(identifier: asn1.Value) -> Prehash | None:
     oid = str(identifier["algorithm"])
+    if {"algorithm": oid, "parameters": _parameters(identifier)} == SHAKE256_OF_512_BITS:
+        return SHAKE256
     return next((x for x in PREHASHES.values() if oid == f"{_HASHES}.{x.oid_byte}"), None)
+
+
+def has_stray_parameters(identifier: asn1.Value) -> bool:
+    """Whether a signature algorithm or a digest that pqboot knows has parameters beyond its own."""
+    if not algorithm_of(identifier) and not digest_of(identifier):
+        return False
+    is_sized = str(identifier["algorithm"]) == SHAKE256_OF_512_BITS["algorithm"]
+    return not is_sized and _parameters(identifier) not in (b"", asn1.NULL)
 
 
 def digest_identifier(digest: Prehash, null: bool = False) -> dict[str, str | bytes]:
@@ -127,9 +147,11 @@ def cms_digest(algorithm: Algorithm, chosen: ParameterSet | None) -> Prehash:
     paired = (x.prehash for x in _by_oid().values() if x.name and x.name == algorithm.name)
     if digest := algorithm.prehash or next(filter(None, paired), None):
         return digest
+    if algorithm.family == "ed448":
+        return SHAKE256
     by_hash = {
         "sha256": SHA256,
         "shake128": PREHASHES["SHAKE-128"],
-        "shake256": PREHASHES["SHAKE-256"],
+        "shake256": SHAKE256,
     }
     return by_hash.get(chosen.primitives[0].name, SHA512) if chosen else SHA512

@@ -2,6 +2,7 @@
 
 import base64
 import re
+from collections.abc import Collection
 from typing import NamedTuple
 
 from pqboot.base.errors import InputError
@@ -80,6 +81,8 @@ def unarmored(data: bytes) -> list[Block]:
     if not (text := _text(data)):
         return [Block(data, "raw")]
     if blocks := [_pem(match) for match in _PEM.finditer(text)]:
+        if re.search("---(BEGIN|END) ", _PEM.sub("", text)):
+            raise InputError("one of its PEM blocks is damaged: a BEGIN or END line stands alone")
         return blocks
     if "," in text and (arrays := _ARRAY.findall(_COMMENT.sub(" ", text))):
         return [_array(members) for members in arrays]
@@ -93,6 +96,18 @@ def unarmored(data: bytes) -> list[Block]:
             )
         return [Block(bytes.fromhex(digits), "hex")]
     return [Block(_base64(text), "base64")]
+
+
+def text_beside(data: bytes, labels: Collection[str]) -> str:
+    """What a text file holds apart from white space and the PEM blocks that have these labels.
+
+    >>> text_beside(b"reboot\\n" + pem("CMS", b"signed"), ["CMS"])
+    'reboot'
+    """
+    text, form = _text(data) or "", unarmored(data)[0].form
+    if form == "pem":
+        return _PEM.sub(lambda block: "" if block[1].upper() in labels else block[0], text).strip()
+    return _ARRAY.sub("", text).strip() if form == "c" else ""
 
 
 def pem(label: str, data: bytes) -> bytes:

@@ -2,8 +2,10 @@
 
 import hashlib
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from pathlib import Path
 
 from cryptography import x509
@@ -12,16 +14,22 @@ from pyasn1.type import char, univ, useful
 
 from pqboot.base.errors import InputError, quoted
 from pqboot.base.text import read_bytes
-from pqboot.containers import armor, asn1, classical
-from pqboot.containers.algorithms import algorithm_of, identifier_of, standard_algorithm
+from pqboot.containers import armor, asn1, classical, extensions, foreign
+from pqboot.containers.algorithms import (
+    algorithm_of,
+    has_stray_parameters,
+    identifier_of,
+    standard_algorithm,
+)
 from pqboot.containers.asn1 import ALGORITHM, ANY, BITS, INTEGER, OCTETS, OID, sequence
 from pqboot.containers.claims import Author, Claim, Draft, Finding, Reason
+from pqboot.containers.extensions import Extension
 from pqboot.containers.public_keys import SPKI, PublicKey, from_spki, to_spki
 
 MOST_CERTIFICATES = 64  # in one file
+ALTERNATIVE = "the certificate's contents, as its alternative signature"
 
 _SIGNED = sequence(tbs=ANY, algorithm=ALGORITHM, signature=BITS)
-_EXTENSION = sequence(id=OID, critical_=univ.Boolean(), value=OCTETS)
 _TBS = sequence(
     version_=asn1.explicit(0, INTEGER),
     serial=INTEGER,
@@ -32,8 +40,10 @@ _TBS = sequence(
     key=ANY,
     issuer_id_=asn1.implicit(1, BITS),
     subject_id_=asn1.implicit(2, BITS),
-    extensions_=asn1.explicit(3, univ.SequenceOf(componentType=_EXTENSION)),
+    extensions_=asn1.explicit(3, univ.SequenceOf(componentType=extensions.SCHEMA)),
 )
+_FIELDS = univ.SequenceOf(componentType=ANY)
+_EXTENSIONS = asn1.explicit(3, _FIELDS)
 _REQUEST = sequence(
     version=INTEGER, subject=ANY, key=ANY, attributes_=asn1.implicit(0, asn1.set_of(ANY))
 )
@@ -44,13 +54,9 @@ _TEXT = asn1.choice(
     teletex=char.TeletexString(),
     bmp=char.BMPString(),
 )
-_COMMON_NAME, _KEY_IDENTIFIER, _BASIC_CONSTRAINTS = "2.5.4.3", "2.5.29.14", "2.5.29.19"
-_AUTHORITY_KEY = "2.5.29.35"
-_AUTHORITY = sequence(
-    key=asn1.implicit(0, OCTETS),
-    issuer_=asn1.implicit(1, asn1.set_of(ANY)),
-    serial_=asn1.implicit(2, INTEGER),
-)
+_COMMON_NAME = "2.5.4.3"
+_TIME = asn1.choice(short=useful.UTCTime(), long=useful.GeneralizedTime())
+_VALIDITY = sequence(start=_TIME, end=_TIME)
 # A ROM has no clock, and a draft must not depend on one. Section 4.1.2.5 gives the end.
 _ALWAYS = asn1.encode(
     {"start": "000101000000Z", "end": "99991231235959Z"},
@@ -68,18 +74,51 @@ class Certificate:
     issuer: bytes
     subject: bytes
     spki: bytes
-    key_identifier: bytes | None
-    issuer_key_identifier: bytes | None
     claim: Claim  # with no key yet
+    alternative_claim: Claim | None = None  # the second signature of a hybrid
+    validity: bytes | None = None
+    extensions: tuple[Extension, ...] = ()
 
     @property
     def container(self) -> str:
         return "request" if self.serial is None else "certificate"
 
     @property
+    def key_identifier(self) -> bytes | None:
+        return extensions.key_identifier(self.extensions)
+
+    @property
+    def issuer_key_identifier(self) -> bytes | None:
+        return extensions.issuer_key_identifier(self.extensions) or self.key_identifier
+
+    @property
+    def lapse(self) -> str | None:
+        """A sentence on its dates, if today is not within them."""
+        if self.validity is None:
+            return None
+        whose = f"the certificate of {name_text(self.subject) or 'an unnamed subject'}"
+        try:
+            start, end = map(_time, asn1.decode(self.validity, _VALIDITY, "it").values())
+        except ValueError:
+            return f"{whose} has dates that cannot be read"
+        if (now := datetime.now(UTC)) < start:
+            return f"{whose} is not valid before {start.date()}"
+        return f"{whose} expired on {end.date()}" if end < now else None
+
+    @property
+    def alternative_key(self) -> PublicKey | None:
+        with suppress(InputError):
+            return from_spki(extensions.value_of(self.extensions, extensions.ALTERNATIVE_KEY))
+        return None
+
+    @property
     def key(self) -> PublicKey:
         return replace(
-            from_spki(self.spki), container=self.container, subject=name_text(self.subject)
+            from_spki(self.spki),
+            container=self.container,
+            subject=name_text(self.subject),
+            lapse=self.lapse,
+            alternative=self.alternative_key,
         )
 
     @property
@@ -100,44 +139,88 @@ def name_text(name: bytes) -> str | None:
 
 
 def unknown_algorithm(identifier: asn1.Value) -> Finding:
-    oid = str(identifier["algorithm"])[:80]
-    return Finding(Reason.UNKNOWN_ALGORITHM, f"pqboot does not know the algorithm {oid}")
+    detail = foreign.unsupported_algorithm(str(identifier["algorithm"]))
+    return Finding(Reason.UNKNOWN_ALGORITHM, detail)
 
 
-def _key_identifiers(tbs: asn1.Value) -> tuple[bytes | None, bytes | None]:
-    """The subject's and the issuer's. They only help to find a key, so damage is passed over."""
-    values = {str(x["id"]): bytes(x["value"]) for x in asn1.present(tbs, "extensions") or ()}
-    own = issuers = None
-    with suppress(InputError, KeyError):
-        own = bytes(asn1.decode(values[_KEY_IDENTIFIER], OCTETS, "an extension"))
-    with suppress(InputError, KeyError):
-        issuers = bytes(asn1.decode(values[_AUTHORITY_KEY], _AUTHORITY, "an extension")["key"])
-    return own, issuers or own
+def _time(time: asn1.Value) -> datetime:
+    """Section 4.1.2.5: a year of two digits lies between 1950 and 2049."""
+    text = bytes(time.getComponent()).decode()
+    if time.getName() == "short":
+        text = ("19" if text >= "50" else "20") + text
+    return datetime.strptime(text, "%Y%m%d%H%M%S%z")
+
+
+def _claim(signature: asn1.Value, identifier: asn1.Value, message: bytes, signs: str) -> Claim:
+    if algorithm := algorithm_of(identifier):
+        return Claim(asn1.octets_of(signature), message, signs, (algorithm,))
+    return Claim(asn1.octets_of(signature), message, signs, fault=unknown_algorithm(identifier))
+
+
+def _before_alternative(tbs: bytes, place: int) -> bytes:
+    """ITU-T X.509 (2019), section 7.2.2: all but the first algorithm and the extension at `place`.
+
+    Only a certificate of version 3 has extensions, and so its algorithm is its third field.
+    """
+    version, serial, _, *middle, last = asn1.decode(tbs, _FIELDS, "the certificate")
+    kept = [bytes(each) for each in asn1.decode(last, _EXTENSIONS, "the certificate")]
+    del kept[place]
+    fields = [*map(bytes, (version, serial, *middle)), asn1.encode(kept, _EXTENSIONS)]
+    return asn1.encode(fields, _FIELDS)
+
+
+def _alternative_claim(tbs: bytes, found: Sequence[Extension], first: Claim) -> Claim | None:
+    """Section 9.8 of the same puts a second signature, and its algorithm, into extensions."""
+    ids = [each.id for each in found]
+    needed = extensions.ALTERNATIVE_SIGNATURE, extensions.ALTERNATIVE_ALGORITHM
+    if not any(each in ids for each in needed):
+        return None
+    with suppress(InputError):
+        signature, identifier = (extensions.value_of(found, each) for each in needed)
+        claim = _claim(
+            asn1.decode(signature, BITS, "an extension"),
+            asn1.decode(identifier, ALGORITHM, "an extension"),
+            _before_alternative(tbs, ids.index(extensions.ALTERNATIVE_SIGNATURE)),
+            ALTERNATIVE,
+        )
+        return replace(claim, signer=first.signer)
+    detail = "the certificate's alternative signature or its algorithm is missing or damaged"
+    return Claim(
+        b"", b"", ALTERNATIVE, signer=first.signer, fault=Finding(Reason.INCONSISTENT, detail)
+    )
+
+
+def _request(der: bytes, signed: asn1.Value, fields: asn1.Value) -> Certificate:
+    tbs, name = bytes(signed["tbs"]), bytes(fields["subject"])
+    claim = _claim(signed["signature"], signed["algorithm"], tbs, "the request's contents")
+    claim = replace(claim, signer=name_text(name))
+    if has_stray_parameters(signed["algorithm"]):
+        claim = replace(claim, uncovered=("the parameters of the request's algorithm",))
+    alternative = None
+    mark = asn1.encode(extensions.ALTERNATIVE_SIGNATURE, OID)
+    if any(mark in bytes(each) for each in asn1.present(fields, "attributes") or ()):
+        detail = "pqboot does not verify the alternative signature of a request"
+        fault = Finding(Reason.UNKNOWN_ALGORITHM, detail)
+        alternative = Claim(b"", b"", claim.signs, signer=claim.signer, fault=fault)
+    return Certificate(der, tbs, None, name, name, bytes(fields["key"]), claim, alternative)
 
 
 def parse(der: bytes) -> Certificate:
     signed = asn1.decode(der, _SIGNED, "the certificate")
-    tbs, algorithm = bytes(signed["tbs"]), algorithm_of(signed["algorithm"])
-    claim = Claim(
-        asn1.octets_of(signed["signature"]),
-        tbs,
-        "the certificate's contents",
-        (algorithm,) if algorithm else (),
-        fault=None if algorithm else unknown_algorithm(signed["algorithm"]),
-    )
+    tbs = bytes(signed["tbs"])
     with suppress(InputError):
-        request = asn1.decode(tbs, _REQUEST, "the request")
-        name, key = bytes(request["subject"]), bytes(request["key"])
-        claim = replace(claim, signs="the request's contents", signer=name_text(name))
-        return Certificate(der, tbs, None, name, name, key, None, None, claim)
+        return _request(der, signed, asn1.decode(tbs, _REQUEST, "the request"))
     fields = asn1.decode(tbs, _TBS, "the certificate")
     issuer, subject, key = (bytes(fields[name]) for name in ("issuer", "subject", "key"))
+    claim = _claim(signed["signature"], signed["algorithm"], tbs, "the certificate's contents")
     claim = replace(claim, signer=name_text(issuer))
     if asn1.encode(fields["algorithm"]) != asn1.encode(signed["algorithm"]):  # section 4.1.1.2
         detail = "the certificate names two different algorithms for its signature"
         claim = replace(claim, fault=Finding(Reason.INCONSISTENT, detail))
+    found = tuple(map(Extension.of, asn1.present(fields, "extensions") or ()))
+    alternative, validity = _alternative_claim(tbs, found, claim), bytes(fields["validity"])
     serial = int(fields["serial"])
-    return Certificate(der, tbs, serial, issuer, subject, key, *_key_identifiers(fields), claim)
+    return Certificate(der, tbs, serial, issuer, subject, key, claim, alternative, validity, found)
 
 
 @asn1.one_file()
@@ -150,34 +233,13 @@ def parse_all(ders: list[bytes]) -> list[Certificate]:
 def read_certificates(source: bytes | str | Path) -> list[Certificate]:
     data = source if isinstance(source, bytes) else read_bytes(Path(source), asn1.MOST_BYTES)
     try:
-        blocks = [each for each in armor.unarmored(data) if "PRIVATE" not in each.label]
-        found = parse_all([each.data for each in blocks])
+        with foreign.named(data):
+            blocks = [each for each in armor.unarmored(data) if "PRIVATE" not in each.label]
+            found = parse_all([each.data for each in blocks])
         if not found or any(each.serial is None for each in found):
             raise InputError("must be an X.509 certificate")
     except InputError as error:
         raise InputError(f"{'certificate' if source is data else source!s}: {error}") from None
-    return found
-
-
-def read_certificate(source: bytes | str | Path) -> Certificate:
-    """The first of a file, which in a chain is the signer's."""
-    return read_certificates(source)[0]
-
-
-def claims(certificates: list[Certificate]) -> list[Claim]:
-    """Each is held to its issuer's key if the file has that, and otherwise to its own."""
-    found = []
-    for each in certificates:
-        issuers = [other for other in (each, *certificates) if other.subject == each.issuer]
-        # A name may outlive its key: section 4.2.1.1.
-        issuers.sort(key=lambda other: other.key_identifier != each.issuer_key_identifier)
-        issuer = each.claim.signer or "another name"
-        detail = f"it is not self-signed, but issued by {issuer}; give that key with --public-key"
-        key = (issuers or [each])[0].usable_key
-        if issuers and not key:
-            detail = "the issuer's key in the file is damaged, or of an algorithm that pqboot lacks"
-        doubt = Finding(Reason.KEY_TYPE if issuers else Reason.NOT_SELF_SIGNED, detail)
-        found.append(replace(each.claim, carried=key, doubt=None if issuers and key else doubt))
     return found
 
 
@@ -221,11 +283,11 @@ def draft(author: Author, subject: str | None) -> Draft:
         "key": spki,
         "extensions": [
             {
-                "id": _BASIC_CONSTRAINTS,
+                "id": extensions.BASIC_CONSTRAINTS,
                 "critical": True,
                 "value": x509.BasicConstraints(False, None).public_bytes(),
             },
-            {"id": _KEY_IDENTIFIER, "value": asn1.encode(key_identifier(spki), OCTETS)},
+            {"id": extensions.KEY_IDENTIFIER, "value": asn1.encode(key_identifier(spki), OCTETS)},
         ],
     }
     tbs = asn1.encode(fields, _TBS)

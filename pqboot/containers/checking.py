@@ -24,7 +24,7 @@ class Outcome(NamedTuple):
     valid: bool | None  # None if it was not checked
     finding: Finding | None = None
     counters: Counters | None = None
-    index: int | None = None
+    signature_index: int | None = None
 
 
 def same_tree(first: ParameterSet, second: ParameterSet) -> bool:
@@ -93,7 +93,7 @@ def shared_index(sets: Iterable[ParameterSet], signature: bytes) -> int | None:
 
 
 def stated_index(claim: Claim) -> int | None:
-    """The index of a stateful signature, as far as the file alone says it."""
+    """The index of a stateful signature, which its type codes or its size let one read."""
     families = [each.family for each in claim.algorithms]
     lms = type_codes.lms_set_of(claim.signature)
     sets = [lms] if lms else [each for each in entries() if each.scheme == "xmss"]
@@ -127,7 +127,11 @@ def _of_no_set(key: PublicKey) -> Outcome:
 
 
 def check(claim: Claim, key: PublicKey) -> Outcome:
-    """Of a signature in a container."""
+    """The outcome for a signature in a container."""
+    return _check(claim, key)._replace(signature_index=stated_index(claim))
+
+
+def _check(claim: Claim, key: PublicKey) -> Outcome:
     name = stated_name(claim)
     if claim.fault:
         return Outcome(name, False, claim.fault)

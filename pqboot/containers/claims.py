@@ -1,8 +1,8 @@
 """What every container comes down to: claims to read, and a draft to sign."""
 
 import hashlib
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import partial
 from pathlib import Path
@@ -36,6 +36,13 @@ class Reason(StrEnum):
     NOT_SELF_SIGNED = "not-self-signed"
     NO_KEY = "no-key"
     UNKNOWN_ALGORITHM = "unknown-algorithm"
+    COUNTERSIGNATURE = "countersignature"
+    OTHER_SIGNER = "other-signer"
+    IGNORED = "ignored"
+    OTHER_CONTAINER = "other-container"
+    UNSIGNED_BYTES = "unsigned-bytes"
+    WEAK_KEY = "weak-key"
+    UNFIT_ISSUER = "unfit-issuer"
 
 
 class Finding(NamedTuple):
@@ -69,6 +76,13 @@ class Claim:
     # Each phrase names bytes of the file that no signature covers, and that are not mere padding.
     # The signature itself may still be sound, so `check` passes over these and `verify` says no.
     uncovered: tuple[str, ...] = ()
+    part: int = 0  # which of the file's certificates it signs; any other file has one part
+
+    @property
+    def is_unsupported(self) -> bool:
+        """Whether pqboot could not check it under any key."""
+        unsupported = Reason.UNKNOWN_ALGORITHM, Reason.COUNTERSIGNATURE
+        return self.fault is not None and self.fault.reason in unsupported
 
 
 class Author(NamedTuple):
@@ -94,6 +108,15 @@ class Draft(NamedTuple):
     finish: Callable[[bytes], bytes]
     prehash: Prehash | None = None  # with which the signer is to sign the message
     note: str | None = None
+
+
+def with_uncovered(claims: Iterable[Claim], phrases: Sequence[str]) -> list[Claim]:
+    return [replace(claim, uncovered=(*claim.uncovered, *phrases)) for claim in claims]
+
+
+def is_padding(data: bytes) -> bool:
+    """Whether the bytes are only those of erased flash, which reads as ones or as zeros."""
+    return not data.strip(b"\0\xff")
 
 
 def check_count(signatures: int) -> None:

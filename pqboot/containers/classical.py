@@ -25,6 +25,8 @@ PrivateKey: TypeAlias = (
 
 _CURVES = {64: ec.SECP256R1(), 96: ec.SECP384R1(), 132: ec.SECP521R1()}  # by the bytes of a point
 _MOST_RSA_BITS = 16384
+_LEAST_RSA_BITS, _LEAST_CURVE_BITS = 2048, 224  # for 112 bits of security: NIST SP 800-131A
+_ED25519_PRIME, _ED448_PRIME = 2**255 - 19, 2**448 - 2**224 - 1
 RAW_LENGTHS = frozenset((32, 57, 256, 384, 512, *_CURVES, *(size + 1 for size in _CURVES)))
 
 
@@ -81,6 +83,28 @@ def name_of(key: Key) -> str:
         nist = any(curve.name == each.name for each in _CURVES.values())
         return f"ECDSA-P{curve.key_size}" if nist else f"ECDSA-{curve.name}"
     return str(usual_algorithm(key))
+
+
+def _has_small_order(key: _Edwards) -> bool:
+    """A key is its y and a sign bit. Points of order 1, 2 and 4 have a y of 1, -1 and 0."""
+    raw = key.public_bytes_raw()
+    y = int.from_bytes(raw, "little") % (1 << (8 * len(raw) - 1))
+    if isinstance(key, ed448.Ed448PublicKey):
+        return y * (y * y - 1) % _ED448_PRIME == 0
+    # Those of order 8 double to a y of 0, and so d y^4 + 2 y^2 = 1, with d = -121665/121666.
+    order_8 = 121666 * (2 * y * y - 1) - 121665 * y**4
+    return y * (y * y - 1) * order_8 % _ED25519_PRIME == 0
+
+
+def weakness(key: Key) -> str | None:
+    """A sentence on why a signature under this key cannot be trusted, or None."""
+    if isinstance(key, _Edwards):
+        small = f"the {name_of(key)} key is a point of small order, under which anyone can sign"
+        return small if _has_small_order(key) else None
+    least = _LEAST_RSA_BITS if isinstance(key, rsa.RSAPublicKey) else _LEAST_CURVE_BITS
+    if key.key_size < least:
+        return f"{name_of(key)} is too weak to trust, and the key needs at least {least:,} bits"
+    return None
 
 
 def usual_algorithm(key: Key) -> Algorithm:

@@ -1,21 +1,25 @@
 """CMS SignedData (RFC 5652), and the older form of it that Authenticode uses (RFC 2315)."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
 from typing import NamedTuple
 
 from pyasn1.codec.ber import encoder as ber
+from pyasn1.type import univ
 
 from pqboot.base.errors import InputError
 from pqboot.containers import asn1, certificates, classical
 from pqboot.containers.algorithms import (
+    SHA512,
+    SHAKE256_OF_512_BITS,
     Algorithm,
     algorithm_of,
     cms_digest,
     digest_identifier,
     digest_of,
+    has_stray_parameters,
     identifier_of,
     standard_algorithm,
 )
@@ -29,6 +33,7 @@ from pqboot.containers.claims import (
     Reason,
     check_count,
     digest_of_data,
+    with_uncovered,
 )
 from pqboot.containers.public_keys import to_spki
 from pqboot.keys.protocols import Data, opened
@@ -37,6 +42,13 @@ from pqboot.model.primitives import Prehash
 _DATA, _SIGNED_DATA = "1.2.840.113549.1.7.1", "1.2.840.113549.1.7.2"
 _CONTENT_TYPE, _MESSAGE_DIGEST = "1.2.840.113549.1.9.3", "1.2.840.113549.1.9.4"
 _PROTECTION = "1.2.840.113549.1.9.52"  # RFC 6211
+NESTED_SIGNATURE = "1.3.6.1.4.1.311.2.4.1"
+# These unsigned attributes hold a signature on the signature that they belong to.
+_COUNTERSIGNATURES = {
+    "1.2.840.113549.1.9.6": "a countersignature",  # section 11.4
+    "1.2.840.113549.1.9.16.2.14": "a timestamp",  # RFC 3161, appendix A
+    "1.3.6.1.4.1.311.3.3.1": "a timestamp",  # the same, in Authenticode
+}
 _ATTRIBUTE_BYTES = 1 << 16  # the two that every signature has are short, and so sort early
 
 _ATTRIBUTE = sequence(type=OID, values=set_of(ANY))
@@ -52,16 +64,29 @@ _SIGNER = sequence(
 )
 
 
+def _wrapped(schema: asn1.Value) -> asn1.Value:
+    """An explicit tag, as a list. Of several values under one, pyasn1 would keep the last alone."""
+    return asn1.implicit(0, univ.SequenceOf(componentType=schema))
+
+
+def _only(wrapped: asn1.Value) -> asn1.Value:
+    if len(wrapped) != 1:
+        raise InputError(
+            f"the CMS signature is damaged: it has {len(wrapped)} contents in one place"
+        )
+    return wrapped[0]
+
+
 def _content_info(content: asn1.Value) -> asn1.Value:
     signed_data = sequence(
         version=INTEGER,
         digests=set_of(ALGORITHM),
-        encapsulated=sequence(type=OID, content_=asn1.explicit(0, content)),
+        encapsulated=sequence(type=OID, content_=_wrapped(content)),
         certificates_=asn1.implicit(0, set_of(ANY)),
         crls_=asn1.implicit(1, set_of(ANY)),
         signers=set_of(_SIGNER),
     )
-    return sequence(type=OID, signed_data=asn1.explicit(0, signed_data))
+    return sequence(type=OID, signed_data=_wrapped(signed_data))
 
 
 _CMS, _PKCS7 = _content_info(OCTETS), _content_info(ANY)
@@ -76,10 +101,13 @@ class SignedData(NamedTuple):
     content: bytes | None  # in PKCS #7, with its own tag and length
     certificates: list[Certificate]
     signers: list[asn1.Value]
+    digests: list[asn1.Value]
 
-    def unsigned_attributes(self, oid: str) -> list[bytes]:
+    @property
+    def unsigned_attributes(self) -> list[tuple[str, bytes]]:
+        """Each value of each signer's, with its type."""
         found = (each for signer in self.signers for each in asn1.present(signer, "unsigned") or ())
-        return [bytes(x) for each in found if str(each["type"]) == oid for x in each["values"]]
+        return [(str(each["type"]), bytes(value)) for each in found for value in each["values"]]
 
 
 def parse(der: bytes, pkcs7: bool = False) -> SignedData:
@@ -88,16 +116,17 @@ def parse(der: bytes, pkcs7: bool = False) -> SignedData:
         raise InputError(
             "it is CMS, but not SignedData, which is the only type of CMS that pqboot reads"
         )
-    signed = whole["signed_data"]
+    signed = _only(whole["signed_data"])
     check_count(len(signed["signers"]))
     content = asn1.present(signed["encapsulated"], "content")
     # Attribute certificates and other kinds have tags of their own: section 10.2.2.
     ders = [bytes(each) for each in asn1.present(signed, "certificates") or () if each[0] == 0x30]
     return SignedData(
         str(signed["encapsulated"]["type"]),
-        None if content is None else bytes(content),
+        None if content is None else bytes(_only(content)),
         certificates.parse_all(ders),
         list(signed["signers"]),
+        list(signed["digests"]),
     )
 
 
@@ -199,6 +228,45 @@ def claims(signed: SignedData, content: Data | None) -> list[Claim]:
     return found
 
 
+def countersignatures(signed: SignedData) -> list[Claim]:
+    """These are signatures in the file too, and so have rows, though pqboot checks none of them."""
+    found = []
+    for oid, value in signed.unsigned_attributes:
+        if kind := _COUNTERSIGNATURES.get(oid):
+            detail = f"a signature has {kind}, which pqboot does not verify"
+            fault = Finding(Reason.COUNTERSIGNATURE, detail)
+            found.append(Claim(value, b"", "another signature", fault=fault))
+    return found
+
+
+def uncovered(signed: SignedData, read_elsewhere: Collection[str] = ()) -> list[str]:
+    """What anyone can add: unsigned attributes that are no signatures, and needless parameters."""
+    known = *_COUNTERSIGNATURES, *read_elsewhere
+    others = (oid for oid, _ in signed.unsigned_attributes if oid not in known)
+    found = [f"the unsigned attribute {oid[:80]}" for oid in others]
+    used = [signer[name] for signer in signed.signers for name in ("digest", "algorithm")]
+    if any(map(has_stray_parameters, (*signed.digests, *used))):
+        found.append("the parameters of an algorithm that takes none")
+    return found
+
+
+def _is_same(first: Data, second: Data) -> bool:
+    return digest_of_data(SHA512, first) == digest_of_data(SHA512, second)
+
+
+def all_claims(der: bytes, content: Data | None) -> list[Claim]:
+    """Every signature of a CMS file, on `content` or else on what the file holds."""
+    signed = parse(der)
+    strays = uncovered(signed)
+    if content is None:
+        content = signed.content
+    elif signed.content is not None and not _is_same(content, signed.content):
+        strays.append("the content inside the signature, which is not that of the file")
+    found = claims(signed, content) + countersignatures(signed)
+    check_count(len(found))
+    return with_uncovered(found, strays)
+
+
 def signing_algorithm(author: Author, prehash: Prehash | None) -> Algorithm:
     if author.key.library:
         if prehash:
@@ -239,6 +307,8 @@ def draft_of(
 ) -> Draft:
     pkcs7, signer_id = content.type != _DATA, _signer_id(author, chain)
     digests = digest_identifier(digest, null=pkcs7)
+    if algorithm.family == "ed448" and not pkcs7:
+        digests = SHAKE256_OF_512_BITS
     # RFC 3370, section 3.2: rsaEncryption is the name that every reader knows.
     identifier = identifier_of(Algorithm("rsa") if algorithm.family == "rsa" else algorithm)
     values = {
@@ -253,7 +323,7 @@ def draft_of(
 
     def finish(signature: bytes) -> bytes:
         signer = {"digest": digests, "signed": attributes, "algorithm": identifier}
-        embedded = {} if content.embedded is None else {"content": content.embedded}
+        embedded = {} if content.embedded is None else {"content": [content.embedded]}
         signed = {
             "version": signer_id["version"],
             "digests": [digests],
@@ -261,7 +331,8 @@ def draft_of(
             "signers": [{**signer_id, **signer, "signature": signature}],
             **({"certificates": [each.der for each in chain]} if chain else {}),
         }
-        return asn1.encode({"type": _SIGNED_DATA, "signed_data": signed}, _PKCS7 if pkcs7 else _CMS)
+        whole = {"type": _SIGNED_DATA, "signed_data": [signed]}
+        return asn1.encode(whole, _PKCS7 if pkcs7 else _CMS)
 
     return Draft(_as_signed(attributes), finish, algorithm.prehash)
 

@@ -1,6 +1,6 @@
 """`inspect`: what a file says of itself. Nothing here is verified."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated
@@ -9,6 +9,7 @@ from pqboot.base.errors import InputError
 from pqboot.base.private_keys import is_private_key
 from pqboot.base.records import Field, counted
 from pqboot.containers import reading
+from pqboot.containers.certificates import ALTERNATIVE
 from pqboot.containers.checking import shared_index, stated_index, stated_name
 from pqboot.containers.claims import MOST_IMAGE_BYTES, Claim
 from pqboot.containers.public_keys import PublicKey
@@ -40,9 +41,12 @@ class Item:
     index: Annotated[int | None, Field("Index")] = None  # of a stateful signature's one-time key
 
 
-def _signature(blank: Item, claim: Claim, key: PublicKey | None) -> Item:
+def _signature(blank: Item, claim: Claim, remarks: Iterable[str | None]) -> Item:
+    # A certificate that is not self-signed does not hold its signer's key.
+    key = None if claim.doubt else claim.carried
     only = claim.algorithms[0] if len(claim.algorithms) == 1 else None
-    notes = [claim.fault.detail if claim.fault else None, key.note if key else None]
+    notes = [claim.fault.detail if claim.fault else None]
+    notes += [key.note, key.weakness, key.lapse] if key else []
     notes.append("the content is detached" if claim.message is None else None)
     return replace(
         blank,
@@ -55,26 +59,28 @@ def _signature(blank: Item, claim: Claim, key: PublicKey | None) -> Item:
         signature_bytes=len(claim.signature),
         version=claim.version,
         header_bytes=claim.header_bytes,
-        note="; ".join(filter(None, notes)) or None,
+        note="; ".join(dict.fromkeys(filter(None, (*notes, *remarks)))) or None,
     )
 
 
 def _signatures(blank: Item, contents: Contents) -> Iterator[Item]:
     if not contents.claims:
         yield replace(blank, note="it has no signature")
-    for place, claim in enumerate(contents.claims):
-        # A certificate that is not self-signed does not hold its signer's key.
-        item = _signature(blank, claim, None if claim.doubt else claim.carried)
-        if contents.certificates:
-            key = contents.certificates[place].key
-            item = replace(
-                item, subject=key.subject, subject_set=key.name or key.kind, public_key=key.raw
-            )
-        yield item
+    for claim in contents.claims:
+        if not contents.certificates:
+            yield _signature(blank, claim, [contents.uncovered])
+            continue
+        key = contents.certificates[claim.part].key
+        item = _signature(blank, claim, [key.weakness, key.lapse, contents.uncovered])
+        if claim.signs == ALTERNATIVE:
+            key = replace(key.alternative or key, subject=key.subject)
+        yield replace(
+            item, subject=key.subject, subject_set=key.name or key.kind, public_key=key.raw
+        )
 
 
 def _key(blank: Item, key: PublicKey, name: str | None) -> Item:
-    note = key.note
+    note = key.weakness or key.note
     if not name:
         unsaid = "a raw key of this size does not say its set"
         if key.top_tree:
@@ -113,7 +119,7 @@ def items(source: Data) -> list[Item]:
         if contents := reading.signed_file(data):
             return [*_signatures(replace(blank, container=contents.container), contents)]
         try:
-            key = reading.public_key(data)
+            keys = reading.public_keys(data)
         except InputError as error:
             if found := _bare_signature(blank, data):
                 return [found]
@@ -123,4 +129,4 @@ def items(source: Data) -> list[Item]:
                 "is not a key, a signature, a certificate, or a PE, MCUboot or wolfBoot image. "
                 "For a UEFI signature list, see `pqboot siglist`"
             ) from None
-        return [_key(replace(blank, container=key.container), key, key.name)]
+        return [_key(replace(blank, container=key.container), key, key.name) for key in keys]

@@ -18,9 +18,12 @@ from pqboot.containers.claims import (
     Reason,
     check_count,
     hashed,
+    is_padding,
+    with_uncovered,
 )
 from pqboot.containers.public_keys import PublicKey
 from pqboot.model.catalog import name_of
+from pqboot.model.primitives import Prehash
 
 MAGIC = (0x96F3B83D).to_bytes(4, "little")
 USUAL_HEADER_BYTES = 0x200
@@ -32,6 +35,15 @@ _KEY_HASH, _PUBLIC_KEY, _PURE, _SECURITY_COUNTER = 0x01, 0x02, 0x25, 0x50
 _SHA256, _LMS = 0x10, 0x26  # the second is provisional
 _DIGESTS = {_SHA256: SHA256, 0x11: SHA384, 0x12: SHA512}
 _FAMILIES = {0x20: "rsa-pss", 0x22: "ecdsa", 0x23: "rsa-pss", 0x24: "ed25519", _LMS: "lms"}
+_ECDSA_224 = 0x21  # which MCUboot has withdrawn
+# An image that is padded to its slot ends in a trailer, whose last 16 bytes are one of these. The
+# second follows the flash's alignment in two bytes, where that is not 8.
+_TRAILER_MAGIC = bytes.fromhex("77c295f3 60d2ef7f 3552500f 2cb67980")
+_ALIGNED_TRAILER_MAGIC = bytes.fromhex("2de1 5d29410b 8d77679c 110f1f8a")
+_ALIGNMENTS = {
+    _TRAILER_MAGIC: 8,
+    **{size.to_bytes(2, "little") + _ALIGNED_TRAILER_MAGIC: size for size in (4, 16, 32)},
+}
 _ENCRYPTED, _RAM_LOAD = 0x04 | 0x08, 0x20
 _ERASED = b"\xff"
 _BUILT_FOR = "LMS_SHA256_M32_H10/LMOTS_SHA256_N32_W8"
@@ -76,8 +88,7 @@ def _parse(image: bytes) -> _Image:
     )
 
 
-def _claims(image: bytes) -> Iterator[Claim]:
-    parsed = _parse(image)
+def _claims(image: bytes, parsed: _Image) -> Iterator[Claim]:
     signed = memoryview(image)[: parsed.signed_bytes]
     stated = [(_DIGESTS[kind], value) for kind, value in parsed.plain if kind in _DIGESTS]
     if len(stated) != 1:
@@ -92,28 +103,70 @@ def _claims(image: bytes) -> Iterator[Claim]:
         header_bytes=parsed.header_bytes,
         fault=None if digest == value else changed,
     )
-    if any(kind == _PURE for kind, _ in parsed.plain):
+    is_pure = any(kind == _PURE for kind, _ in parsed.plain)
+    if is_pure:
         blank = replace(blank, message=bytes(signed), signs=parts, is_digest=False)
+    lacking = Finding(Reason.UNSIGNED, "the image names a key, and lacks its signature")
     claim = blank
     for kind, value in parsed.plain:  # a signature follows the TLV that names its key
-        if kind == _KEY_HASH:
-            claim = replace(blank, key_hash=KeyHash(prehash, value))
-        elif kind == _PUBLIC_KEY:
-            key = classical.from_der(value)
-            carried = PublicKey.of_classical(key) if key else PublicKey(value)
-            claim = replace(
-                blank, carried=carried, key_hash=KeyHash(prehash, hashed(prehash, [value]))
-            )
-        elif family := _FAMILIES.get(kind):
-            algorithm = Algorithm(family, None, prehash if family in ("rsa-pss", "ecdsa") else None)
-            yield replace(claim, signature=value, algorithms=(algorithm,))
+        if kind in (_KEY_HASH, _PUBLIC_KEY):
+            if claim is not blank:
+                yield replace(claim, fault=lacking)
+            claim = _naming(blank, prehash, kind, value)
+        elif kind in (*_FAMILIES, _ECDSA_224):
+            yield _signature(replace(claim, signature=value), prehash, kind, is_pure)
             claim = blank
+    if claim is not blank:
+        yield replace(claim, fault=lacking)
+
+
+def _naming(blank: Claim, prehash: Prehash, kind: int, value: bytes) -> Claim:
+    if kind == _KEY_HASH:
+        return replace(blank, key_hash=KeyHash(prehash, value))
+    key = classical.from_der(value)
+    carried = PublicKey.of_classical(key) if key else PublicKey(value)
+    return replace(blank, carried=carried, key_hash=KeyHash(prehash, hashed(prehash, [value])))
+
+
+def _signature(claim: Claim, prehash: Prehash, kind: int, is_pure: bool) -> Claim:
+    if not (family := _FAMILIES.get(kind)):
+        detail = "pqboot does not verify MCUboot's ECDSA on P-224"
+        return replace(claim, fault=Finding(Reason.UNKNOWN_ALGORITHM, detail))
+    if is_pure and family != "ed25519":
+        detail = "the image says that its signature is pure, which only one of Ed25519 can be"
+        claim = replace(claim, fault=Finding(Reason.INCONSISTENT, detail))
+    algorithm = Algorithm(family, None, prehash if family in ("rsa-pss", "ecdsa") else None)
+    return replace(claim, algorithms=(algorithm,))
+
+
+def _is_slot_padding(rest: bytes) -> bool:
+    """Erased flash, and perhaps the trailer that asks for a swap, or that confirms the image."""
+    if not (alignment := _ALIGNMENTS.get(rest[-len(_TRAILER_MAGIC) :])):
+        return is_padding(rest)
+    before = bytearray(rest[: -len(_TRAILER_MAGIC)])
+    # The magic, image_ok and copy_done each take whole units of the alignment, from the end.
+    magic_start = len(rest) - max(len(_TRAILER_MAGIC), alignment)
+    for flag in (magic_start - alignment, magic_start - 2 * alignment):
+        if flag >= 0 and before[flag] == 1:
+            before[flag] = 0
+    return is_padding(bytes(before))
+
+
+def _uncovered(image: bytes, parsed: _Image) -> Iterator[str]:
+    """MCUboot itself allows no other TLV outside the protected area, since its release 2.1.0."""
+    expected = _KEY_HASH, _PUBLIC_KEY, _ECDSA_224, *_DIGESTS, *_FAMILIES
+    for kind, value in parsed.plain:
+        if kind not in expected and (kind, value) != (_PURE, b"\x01"):
+            yield f"the unprotected TLV of type {kind:#04x}"
+    if not _is_slot_padding(image[parsed.end :]):
+        yield f"the {len(image) - parsed.end:,} bytes after the image's end at {parsed.end:,}"
 
 
 def claims(image: bytes) -> list[Claim]:
-    found = list(_claims(image))
+    parsed = _parse(image)
+    found = list(_claims(image, parsed))
     check_count(len(found))
-    return found
+    return with_uncovered(found, list(_uncovered(image, parsed)))
 
 
 def _encoded(magic: int, tlvs: list[tuple[int, bytes]]) -> bytes:

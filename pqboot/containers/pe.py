@@ -22,13 +22,14 @@ from pqboot.containers.claims import (
     Reason,
     check_count,
     hashed,
+    is_padding,
+    with_uncovered,
 )
 from pqboot.model.primitives import Prehash
 
 MAGIC = b"MZ"
 
 _INDIRECT_DATA, _IMAGE_DATA = "1.3.6.1.4.1.311.2.1.4", "1.3.6.1.4.1.311.2.1.15"
-_NESTED_SIGNATURE = "1.3.6.1.4.1.311.2.4.1"
 _CONTENT = asn1.sequence(
     data=asn1.sequence(type=asn1.OID, value_=asn1.ANY),
     digest=asn1.sequence(algorithm=asn1.ALGORITHM, value=asn1.OCTETS),
@@ -94,16 +95,33 @@ def _hashed_in_order(layout: _Layout) -> int:
     return layout.headers + sum(end - start for start, end in layout.sections)
 
 
-def _digest(image: bytes, layout: _Layout, digest: Prehash) -> bytes:
+def _hashed_spans(image: bytes, layout: _Layout) -> list[tuple[int, int]]:
     """Microsoft's Authenticode PE Signature Format, "Calculating the PE Image Hash"."""
-    spans = (
+    return [
         (0, layout.checksum),
         (layout.checksum + 4, layout.directory),
         (layout.directory + _DIRECTORY.size, layout.headers),
         *layout.sections,
         (_hashed_in_order(layout), len(image) - layout.table_bytes),
-    )
+    ]
+
+
+def _digest(image: bytes, layout: _Layout, digest: Prehash) -> bytes:
+    spans = _hashed_spans(image, layout)
     return hashed(digest, (memoryview(image)[start:end] for start, end in spans))
+
+
+def _uncovered(image: bytes, layout: _Layout) -> Iterator[str]:
+    """The digest passes over gaps between sections, and the table has gaps between its entries."""
+    spans, offset = [(0, layout.headers), *_hashed_spans(image, layout)], layout.table
+    for entry in _entries(image, layout):
+        spans.append((offset, offset + len(entry)))
+        offset += len(padded(entry))
+    reached = 0
+    for start, end in [*sorted(spans), (len(image), len(image))]:
+        if not is_padding(image[reached:start]):
+            yield f"the {start - reached:,} bytes at offset {reached:,}"
+        reached = max(reached, end)
 
 
 def digest(image: bytes, prehash: Prehash) -> bytes:
@@ -135,9 +153,10 @@ def _signed_data(entry: bytes) -> Iterator[cms.SignedData]:
     kind, der = _ENTRY.unpack_from(entry)[2], entry[_ENTRY.size :]
     if kind != _SIGNED_DATA and not (kind == _GUID and der.startswith(_PKCS7_GUID)):
         raise InputError(f"the PE image has a certificate of type {kind:#x}, which is not PKCS #7")
-    yield (outer := cms.parse(der[len(_PKCS7_GUID) * (kind == _GUID) :], pkcs7=True))
-    for nested in outer.unsigned_attributes(_NESTED_SIGNATURE):
-        yield cms.parse(nested, pkcs7=True)
+    waiting = [der.removeprefix(_PKCS7_GUID) if kind == _GUID else der]
+    while waiting:
+        yield (signed := cms.parse(waiting.pop(0), pkcs7=True))
+        waiting += [x for oid, x in signed.unsigned_attributes if oid == cms.NESTED_SIGNATURE]
 
 
 def _without_tag(content: bytes) -> bytes:
@@ -149,6 +168,7 @@ def _without_tag(content: bytes) -> bytes:
 @asn1.one_file()
 def claims(image: bytes) -> list[Claim]:
     layout, found = _layout(image), list[Claim]()
+    strays = list(_uncovered(image, layout))
     digest_by = cache(lambda prehash: _digest(image, layout, prehash))
     for signed in (each for entry in _entries(image, layout) for each in _signed_data(entry)):
         if signed.content_type != _INDIRECT_DATA or not signed.content:
@@ -163,8 +183,12 @@ def claims(image: bytes) -> list[Claim]:
         signs = f"the image's Authenticode {prehash.name if prehash else 'digest'}"
         for claim in cms.claims(signed, _without_tag(signed.content)):
             found.append(replace(claim, signs=signs, fault=fault or claim.fault))
+        found += cms.countersignatures(signed)
         check_count(len(found))
-    return found
+        strays += cms.uncovered(signed, [cms.NESTED_SIGNATURE])
+        if not signed.signers:
+            strays.append("an entry of the certificate table that has no signer")
+    return with_uncovered(found, strays)
 
 
 def _with_table(body: bytes, layout: _Layout, entries: Sequence[bytes]) -> bytes:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from pqboot.base.errors import InputError
-from pqboot.containers import asn1, classical
+from pqboot.containers import asn1, classical, foreign
 from pqboot.containers.algorithms import (
     Algorithm,
     algorithm_of,
@@ -30,6 +30,8 @@ class PublicKey:
     library: classical.Key | None = None  # of a classical key
     subject: str | None = None
     note: str | None = None
+    lapse: str | None = None  # what is wrong today with the dates of its certificate
+    alternative: "PublicKey | None" = None  # the second key of a hybrid certificate
 
     @classmethod
     def of_classical(cls, key: classical.Key, container: str = "spki") -> Self:
@@ -45,6 +47,10 @@ class PublicKey:
     @property
     def sha256(self) -> bytes:
         return hashlib.sha256(self.raw).digest()
+
+    @property
+    def weakness(self) -> str | None:
+        return classical.weakness(self.library) if self.library else None
 
     @property
     def top_tree(self) -> type_codes.TopTree | None:
@@ -127,7 +133,7 @@ def from_spki(der: bytes) -> PublicKey:
     info = asn1.decode(der, SPKI, "the public key")
     oid, raw = str(info["algorithm"]["algorithm"]), asn1.octets_of(info["key"])
     if not (algorithm := algorithm_of(info["algorithm"])):
-        raise InputError(f"the key's algorithm, {oid[:80]}, is not one that pqboot knows")
+        raise InputError(f"its key cannot be used, because {foreign.unsupported_algorithm(oid)}")
     key = PublicKey(raw, "spki", algorithm)
     if algorithm.classical:
         if library := classical.from_der(der):

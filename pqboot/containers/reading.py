@@ -7,14 +7,25 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from pqboot.base.errors import InputError
+from pqboot.base.errors import InputError, quoted
 from pqboot.base.private_keys import holds_private_key
 from pqboot.base.text import MOST_FILE_BYTES, read_bytes
-from pqboot.containers import asn1, certificates, classical, cms, mcuboot, pe, wolfboot
+from pqboot.containers import (
+    asn1,
+    certificates,
+    chains,
+    classical,
+    cms,
+    foreign,
+    keystores,
+    mcuboot,
+    pe,
+    wolfboot,
+)
 from pqboot.containers.algorithms import Algorithm
-from pqboot.containers.armor import Block, unarmored
+from pqboot.containers.armor import Block, text_beside, unarmored
 from pqboot.containers.certificates import Certificate
-from pqboot.containers.claims import MOST_IMAGE_BYTES, Claim
+from pqboot.containers.claims import MOST_IMAGE_BYTES, Claim, with_uncovered
 from pqboot.containers.public_keys import SPKI, PublicKey, from_spki
 from pqboot.keys.protocols import Data
 from pqboot.model.catalog import entries
@@ -30,6 +41,13 @@ _SHORTEST_PE = 0x100  # and so longer than a raw key of SLH-DSA, which may start
 _CERTIFICATE = re.compile(
     rb"(?:\x30(?:[\x20-\x7f]|\x81.|\x82..|\x83...)){2}(?:\xa0\x03|\x02[\x01-\x15])", re.DOTALL
 )
+# A label is not signed, and so these of RFC 7468 are the only ones that add nothing to a file.
+_CMS_LABELS = "CMS", "PKCS7"
+_CERTIFICATE_LABELS = (
+    *("CERTIFICATE", "X509 CERTIFICATE", "X.509 CERTIFICATE"),
+    *("CERTIFICATE REQUEST", "NEW CERTIFICATE REQUEST"),
+)
+_MOST_PHRASES = 4
 # OpenTitan's SPHINCS+ is FIPS 205.
 _OPENTITAN = re.compile(
     r"RAW:(?:SPHINCS\+|SLH.DSA).(SHA2|SHAKE).(\d{3}[SF])(.Q20)?(?:.SIMPLE)? PUBLIC KEY"
@@ -39,7 +57,15 @@ _OPENTITAN = re.compile(
 class Contents(NamedTuple):
     container: str
     claims: list[Claim]
-    certificates: list[Certificate] | None = None  # of a file of those, one for each claim
+    certificates: list[Certificate] | None = None  # of a file of those, by each claim's part
+
+    @property
+    def uncovered(self) -> str | None:
+        """A sentence on what the file holds that no signature covers, or None."""
+        phrases = list(dict.fromkeys(each for claim in self.claims for each in claim.uncovered))
+        if len(phrases) > _MOST_PHRASES:
+            phrases[_MOST_PHRASES:] = [f"{len(phrases) - _MOST_PHRASES:,} more"]
+        return f"no signature covers {', or '.join(phrases)}" if phrases else None
 
 
 @contextmanager
@@ -80,6 +106,8 @@ def _public_blocks(data: bytes) -> list[Block]:
             f"{asn1.MOST_BYTES:,} bytes"
         )
     blocks = unarmored(data)
+    if blocks[0].form != "raw":
+        foreign.refuse(data)
     if cms.is_signed_data(data):  # whose content may be anything
         return blocks
     if holds_private_key(data) and not (blocks := [x for x in blocks if "CERT" in x.label]):
@@ -100,6 +128,23 @@ def _is_certificate(block: Block) -> bool:
     return "CERTIFICATE" in block.label or bool(_CERTIFICATE.match(block.data))
 
 
+def _is_cms(block: Block) -> bool:
+    return cms.is_signed_data(block.data) or block.label in _CMS_LABELS
+
+
+def _cms(blocks: list[Block], content: Data | None) -> list[Claim]:
+    if len(blocks) > 1:
+        raise InputError("holds a CMS signature and more; put each in a file of its own")
+    return cms.all_claims(blocks[0].data, content)
+
+
+def _stray_text(data: bytes, labels: tuple[str, ...], what: str) -> list[str]:
+    """A reader of PEM passes over any other text, but a shell or a compiler would act on it."""
+    if not (text := text_beside(data, labels)):
+        return []
+    return [f"the text around the {what}, which starts {quoted(text.splitlines()[0][:40])}"]
+
+
 @asn1.one_file()
 def signed_file(data: bytes, content: Data | None = None) -> Contents | None:
     """The signatures in a file, or None if it is of no kind that holds any.
@@ -109,16 +154,18 @@ def signed_file(data: bytes, content: Data | None = None) -> Contents | None:
     for name, (magic, claims) in _IMAGES.items():
         if data.startswith(magic) and (name != "pe" or len(data) >= _SHORTEST_PE):
             return Contents(name, claims(data))
-    blocks = _public_blocks(data)
-    if any(cms.is_signed_data(x.data) or x.label in ("CMS", "PKCS7") for x in blocks):
-        if len(blocks) > 1:
-            raise InputError("holds a CMS signature and more; put each in a file of its own")
-        signed = cms.parse(blocks[0].data)
-        return Contents("cms", cms.claims(signed, signed.content if content is None else content))
-    if not all(map(_is_certificate, blocks)):
-        return None
-    found = certificates.parse_all([block.data for block in blocks])
-    return Contents(found[0].container, certificates.claims(found), found)
+    with foreign.named(data):
+        blocks = _public_blocks(data)
+        if any(map(_is_cms, blocks)):
+            strays = _stray_text(data, _CMS_LABELS, "signature")
+            return Contents("cms", with_uncovered(_cms(blocks, content), strays))
+        if not all(map(_is_certificate, blocks)):
+            return None
+        found = certificates.parse_all([block.data for block in blocks])
+    if len({each.container for each in found}) > 1:
+        raise InputError("holds both certificates and requests; put each kind in a file of its own")
+    strays = _stray_text(data, _CERTIFICATE_LABELS, found[0].container)
+    return Contents(found[0].container, with_uncovered(chains.claims(found), strays), found)
 
 
 def read_signed_file(source: Data) -> Contents | None:
@@ -126,18 +173,39 @@ def read_signed_file(source: Data) -> Contents | None:
         return signed_file(loaded(source, MOST_IMAGE_BYTES))
 
 
+def read_container(source: Data) -> Contents:
+    """The signatures in a file, which must be of a kind that holds some."""
+    with about(source, "image"):
+        if contents := signed_file(data := loaded(source, MOST_IMAGE_BYTES)):
+            return contents
+        foreign.refuse(data)
+        if _is_spki(block := _public_blocks(data)[0]):
+            kind = from_spki(block.data).kind
+            raise InputError(f"is a public key ({kind}), and holds no signature")
+        if (key := PublicKey(block.data)).top_tree:
+            raise InputError(f"is a public key ({key.kind}), and holds no signature")
+        raise InputError(
+            "holds no signature: it is not a certificate, CMS, or a PE, MCUboot or wolfBoot "
+            "image. If the signature is in another file, give that with --signature"
+        )
+
+
 def read_signature(source: Data, content: Data) -> Contents | bytes:
     """A CMS signature on `content`, or else the bytes of a bare one."""
     with about(source, "signature"):
         data = loaded(source, asn1.MOST_BYTES)
-        blocks = [Block(data, "raw")]
         try:
             blocks = unarmored(data)
         except InputError:
+            foreign.refuse(data)
             if b"-----BEGIN" in data:
-                raise  # any other text is a signature of the wrong length
-        if cms.is_signed_data(blocks[0].data) or blocks[0].label in ("CMS", "PKCS7"):
-            return signed_file(data, content) or data
+                raise
+            return data  # any other text is a signature of the wrong length
+        if _is_cms(blocks[0]):
+            with asn1.one_file():
+                return Contents("cms", _cms(blocks, content))
+        if blocks[0].form != "raw":
+            foreign.refuse(data)
         return blocks[0].data if len(blocks) == 1 else data
 
 
@@ -170,8 +238,22 @@ def sets_by_length(key: PublicKey) -> list[ParameterSet]:
     return [each for each in stateless if each.public_key_bytes == len(key.raw)]
 
 
+def _stored_keys(data: bytes) -> list[PublicKey]:
+    """Those of a wolfBoot keystore. wolfBoot has no SLH-DSA, so there 32 bytes are Ed25519."""
+    found = []
+    for raw in keystores.keys_in(data):
+        edwards = classical.from_raw(raw, "ed25519")
+        key = PublicKey.of_classical(edwards) if edwards else _key_in(Block(raw, "raw"))
+        found.append(replace(key, container="keystore"))
+    return found
+
+
 def public_key(data: bytes, raw_bytes: int | None = None) -> PublicKey:
     """`raw_bytes` is the length of a raw key of the set that was asked for, if one was."""
+    if stored := _stored_keys(data):
+        if len(stored) > 1:
+            raise InputError(f"is a wolfBoot keystore of {len(stored)} keys, and must hold one")
+        return stored[0]
     try:
         blocks = _public_blocks(data)
         if len(blocks) > 1:
@@ -186,12 +268,26 @@ def public_key(data: bytes, raw_bytes: int | None = None) -> PublicKey:
             )
     except InputError:
         if len(data) != raw_bytes:
+            foreign.refuse(data)
             raise
         return PublicKey(data)
     return replace(key, note=key.note or blocks[0].note)
 
 
+def _key_of_set(data: bytes, chosen: ParameterSet | None) -> PublicKey:
+    return public_key(data, chosen.public_key_bytes if chosen else None).as_set(chosen)
+
+
 def read_public_key(source: Data, chosen: ParameterSet | None = None) -> PublicKey:
     with about(source, "public_key"):
-        data = loaded(source, MOST_FILE_BYTES)
-        return public_key(data, chosen.public_key_bytes if chosen else None).as_set(chosen)
+        return _key_of_set(loaded(source, MOST_FILE_BYTES), chosen)
+
+
+def public_keys(data: bytes, chosen: ParameterSet | None = None) -> list[PublicKey]:
+    """The one key of a file, or all those of a wolfBoot keystore, which has two for a hybrid."""
+    return [key.as_set(chosen) for key in _stored_keys(data)] or [_key_of_set(data, chosen)]
+
+
+def read_public_keys(source: Data, chosen: ParameterSet | None = None) -> list[PublicKey]:
+    with about(source, "public_key"):
+        return public_keys(loaded(source, MOST_FILE_BYTES), chosen)

@@ -59,7 +59,7 @@ def test_we_accept_openssls(name):
     openssl(f"req -new -newkey {name} -keyout leaf.key -noenc -subj /CN=Leaf -out request")
     openssl("x509 -req -in request -CA root -CAkey key -outform DER -out leaf")
     openssl("pkey -in key -pubout -out public")
-    assert pqboot.verify(name, image="request")
+    assert pqboot.verify(name, image="request", carried_key=True)
     assert pqboot.verify(name, "public", image="root")
     assert pqboot.verify(name, "root", image="leaf")
     assert not pqboot.verify(name, "leaf", image="root")
@@ -77,7 +77,7 @@ def test_we_accept_openssls(name):
         assert pqboot.verify(name, "public", "detached", "image")
         assert not pqboot.verify(name, "public", "detached", "other")
     openssl(f"{sign} -nodetach -stream -outform DER -out attached")
-    assert pqboot.verify(name, image="attached")
+    assert pqboot.verify(name, image="attached", carried_key=True)
 
     pqboot.sign("key", "image", "ours")  # with OpenSSL's private key
     openssl("pkeyutl -verify -pubin -inkey public -sigfile ours -in image")

@@ -12,7 +12,7 @@ import pytest
 import pqboot
 from pqboot.base.outputs import write_files
 from pqboot.containers import pe
-from pqboot.containers.certificates import read_certificate
+from pqboot.containers.certificates import read_certificates
 from pqboot.containers.signature_lists import encode, siglist
 from pqboot.keys.cache import Effort, silent
 from pqboot.model.primitives import PREHASHES
@@ -89,7 +89,7 @@ def test_a_revoked_signature_outweighs_a_good_one_in_either_order(bench):
 
 
 def test_a_revoked_certificate_cannot_be_disguised(bench):
-    der = read_certificate(bench.certificate).der
+    der = read_certificates(bench.certificate)[0].der
     image = flipped(bench.image, bench.image.index(der) + len(der) - 1)  # in its own signature
     by_hash = encode(siglist(certificate_hashes=bench.certificate))
     assert bench.ruling(image, db=by_hash, dbx=bench.db) == "a certificate is in dbx"
