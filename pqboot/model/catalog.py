@@ -3,28 +3,21 @@
 import re
 import tomllib
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from functools import cache
 from typing import Literal, TypeAlias
 
 from pqboot.base import bundled
-from pqboot.base.errors import InputError, one_of, quoted, suggestion
-from pqboot.base.numbers import Range
+from pqboot.base.errors import InputError, one_of, quoted
 from pqboot.model.hash_based import HashBased
-from pqboot.model.lms import MOST_LEVELS
 from pqboot.model.parameter_set import ParameterSet
 from pqboot.model.schemes import SCHEMES
-from pqboot.model.spec import TREE_HEIGHT
+from pqboot.model.spellings import readings, squashed
 
 Status: TypeAlias = Literal["approved", "draft", "classical", "custom"]
 SetLike: TypeAlias = str | ParameterSet
 
-# HSS by its levels, their height and their Winternitz width in bits, as wolfSSL names it:
-# LMS/HSS L2_H10_W2, WC_LMS_PARM_SHA256_192_L1_H10_W4 or, in tables, L2/H5/W8.
-_BY_LEVELS = re.compile(
-    r"(?:wc lms parm |lms hss |lms |hss )?"
-    r"(?:(?P<family>sha256|shake|shake256) ?(?P<bits>192|256)? )?"
-    r"l(?P<levels>\d{1,3}) ?h(?P<h>\d{1,3}) ?w(?P<lg_w>\d{1,3})"
-)
+_LIKENESS = 0.9  # A name is suggested only for a slip of about one letter in ten.
 
 
 @dataclass(frozen=True)
@@ -46,20 +39,6 @@ def _spelled_out(text: str) -> ParameterSet:
         raise InputError(f"set {quoted(text)}: {error}") from None
 
 
-def _by_levels(text: str) -> ParameterSet | None:
-    if not (match := _BY_LEVELS.fullmatch(re.sub(r"[-_/\s]+", " ", text.lower()))):
-        return None
-    hash_ = "shake256" if "shake" in (match["family"] or "") else "sha256"
-    try:
-        levels = Range(1, MOST_LEVELS).integer("L", match["levels"])
-        heights = "+".join([str(TREE_HEIGHT.integer("H", match["h"]))] * levels)
-        lg_w = one_of("W", match["lg_w"], ("1", "2", "4", "8"))
-    except InputError as error:
-        raise InputError(f"set {quoted(text)}: {error}") from None
-    n = int(match["bits"] or 256) // 8
-    return _spelled_out(f"hss:hash={hash_},n={n},h={heights},lg_w={lg_w}")
-
-
 @cache
 def entries() -> dict[ParameterSet, Entry]:
     """Every bundled set."""
@@ -76,11 +55,40 @@ def entries() -> dict[ParameterSet, Entry]:
 
 @cache
 def _by_name() -> dict[str, ParameterSet]:
-    return {entry.name.lower(): chosen for chosen, entry in entries().items()}
+    return {squashed(entry.name): chosen for chosen, entry in entries().items()}
+
+
+def _did_you_mean(text: str) -> str:
+    """Another number makes another set, so a suggestion never changes one."""
+    plain = squashed(text[:100])
+
+    def numbers(name: str) -> list[str]:
+        return re.findall(r"\d+", name.replace("sha2_", "sha"))
+
+    alike = [name for name in _by_name() if numbers(name) == numbers(plain)]
+    likeness = {name: SequenceMatcher(None, plain, name).ratio() for name in alike}
+    best = max([_LIKENESS, *likeness.values()])
+    nearest = [name_of(_by_name()[name]) for name in alike if likeness[name] == best]
+    return f" Did you mean {' or '.join(nearest)}?" if nearest else ""
+
+
+def sets_named(name: str) -> list[ParameterSet]:
+    """Returns the set with this name, or both where libraries give it to two of the same cost.
+
+    The list is empty if the name is unknown.
+    """
+    if ":" in name:
+        return [_spelled_out(name)]
+    if chosen := _by_name().get(squashed(name)):
+        return [chosen]
+    try:
+        return [parameter_set(each) for each in readings(name)]
+    except InputError as error:
+        raise InputError(f"set {quoted(name)}: {error}") from None
 
 
 def parameter_set(name: SetLike) -> ParameterSet:
-    """The set with this name, in any letter case, or spelled out.
+    """The set with this name, which may be a library's own, or spelled out.
 
     >>> parameter_set("slh-dsa-sha2-128s").spec
     'slh-dsa:hash=sha2,n=16,h=63,d=7,a=12,k=14,lg_w=4'
@@ -90,17 +98,17 @@ def parameter_set(name: SetLike) -> ParameterSet:
     if isinstance(name, ParameterSet):
         return name
     text = str(name).strip()
-    if ":" in text:
-        return _spelled_out(text)
-    if text.lower() in _by_name():
-        return _by_name()[text.lower()]
-    if chosen := _by_levels(text):
-        return chosen
-    raise InputError(
-        f"set = {quoted(text)}: must be a name from `pqboot list sets`, or spelled out like "
-        "lms:hash=sha256,n=24,h=15,lg_w=4."
-        + suggestion(text, (entry.name for entry in entries().values()))
-    )
+    if not (found := sets_named(text)):
+        raise InputError(
+            f"set = {quoted(text)}: must be a name from `pqboot list sets`, or spelled out like "
+            "lms:hash=sha256,n=24,h=15,lg_w=4." + _did_you_mean(text)
+        )
+    if len(found) > 1:
+        raise InputError(
+            f"set = {quoted(text)}: libraries give this name to different sets. "
+            f"Did you mean {' or '.join(map(name_of, found))}?"
+        )
+    return found[0]
 
 
 def describe(chosen: ParameterSet) -> Entry:
