@@ -6,7 +6,7 @@ import random
 from contextlib import suppress
 
 import pytest
-from containers_bench import FIRMWARE, IMAGES, SIGNED
+from containers_bench import CASES, FIRMWARE, IMAGES, OTHERS, SIGNED
 
 import pqboot
 from pqboot import InputError
@@ -23,7 +23,7 @@ EDGES = (
     b"\x30\x80",
     b"\0" * 8,
 )
-MADE = "cms", "der", "c", "pem", "certificate", "private"
+MADE = "cms", "der", "c", "pem", "certificate", "private", "hybrid", "keystore"
 
 
 def mutated(data, generator):
@@ -73,6 +73,8 @@ def made(tmp_path_factory):
         (folder / name).write_bytes(
             base64.b64decode((folder / name).read_bytes().split(b"-----")[2])
         )
+    (folder / "hybrid").write_bytes((CASES / "hybrid-zero-mldsa.der").read_bytes())
+    (folder / "keystore").write_bytes((OTHERS / "lms.keystore.der").read_bytes())
     return folder
 
 

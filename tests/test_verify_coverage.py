@@ -256,6 +256,23 @@ def test_unsigned_attributes_are_not_passed_over(container):
         assert pqboot.verify(public_key=key, image=having(oid), ignore_other_signatures=True)
 
 
+@pytest.mark.parametrize("place", [0xA0, 0xA1], ids=["certificates", "CRLs"])
+def test_only_certificates_and_crls_are_carried(place):
+    pqboot.keygen("ML-DSA-44", "key")
+    [(_, whole, _)] = elements(own_cms())
+    (*_, content_type), (_, wrapped, _) = elements(whole)
+    [(_, fields, _)] = elements(wrapped)
+    *head, signers = (each for *_, each in elements(fields))
+
+    def carrying(entry):
+        body = b"".join([*head, bytes([place, 0x80]), entry, bytes(2), signers])
+        return b"\x30\x80" + content_type + b"\xa0\x80\x30\x80" + body + bytes(6)
+
+    # A CRL has the same outer fields as a certificate.
+    assert pqboot.verify(public_key="key.pub", image=carrying(DER))
+    assert_unsigned(Path("key.pub"), carrying(b"\x04\x07payload"), "that is neither")
+
+
 def test_a_signer_of_an_unknown_algorithm_is_not_passed_over():
     def add(signers):
         second = decoder.decode(encoder.encode(signers[0]), rfc5652.SignerInfo())[0]

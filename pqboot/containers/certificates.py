@@ -29,7 +29,7 @@ from pqboot.containers.public_keys import SPKI, PublicKey, from_spki, to_spki
 MOST_CERTIFICATES = 64  # in one file
 ALTERNATIVE = "the certificate's contents, as its alternative signature"
 
-_SIGNED = sequence(tbs=ANY, algorithm=ALGORITHM, signature=BITS)
+SIGNED = sequence(tbs=ANY, algorithm=ALGORITHM, signature=BITS)
 _TBS = sequence(
     version_=asn1.explicit(0, INTEGER),
     serial=INTEGER,
@@ -206,7 +206,7 @@ def _request(der: bytes, signed: asn1.Value, fields: asn1.Value) -> Certificate:
 
 
 def parse(der: bytes) -> Certificate:
-    signed = asn1.decode(der, _SIGNED, "the certificate")
+    signed = asn1.decode(der, SIGNED, "the certificate")
     tbs = bytes(signed["tbs"])
     with suppress(InputError):
         return _request(der, signed, asn1.decode(tbs, _REQUEST, "the request"))
@@ -294,6 +294,6 @@ def draft(author: Author, subject: str | None) -> Draft:
 
     def finish(signature: bytes) -> bytes:
         whole = {"tbs": tbs, "algorithm": identifier, "signature": asn1.bits_of(signature)}
-        return armor.pem("CERTIFICATE", asn1.encode(whole, _SIGNED))
+        return armor.pem("CERTIFICATE", asn1.encode(whole, SIGNED))
 
     return Draft(tbs, finish, algorithm.prehash)

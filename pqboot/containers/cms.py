@@ -102,12 +102,20 @@ class SignedData(NamedTuple):
     certificates: list[Certificate]
     signers: list[asn1.Value]
     digests: list[asn1.Value]
+    has_strays: bool  # whether it has anything else where certificates and CRLs belong
 
     @property
     def unsigned_attributes(self) -> list[tuple[str, bytes]]:
         """Each value of each signer's, with its type."""
         found = (each for signer in self.signers for each in asn1.present(signer, "unsigned") or ())
         return [(str(each["type"]), bytes(value)) for each in found for value in each["values"]]
+
+
+def _is_evidence(der: bytes) -> bool:
+    """A CRL, or one of the rarer kinds that have tags of their own: sections 10.2.1 and 10.2.2."""
+    with suppress(InputError):
+        return der[0] in range(0xA0, 0xA4) or asn1.decode(der, certificates.SIGNED, "") is not None
+    return False
 
 
 def parse(der: bytes, pkcs7: bool = False) -> SignedData:
@@ -119,14 +127,17 @@ def parse(der: bytes, pkcs7: bool = False) -> SignedData:
     signed = _only(whole["signed_data"])
     check_count(len(signed["signers"]))
     content = asn1.present(signed["encapsulated"], "content")
-    # Attribute certificates and other kinds have tags of their own: section 10.2.2.
-    ders = [bytes(each) for each in asn1.present(signed, "certificates") or () if each[0] == 0x30]
+    carried = [bytes(each) for each in asn1.present(signed, "certificates") or ()]
+    ders = [each for each in carried if each.startswith(b"\x30")]
+    crls = [bytes(each) for each in asn1.present(signed, "crls") or ()]
+    others = [each for each in carried if not each.startswith(b"\x30")] + crls
     return SignedData(
         str(signed["encapsulated"]["type"]),
         None if content is None else bytes(_only(content)),
         certificates.parse_all(ders),
         list(signed["signers"]),
         list(signed["digests"]),
+        not all(map(_is_evidence, others)),
     )
 
 
@@ -240,13 +251,15 @@ def countersignatures(signed: SignedData) -> list[Claim]:
 
 
 def uncovered(signed: SignedData, read_elsewhere: Collection[str] = ()) -> list[str]:
-    """What anyone can add: unsigned attributes that are no signatures, and needless parameters."""
+    """What anyone can add to a signature, and no reader of it has a use for."""
     known = *_COUNTERSIGNATURES, *read_elsewhere
     others = (oid for oid, _ in signed.unsigned_attributes if oid not in known)
     found = [f"the unsigned attribute {oid[:80]}" for oid in others]
     used = [signer[name] for signer in signed.signers for name in ("digest", "algorithm")]
     if any(map(has_stray_parameters, (*signed.digests, *used))):
         found.append("the parameters of an algorithm that takes none")
+    if signed.has_strays:
+        found.append("an entry among the certificates and CRLs that is neither")
     return found
 
 
