@@ -114,19 +114,22 @@ def test_a_sheet_as_people_save_it(tmp_path, text):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ('set,cycles\nLMS256H10W4,"1,234"\n', "line 2: cycles = '1,234': the comma is ambiguous"),
+        (
+            'set,cycles\nLMS256H10W4,"1,234"\n',
+            "line 2 .*: cycles = '1,234': the comma is ambiguous",
+        ),
         ("set;cycles\nLMS256H10W4;370.000\n", "the point is ambiguous"),
         ("set,cycles\nLMS256H10W4,1,952,000\n", "more cells than the header"),
         ("set,ms,message_bytes\nLMS256H10W4,2,64 KB\n", "KB is ambiguous"),
         ("set,ms,mesage_bytes\nLMS256H10W4,2,64\n", "Did you mean message_bytes"),
         ("set,ms,Size (KiB)\nLMS256H10W4,2,64\n", "Did you mean message_bytes"),
         ("set,ms\nLMS256H10W4,-2\n", "ms = '-2'"),
-        ("set,seconds\nLMS256H10W4,2\n", "neither cycles nor ms"),
+        ("set,fortnights\nLMS256H10W4,2\n", "no heading gives the mean time"),
         ("which,ms\nLMS256H10W4,2\n", "no header row"),
         ("set,ms\n", "no timing"),
-        ("set,notes,message_bytes,ms,runs\nLMS256H10W4\n", "line 2: it has neither"),
+        ("set,notes,message_bytes,ms,runs\nLMS256H10W4\n", "line 2 .*: it has no time"),
         ("set,ms,use\nLMS256H10W4,2,other\n", "no row has use = fit"),
-        ("set,ms\nSHA-256,2\n", "line 2: message_bytes is missing"),
+        ("set,ms\nSHA-256,2\n", "line 2 .*: message_bytes is missing"),
         ("set,ms,message_bytes,prehash\nSHA-256,2,64,SHA-256\n", "has no pre-hash"),
         ("set,ms,message_bytes,operation\nSHA-256,2,64,sign\n", "must be one of hash"),
         ("set,cycles,comment\nLMS256H10W4,950,123\n", "cycles = 950,123: a comma"),
@@ -167,7 +170,7 @@ def test_bare_hashes_alone_price_signatures(tmp_path, device):
 
 
 def test_a_bare_hash_gives_a_function_its_price(tmp_path):
-    text = SHEET.replace("ms", "ms,message_bytes") + "SHAKE256,7.1,4096\n"
+    text = SHEET.replace("ms", "ms,message_bytes") + "SHAKE256,7.1,4096\nSHAKE256,0.229,64\n"
     result = calibrated(tmp_path, text)
     assert result.device.hashes["keccak"].block_cycles == pytest.approx(710_000 / 31, rel=1e-4)
     assert "keccak" not in result.unknown
@@ -215,14 +218,25 @@ def test_two_numbers_side_by_side_are_read_as_two(tmp_path, text):
     assert calibrated(tmp_path, text).records[0].measured_cycles == 1_900_000
 
 
-def test_cached_signing_is_refused_and_its_rows_named(tmp_path):
-    with pytest.raises(InputError, match="no cache") as refusal:
-        pqboot.calibrate(CASES / "cached-signing.csv", 3200, tmp_path / "board.toml")
-    assert re.findall(r"line (\d+)", str(refusal.value)) == ["2", "4", "6", "8", "10", "12"]
-    assert not (tmp_path / "board.toml").exists()
+def test_cached_signing_is_left_out_and_its_rows_named(tmp_path):
+    result = pqboot.calibrate(CASES / "cached-signing.csv", 100)
+    assert [row.line for row in result.left_out] == [2, 4, 6, 8, 10, 12]
+    assert all("keeps a cache" in row.reason for row in result.left_out)
     lines = (CASES / "cached-signing.csv").read_text().splitlines(keepends=True)
     verifying = calibrated(tmp_path, "".join(line for line in lines if ",sign," not in line))
     assert verifying.device.accuracy.worst_error == pytest.approx(0.115, abs=0.001)
+    assert result.device.hashes == verifying.device.hashes
+
+
+def test_signing_that_agrees_with_the_verifications_is_fitted(tmp_path):
+    sheet = (
+        "set,operation,ms\nSLH-DSA-SHA2-128s,keygen,21737.629\nSLH-DSA-SHA2-128s,verify,162.184\n"
+    )
+    result = calibrated(tmp_path, sheet)
+    assert ([row.operation for row in result.records], result.left_out) == (
+        ["keygen", "verify"],
+        [],
+    )
 
 
 @pytest.mark.parametrize("wrong", ["19520", "195.2", "1.952", "0.01952"])

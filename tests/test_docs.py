@@ -60,7 +60,7 @@ def test_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
     names = {}
     for language, text in blocks(page):
-        if named := re.match(r"(?:#|//) (\S+\.(?:toml|csv|c))\n", text):
+        if named := re.match(r"(?:#|//) (\S+\.(?:toml|csv|txt|c))\n", text):
             Path(named[1]).write_text(text)
         elif language == "python":
             exec(compile(text, page, "exec"), names)

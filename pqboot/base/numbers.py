@@ -1,6 +1,7 @@
 """Numbers as people type them: 2^24, 2e9, 29_200, 1,5 and 128 KiB."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
@@ -35,6 +36,12 @@ def decimal_mark(text: str) -> str | None:
     if not marks or re.fullmatch(r"[+-]?[1-9]\d{0,2}[.,]\d{3}", text):
         return None
     return marks[-1] if marks.count(marks[-1]) == 1 else {".": ",", ",": "."}[marks[-1]]
+
+
+def shared_mark(numbers: Iterable[str]) -> str | None:
+    """Returns the decimal mark that these numbers prove, unless they leave it open or disagree."""
+    marks = set(map(decimal_mark, numbers)) - {None}
+    return marks.pop() if len(marks) == 1 else None
 
 
 def _plain_digits(digits: str, mark: str | None) -> str:

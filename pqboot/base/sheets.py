@@ -1,113 +1,108 @@
-"""CSV files as spreadsheets save them: any usual separator, a title, and empty rows."""
+"""The tables in a text file: CSV as spreadsheets save it, Markdown, or columns set by spaces."""
 
 import csv
 import io
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
 
 from pqboot.base.errors import InputError
-from pqboot.base.numbers import decimal_mark
-from pqboot.base.text import read_text
 
 MOST_ROWS = 1000
-_SEPARATORS = ",;\t|"
-_PROSE = re.compile("^$|note|comment|remark|source|descr")  # headings of columns that hold words
+_SPACES = "  "
+_SEPARATORS = (",", ";", "\t", "|", _SPACES)
+_RULE = re.compile(r"[-:=+ ]*--[-:=+ ]*|:-:?|-:")
+_PROSE = re.compile("^$|note|comment|remark|source|descr", re.I)  # These columns hold words.
 
 
 @dataclass(frozen=True)
 class Sheet:
-    rows: dict[int, dict[str, str]]  # by line number; empty cells are left out
+    """One table. Its rows are kept by line number, and may be shorter than its header."""
+
+    line: int
+    caption: str  # The last line of text above the header.
+    header: list[str]
     separator: str
-
-    def decimal_mark(self, *columns: str) -> str | None:
-        """The mark that these columns prove, or None if they leave it open or disagree."""
-        cells = (row.get(column, "") for row in self.rows.values() for column in columns)
-        marks = {decimal_mark(cell) for cell in cells} - {None}
-        return marks.pop() if len(marks) == 1 else None
-
-
-def _heading(cell: str) -> str:
-    return re.sub(r"[\W_]+", "_", cell.lower()).strip("_")
+    rows: dict[int, list[str]] = field(default_factory=dict)
 
 
 def _lines(text: str, separator: str, path: Path) -> Iterator[tuple[int, list[str]]]:
+    """Yields the cells of each line that has any, with its number."""
+    if separator == _SPACES:
+        text, separator = re.sub(r" {2,}", "\t", re.sub(r"(?m)^ +", "", text)), "\t"
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
     try:
         for cells in reader:
-            yield reader.line_num, [cell.strip() for cell in cells]
+            if any(stripped := [cell.strip() for cell in cells]):
+                yield reader.line_num, stripped
     except csv.Error as error:
         raise InputError(f"{path}: line {reader.line_num}: {error}") from None
 
 
-def read_sheet(
-    path: Path, key: str, aliases: Mapping[str, str], numbers: Mapping[str, type]
-) -> Sheet:
-    """The rows below the first line that has a column named `key`, beside others.
+def _sheets(
+    text: str, separator: str, path: Path, is_header: Callable[[list[str]], bool]
+) -> list[Sheet]:
+    sheets: list[Sheet] = []
+    sheet, caption, previous = None, "", 0
+    is_in_prose = separator in ("|", _SPACES)
+    for number, cells in _lines(text, separator, path):
+        filled = [cell for cell in cells if cell]
+        if cells[0].startswith("#") or (is_in_prose and len(cells) == 1):
+            caption = " ".join(filled)
+        elif all(map(_RULE.fullmatch, filled)):
+            # In Markdown, the second line after some prose is a rule, and the first is a header.
+            if sheet and caption and separator == "|" and previous in sheet.rows:
+                del sheet.rows[previous]
+                sheet = None
+        elif is_header(cells):
+            sheets.append(sheet := Sheet(number, caption, cells, separator))
+            caption = ""
+        elif not sheet:
+            caption = " ".join(filled)
+        else:
+            # Spaces do not show which cell is the empty one, so such a row keeps only its first.
+            is_aligned = separator != _SPACES or len(cells) == len(sheet.header)
+            sheet.rows[number] = cells if is_aligned else cells[:1]
+        previous = number
+    return sheets
 
-    `numbers` gives the columns that hold an int or a float.
-    """
-    text = read_text(path)
-    for separator in _SEPARATORS:
-        lines = _lines(text, separator, path)
-        for _, cells in lines:
-            header = [aliases.get(name, name) for name in map(_heading, cells)]
-            if key in header and len(set(header) - {""}) > 1:
-                rows = _rows(lines, header, aliases, path)
-                if separator == ",":
-                    _check_split_numbers(rows, header, numbers, path)
-                named = {
-                    number: {
-                        name: cell for name, cell in zip(header, row, strict=False) if name and cell
-                    }
-                    for number, row in rows.items()
-                }
-                return Sheet(named, separator)
-    raise InputError(
-        f"{path}: no header row has a column named {key!r}; add a row that names the columns"
-    )
+
+def read_sheets(text: str, path: Path, is_header: Callable[[list[str]], bool]) -> list[Sheet]:
+    """Returns every table whose first row passes `is_header`. `path` is named in errors."""
+    readings = (_sheets(text, separator, path, is_header) for separator in _SEPARATORS)
+    sheets = max(readings, key=lambda found: max((len(x.header) for x in found), default=0))
+    if sum(len(sheet.rows) for sheet in sheets) > MOST_ROWS:
+        raise InputError(f"{path}: more than the limit of {MOST_ROWS:,} rows")
+    return sheets
 
 
-def _rows(
-    lines: Iterator[tuple[int, list[str]]],
-    header: list[str],
-    aliases: Mapping[str, str],
-    path: Path,
-) -> dict[int, list[str]]:
-    if twice := [name for name in header if name and header.count(name) > 1]:
-        raise InputError(f"{path}: there are two columns for {twice[0]!r}; remove one")
-    rows = {}
-    for number, cells in lines:
-        repeats_header = [aliases.get(name, name) for name in map(_heading, cells)] == header
-        if not any(cells) or cells[0].startswith("#") or repeats_header:
-            continue
-        if any(cells[len(header) :]):
+def check_cells(sheet: Sheet, whole: Collection[int], real: Collection[int], path: Path) -> None:
+    """Refuses a row whose cells may have slipped. `whole` and `real` are columns of numbers."""
+    for number, cells in sheet.rows.items():
+        if any(cells[len(sheet.header) :]):
             raise InputError(
                 f"{path}: line {number} has more cells than the header; put quotes around a "
                 "spelled-out set, or a number with a comma in it"
             )
-        rows[number] = cells
-        if len(rows) > MOST_ROWS:
-            raise InputError(f"{path}: more than the limit of {MOST_ROWS:,} rows")
-    return rows
+    if sheet.separator == ",":
+        _check_split_numbers(sheet, dict.fromkeys(whole, int) | dict.fromkeys(real, float), path)
 
 
-def _check_split_numbers(
-    rows: Mapping[int, list[str]], header: list[str], numbers: Mapping[str, type], path: Path
-) -> None:
+def _check_split_numbers(sheet: Sheet, numbers: Mapping[int, type], path: Path) -> None:
     """An unquoted 950,000 or 19,52 is two cells, which passes unseen if a column is to spare."""
+    rows = {number: row for number, row in sheet.rows.items() if any(row[1:])}
     fewest_cells = min(map(len, rows.values()), default=0)
-    padded = {number: row + [""] * len(header) for number, row in rows.items()}
-    for place, (name, following) in enumerate(pairwise(header)):
-        if name not in numbers:
+    padded = {number: row + [""] * len(sheet.header) for number, row in rows.items()}
+    for place, (name, following) in enumerate(pairwise(sheet.header)):
+        if place not in numbers:
             continue
         pairs = {number: row[place : place + 2] for number, row in padded.items()}
         split = r"[1-9]\d{0,2},\d{3}(\.\d+)?"
-        if numbers[name] is float and not any("." in own for own, _ in pairs.values()):
+        if numbers[place] is float and not any("." in own for own, _ in pairs.values()):
             split += r"|\d+,\d+"
-        holds_words = following not in numbers and (
+        holds_words = place + 1 not in numbers and (
             _PROSE.search(following) or not all(each[:1].isdigit() for _, each in pairs.values())
         )
         for number, (own, beside) in pairs.items():

@@ -1,6 +1,6 @@
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import click
 
@@ -19,8 +19,17 @@ class _HostRate:
     measured_ns_per_image_byte: Annotated[float | None, measured("Byte of an image", "ns")]
 
 
+def _passes_note(passes: int | None) -> str:
+    if passes is None:
+        return (
+            "Passes: each timing is taken to be one verification. If a boot makes more, as "
+            "pqboot's verifier does, give --passes."
+        )
+    return f"Passes: the prices are those of one verification, and a boot makes {passes}."
+
+
 @click.command("calibrate")
-@click.argument("timings", metavar="[CSV]", type=common.FILE, required=False)
+@click.argument("timings", metavar="[FILE]", type=common.FILE, required=False)
 @click.option(
     "--clock-mhz", metavar="N", help="The clock frequency at which you took the timings, in MHz."
 )
@@ -41,29 +50,53 @@ class _HostRate:
     "Default: inferred from the timings.",
 )
 @click.option(
+    "--timed-passes",
+    metavar="N",
+    help="How many times the code verified the signature within each timing. Default: 1.",
+)
+@click.option(
+    "--passes",
+    metavar="N",
+    help="How many times the code verifies the signature in a boot. pqboot's verifier does so "
+    "twice under its default hardening. Default: as many as were timed.",
+)
+@click.option(
+    "--unit",
+    metavar="UNIT",
+    help="The unit of the times whose heading and cell give none, such as cycles, us or MiB/s.",
+)
+@click.option(
+    "--column",
+    metavar="HEADING",
+    help="The column that holds the times, in a table that has several.",
+)
+@click.option(
+    "--message-bytes",
+    metavar="B",
+    help="The size of the message, for the rows that give none. Default: 32.",
+)
+@click.option(
+    "--implementation",
+    metavar="NAME",
+    help="Whose rows to use, in a table that times several implementations. Default: the one "
+    "with the most rows.",
+)
+@click.option(
     "--host",
     is_flag=True,
-    help="Measure this computer's hashing speed instead of reading CSV, and use it from now "
+    help="Measure this computer's hashing speed instead of reading FILE, and use it from now "
     "on to estimate signing times.",
 )
 @common.threads_option
 @common.format_option
-def command(
-    timings: Path | None,
-    clock_mhz: str | None,
-    output: Path | None,
-    kind: str | None,
-    restores_state: bool | None,
-    host: bool,
-    threads: int | None,
-    format_: str,
-) -> None:
+def command(timings: Path | None, output: Path | None, format_: str, **options: Any) -> None:
     """Make a device profile from timings of your own chip.
 
-    CSV needs the columns `set` and `cycles` (or `ms`), and may also have `operation`,
-    `message_bytes` and `prehash`. The time of a signature depends on the message, so give the mean
-    over many messages. The `set` column may also name a plain hash function, such as SHA-256, that
-    you timed on `message_bytes` bytes.
+    FILE is a CSV or Markdown table with a column of sets and a column of times, in any unit of
+    time or rate. It may also be what the benchmark of wolfSSL, Mbed TLS, OpenSSL or liboqs printed.
+    The time of a signature depends on the message, so give the mean over many messages. A row may
+    also time a plain hash function, such as SHA-256, on `message_bytes` bytes. A row that cannot be
+    used is listed and left out.
 
     \b
     Example:
@@ -71,23 +104,20 @@ def command(
       pqboot calibrate --host
     """
     from pqboot.costs.calibration import calibrate
+    from pqboot.costs.calibration.timings import by_reason
     from pqboot.devices.host import saved_signer_path
 
-    result = calibrate(
-        timings,
-        clock_mhz,
-        output,
-        kind=kind,
-        restores_state=restores_state,
-        host=host,
-        threads=threads,
-    )
+    result = calibrate(timings, output=output, **options)
     device = result.device
     if timings is None:
         units = device.hashes.items()
         common.emit([_HostRate(f, x.block_cycles, x.stream_byte_cycles) for f, x in units], format_)
         return common.note(f"Wrote {output or saved_signer_path()}.")
     common.emit(result.records, format_, _SHOWN)
+    for clause in by_reason(result.left_out, most=None):
+        common.note(f"Left out: {clause}{'' if clause.endswith('?') else '.'}")
+    for note in (*result.notes, _passes_note(device.passes)):
+        common.note(note)
     for function, unit in device.hashes.items():
         terms = ", ".join(
             f"{key} = {value:g}" for key, value in unit if key.endswith("_cycles") and value
@@ -105,12 +135,6 @@ def command(
             "Several kinds of hardware match your timings. Name yours with --kind to narrow "
             "the ranges."
         )
-    for row in result.records:
-        if row.use == "fit" and row.predicted_cycles is None:
-            common.note(
-                f"Not used: {row.set} ({row.operation}): it depends on a cost that the other "
-                "rows do not determine, or they already account for all of its time."
-            )
     for row in result.unconfirmed:
         common.note(
             f"Check {row.set} ({row.operation}): the other rows predict "

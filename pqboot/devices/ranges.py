@@ -12,7 +12,7 @@ from pqboot.devices.pricing import long_messages, price_bill, usage
 from pqboot.devices.profile import Device
 from pqboot.model.catalog import name_of
 from pqboot.model.parameter_set import ParameterSet
-from pqboot.model.work import Bill, without_midstates
+from pqboot.model.work import Bill, compressions, without_midstates
 
 # A profile keeps only the rivals that matter most, so a range reaches this far past them.
 SLACK = 0.03
@@ -50,6 +50,8 @@ class Job(NamedTuple):
         found: dict[str, float] = defaultdict(float)
         for use, amount in usage(lines, {function: structure.kind}).items():
             found[use.term] = found[use.term] + amount
+        if structure.kind == Kind.STREAM:  # A rival may charge a long message by the block.
+            found["block"] = compressions(lines)
         return found
 
 

@@ -58,8 +58,8 @@ def _by_name() -> dict[str, ParameterSet]:
     return {squashed(entry.name): chosen for chosen, entry in entries().items()}
 
 
-def _did_you_mean(text: str) -> str:
-    """Another number makes another set, so a suggestion never changes one."""
+def did_you_mean(text: str) -> str:
+    """Returns a question that names the nearest sets with the same numbers, or nothing."""
     plain = squashed(text[:100])
 
     def numbers(name: str) -> list[str]:
@@ -101,7 +101,7 @@ def parameter_set(name: SetLike) -> ParameterSet:
     if not (found := sets_named(text)):
         raise InputError(
             f"set = {quoted(text)}: must be a name from `pqboot list sets`, or spelled out like "
-            "lms:hash=sha256,n=24,h=15,lg_w=4." + _did_you_mean(text)
+            "lms:hash=sha256,n=24,h=15,lg_w=4." + did_you_mean(text)
         )
     if len(found) > 1:
         raise InputError(

@@ -15,7 +15,8 @@ from pqboot.base import bundled
 from pqboot.base.outputs import write_files
 from pqboot.costs.calibration import fit
 from pqboot.costs.calibration.fit import Prediction, Toml
-from pqboot.costs.calibration.timings import Term, Timing, read_timings
+from pqboot.costs.calibration.reading import Hints, read_timings
+from pqboot.costs.calibration.timings import Term, Timing
 from pqboot.devices.profile import Device, device_from, load_device
 from pqboot.studies import wagner
 
@@ -29,7 +30,10 @@ def recipes() -> Toml:
 
 
 def timings_of(name: str) -> list[Timing]:
-    return read_timings(bundled.folder("measurements") / f"{name}.csv", load_device(name).clock_mhz)
+    path = bundled.folder("measurements") / f"{name}.csv"
+    timings, left_out, _ = read_timings(path, load_device(name).clock_mhz, Hints())
+    assert not left_out, left_out
+    return timings
 
 
 def _fitted(name: str, timings: Sequence[Timing]) -> Toml | None:

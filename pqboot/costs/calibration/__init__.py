@@ -1,25 +1,28 @@
 """From a few of the user's timings to a device profile."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pqboot.base.errors import InputError, one_of
-from pqboot.base.numbers import CLOCK_MHZ
+from pqboot.base.numbers import BYTES, CLOCK_MHZ
 from pqboot.base.outputs import check_replaceable, write_file
 from pqboot.base.records import to_frame
+from pqboot.costs.calibration.estimating import estimate, priced, settle
 from pqboot.costs.calibration.fit import Prediction, Toml, accuracy_of, cross_validate, try_predict
 from pqboot.costs.calibration.hardware import Stated
-from pqboot.costs.calibration.misfit import CLOSE_MISS, MOST_MISS, fuller_fit, refusal, worst_miss
+from pqboot.costs.calibration.misfit import MOST_MISS
+from pqboot.costs.calibration.reading import Hints, read_timings
+from pqboot.costs.calibration.reading.units import parse_unit
 from pqboot.costs.calibration.rivals import find_rivals
-from pqboot.costs.calibration.selection import select_model
-from pqboot.costs.calibration.timings import LONG_MESSAGE_BYTES, Timing, read_timings
+from pqboot.costs.calibration.screening import screened
+from pqboot.costs.calibration.timings import LONG_MESSAGE_BYTES, LeftOut, Rows, Timing, left_out
 from pqboot.costs.calibration.written import is_calibrated, stamped
 from pqboot.costs.costing import Quantity
 from pqboot.devices.engines import SHORT_HASH_KINDS, Kind
 from pqboot.devices.host import saved_signer_path, time_host
-from pqboot.devices.profile import Device, device_from
+from pqboot.devices.profile import PASSES, Device
 from pqboot.devices.ranges import cycles_span
 from pqboot.model.catalog import parameter_set
 from pqboot.model.work import Hashes
@@ -27,7 +30,10 @@ from pqboot.model.work import Hashes
 if TYPE_CHECKING:
     import pandas as pd
 
-MOST_JOBS = 100  # each is held out in turn
+_UNPRICED = (
+    "it depends on a cost that the other rows do not determine, or they already account for all "
+    "of its time"
+)
 
 # The standard set that most depends on each constant.
 _REVEALS = {
@@ -58,6 +64,8 @@ class Calibration:
     records: list[Prediction] = field(repr=False)
     unknown: dict[str, str] = field(default_factory=dict)  # a constant, and what would show it
     next_set: str | None = None
+    left_out: list[LeftOut] = field(default_factory=list, repr=False)
+    notes: list[str] = field(default_factory=list, repr=False)  # They say how rows were read.
 
     @property
     def table(self) -> "pd.DataFrame":
@@ -76,7 +84,8 @@ def _unknown(timings: Sequence[Timing], device: Device) -> dict[str, str]:
     for owner, name in _REVEALS.items():
         unit = device.hashes.get(owner)
         if owner not in device.operations and (not unit or unit.kind == Kind.STREAM):
-            unknown[owner] = f"sets that need it get no time; time {name}"
+            needs = "only long messages were timed, so sets that need its short hashes"
+            unknown[owner] = f"{needs if unit else 'sets that need it'} get no time; time {name}"
     for function in (name for name, unit in device.hashes.items() if unit.kind != Kind.STREAM):
         if terms := [term for term in ("call", "byte") if not device.hashes[function].cycles(term)]:
             names = " and ".join(f"{term}_cycles" for term in terms)
@@ -113,44 +122,36 @@ def _next_set(timings: Sequence[Timing], device: Device) -> str | None:
     return min(widths, key=widths.__getitem__, default=next(unpriced, None))
 
 
-def _priced(timings: Sequence[Timing], device: Device) -> list[Timing]:
-    return [timing for timing in timings if try_predict(timing, device)]
-
-
-def _estimate(timings: Sequence[Timing], stated: Stated, head: Toml) -> Device | None:
-    """The simplest hardware that meets the timings, if they determine any."""
-    if not (model := select_model(timings, *stated)):
-        return None
-    simple = device_from(head | model.document(), head["name"])
-    if (miss := worst_miss(priced := _priced(timings, simple), simple)) <= CLOSE_MISS:
-        return simple
-    fuller = device_from(head | fuller_fit(priced, simple, stated), head["name"])
-    needed = CLOSE_MISS if miss > MOST_MISS else miss / 2
-    return fuller if worst_miss(priced, fuller) <= needed else simple
-
-
-def _from_timings(path: Path, clock_mhz: float, stated: Stated, name: str) -> Calibration:
-    timings = read_timings(path, clock_mhz)
-    if len(timings) > MOST_JOBS:
-        raise InputError(
-            f"{path}: {len(timings)} timings; at most {MOST_JOBS} are allowed, so average repeats"
-        )
-    head = {"name": name, "description": f"Calibrated from {path.name}", "clock_mhz": clock_mhz}
-    if not (fitted := [timing for timing in timings if timing.use == "fit"]):
-        raise InputError(f"{path}: no row has use = fit, so there is nothing to fit")
-    if not (bare := _estimate(fitted, stated, head)):
-        raise InputError(
-            f"{path}: these timings cannot tell their constants apart; add sets that differ more, "
-            "such as LMS256H10W4 and LMS256H10W8, or a row for each bare hash"
-        )
-    if worst_miss(fitted := _priced(fitted, bare), bare) > MOST_MISS:
-        raise InputError(f"{path}: {refusal(fitted, bare, stated)}")
-    records = cross_validate(timings, bare, lambda rows: _estimate(rows, stated, head))
+def _from_timings(path: Path, rows: Rows, stated: Stated, head: Toml) -> Calibration:
+    try:
+        rows, bare = settle(screened(rows), stated, head)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    timings = rows.timings
+    records = cross_validate(timings, bare, lambda others: estimate(others, stated, head))
     errors = (record.held_out_error for record in records if record.counts)
     accuracy = accuracy_of(errors, "Leave-one-out, with the terms chosen afresh each time.")
-    counted = _priced([timing for timing in timings if timing.use != "other"], bare)
+    counted = priced([timing for timing in timings if timing.use != "other"], bare)
     device = bare.changed(accuracy=accuracy | find_rivals(counted, bare, stated))
-    return Calibration(device, records, _unknown(timings, device), _next_set(timings, device))
+    unused = [left_out(x, _UNPRICED) for x in timings if x.use == "fit" and x not in counted]
+    return Calibration(
+        device,
+        records,
+        _unknown(timings, device),
+        _next_set(timings, device),
+        sorted(rows.left_out + unused),
+        rows.notes,
+    )
+
+
+def _for_one_pass(rows: Rows, passes: int) -> Rows:
+    """Every price in a profile is that of one verification."""
+    timings = [
+        replace(each, cycles=each.cycles / passes) if each.operation == "verify" else each
+        for each in rows.timings
+    ]
+    note = f"Each verification was timed over {passes} passes, so its time is divided by {passes}."
+    return Rows(timings, rows.left_out, [*rows.notes, note] if passes > 1 else rows.notes)
 
 
 def calibrate(
@@ -162,8 +163,18 @@ def calibrate(
     restores_state: bool | None = None,
     host: bool = False,
     threads: int | None = None,
+    timed_passes: Quantity | None = None,
+    passes: Quantity | None = None,
+    unit: str | None = None,
+    column: str | None = None,
+    message_bytes: Quantity | None = None,
+    implementation: str | None = None,
 ) -> Calibration:
-    """Fits a profile to a CSV of timings, and writes it to `output` if that is given.
+    """Fits a profile to a table of timings, and writes it to `output` if that is given.
+
+    `timed_passes` is how many verifications each timing covers, and `passes` is how many a boot
+    makes, by default as many. `unit`, `column`, `message_bytes` and `implementation` say what the
+    table does not. The result's `left_out` has each row that could not be used, with the reason.
 
     With `host`, times this machine as a signer instead. Without an `output`, that profile is saved
     as the default signer of scenarios. An output replaces only a profile that this wrote.
@@ -174,7 +185,11 @@ def calibrate(
     """
     if host == (timings is not None):
         raise InputError("give a CSV of timings or host, and not both")
-    unused = {"clock_mhz": clock_mhz, "kind": kind, "restores_state": restores_state}
+    unused = {
+        **{"clock_mhz": clock_mhz, "kind": kind, "restores_state": restores_state},
+        **{"timed_passes": timed_passes, "passes": passes, "unit": unit, "column": column},
+        **{"message_bytes": message_bytes, "implementation": implementation},
+    }
     for option, value in (unused if host else {"threads": threads}).items():
         if value is not None:
             raise InputError(
@@ -189,8 +204,20 @@ def calibrate(
         if clock_mhz is None:
             raise InputError(f"clock_mhz is missing: it must be a number {CLOCK_MHZ}")
         named = Kind(one_of("kind", kind, SHORT_HASH_KINDS)) if kind else None
-        clock, name = CLOCK_MHZ.real("clock_mhz", clock_mhz), Path(output or timings).stem
-        result = _from_timings(Path(timings), clock, Stated(named, restores_state), name)
+        path, clock = Path(timings), CLOCK_MHZ.real("clock_mhz", clock_mhz)
+        name = Path(output or path).stem
+        head = {"name": name, "description": f"Calibrated from {path.name}", "clock_mhz": clock}
+        timed = 1 if timed_passes is None else PASSES.integer("timed_passes", timed_passes)
+        if passes is not None or timed_passes is not None:
+            head["passes"] = timed if passes is None else PASSES.integer("passes", passes)
+        hints = Hints(
+            None if unit is None else parse_unit("unit", unit),
+            column,
+            None if message_bytes is None else BYTES.integer("message_bytes", message_bytes),
+            implementation,
+        )
+        rows = _for_one_pass(read_timings(path, clock, hints), timed)
+        result = _from_timings(path, rows, Stated(named, restores_state), head)
     if output:
         write_file(Path(output), stamped(result.device.to_toml().encode()))
     return result

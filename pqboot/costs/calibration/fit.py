@@ -11,7 +11,8 @@ from scipy.optimize import nnls
 
 from pqboot.base.records import Field, Name, estimated, measured
 from pqboot.costs.calibration.timings import OPERATION, Term, Timing
-from pqboot.devices.pricing import Unpriced, price_bill, price_verification
+from pqboot.devices.engines import Kind
+from pqboot.devices.pricing import Lack, Unpriced, price_bill, price_verification
 from pqboot.devices.profile import Device
 from pqboot.model.primitives import Prehash
 
@@ -101,6 +102,8 @@ def with_constants(document: Toml, constants: Constants) -> Toml:
 def predict(timing: Timing, device: Device) -> float:
     """Raises Unpriced."""
     bill = timing.bill(device)
+    if long_only := sorted(x for x in timing.short_hashes if device.kinds.get(x) == Kind.STREAM):
+        raise Unpriced(Lack.SHORT_HASHES, tuple(long_only))
     if isinstance(timing.chosen, Prehash) or timing.operation != "verify":
         return float(price_bill(bill, device).cycles)
     return float(price_verification(timing.chosen, bill, device).cycles)

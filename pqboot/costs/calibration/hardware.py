@@ -41,7 +41,15 @@ class Hardware:
         return tables
 
 
-def _choices(owner: str, jobs: Sequence[Job], device: Device, stated: Stated) -> Iterator[Hardware]:
+def _terms(function: str, kind: Kind, are_rivals: bool) -> tuple[str, ...]:
+    """Keccak's hashes differ in their blocks, so a rate shows only one of two ways to charge."""
+    is_sponge_rate = (function, kind) == ("keccak", Kind.STREAM)
+    return ("block", *kind.terms) if are_rivals and is_sponge_rate else kind.terms
+
+
+def _choices(
+    owner: str, jobs: Sequence[Job], device: Device, stated: Stated, are_rivals: bool
+) -> Iterator[Hardware]:
     if owner not in FUNCTIONS:
         column = np.array([[job.operation == owner] for job in jobs], float)
         yield Hardware({}, [(owner, OPERATION)], column)
@@ -52,7 +60,8 @@ def _choices(owner: str, jobs: Sequence[Job], device: Device, stated: Stated) ->
     seen = set()
     for each in product([Kind.STREAM] if device.kinds[owner] == Kind.STREAM else kinds, restoring):
         structure = Structure(*each)
-        names, rows = structure.kind.terms, (job.amounts(owner, structure) for job in jobs)
+        names = _terms(owner, structure.kind, are_rivals)
+        rows = (job.amounts(owner, structure) for job in jobs)
         amounts = np.array([[row[name] for name in names] for row in rows], float)
         if (key := amounts.tobytes()) not in seen:
             seen.add(key)
@@ -60,10 +69,14 @@ def _choices(owner: str, jobs: Sequence[Job], device: Device, stated: Stated) ->
 
 
 def possible_hardware(
-    owners: Sequence[str], jobs: Sequence[Job], device: Device, stated: Stated
+    owners: Sequence[str],
+    jobs: Sequence[Job],
+    device: Device,
+    stated: Stated,
+    are_rivals: bool = False,
 ) -> Iterator[Hardware]:
     """Each function may run on its own kind of hardware, unless the user has said which."""
-    choices = (_choices(owner, jobs, device, stated) for owner in owners)
+    choices = (_choices(owner, jobs, device, stated, are_rivals) for owner in owners)
     for parts in product(*choices):
         yield Hardware(
             {owner: each for part in parts for owner, each in part.structures.items()},

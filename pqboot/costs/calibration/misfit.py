@@ -121,9 +121,14 @@ def refusal(timings: Sequence[Timing], device: Device, stated: Stated) -> str:
         causes = ["A `sign` row must be timed with no cache, which most libraries keep", *causes]
     if stated != Stated():
         causes.append("The hardware may not be as stated in kind or restores_state")
+    shown = {function for timing in rest for function in timing.short_hashes}
+    if any(timing.short_hashes - shown for timing in odd):
+        causes.append("No other row times a short hash, which every hash-based set needs")
+    else:
+        causes.append("To leave a row out, give it use = other")
     factor = 1 + worst_miss(timings, device)
     return (
         f"the fit misses a timing by a factor of {factor:,.2f}, and at most "
         f"{1 + MOST_MISS} is allowed. These rows disagree with {against}: {_listed(odd)}. "
-        f"{'. '.join(causes)}. To leave a row out, give it use = other"
+        + ". ".join(causes)
     )

@@ -9,7 +9,7 @@ from pqboot.devices.profile import Device
 from pqboot.devices.ranges import Job
 from pqboot.model import work
 from pqboot.model.catalog import parameter_set
-from pqboot.model.primitives import PRIMITIVES
+from pqboot.model.primitives import PREHASHES, PRIMITIVES
 from pqboot.model.work import Bill
 
 _HASHES = {primitive.function: primitive for primitive in PRIMITIVES.values()}
@@ -18,6 +18,7 @@ _LMS_SHAPES += [(24, 25, 8), (32, 5, 8)]
 _SLH_DSA = ("128s", "128f", "128-24", "192s", "192-24", "256f", "256-24")
 _XMSS_SHAPES = [(32, 10, 4), (24, 20, 4), (16, 30, 1), (32, 5, 1), (16, 5, 8), (32, 20, 8)]
 _SLH_DSA_SHAPES = [(16, 8), (32, 8), (16, 1), (32, 2)]
+_WIDEST_AND_NARROWEST = ("SHAKE-128", "SHA3-512")  # These bound the blocks of Keccak.
 _IMAGE_BYTES = (2**12, 2**16)  # where an image and a signature take about as long
 
 
@@ -62,6 +63,9 @@ def probes(owners: Collection[str], device: Device) -> list[Job]:
     ]
     images = [Job(_image(function, 2**24)) for function in functions]
     streams = set(functions) - set(short)
+    if "keccak" in streams:
+        sponges = (PREHASHES[name].primitive for name in _WIDEST_AND_NARROWEST)
+        images += [Job([work.bulk_hash(each, 0, 2**24, 32)]) for each in sponges]
     # A function that only streams has no price for the short hashes of another's probe.
     jobs = [job for job in jobs + operations + with_images if _runs(job, streams)]
     return jobs + images

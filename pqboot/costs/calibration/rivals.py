@@ -137,7 +137,7 @@ def find_rivals(timings: Sequence[Timing], device: Device, stated: Stated) -> To
     groups = []
     for group in linked(timings, device):
         jobs = group.jobs + probes(group.owners, device)
-        hardware = possible_hardware(group.owners, jobs, device, stated)
+        hardware = possible_hardware(group.owners, jobs, device, stated, are_rivals=True)
         groups.append([_Polytope(each, group.cycles) for each in hardware])
     deviation = max(min(each.deviation for each in group) for group in groups)
     noise = round(max(LEAST_NOISE, _DEVIATIONS * deviation), 3)

@@ -21,7 +21,7 @@ from pqboot.costs.calibration.timings import OPERATION, Term, Timing
 from pqboot.devices.engines import Kind
 from pqboot.devices.profile import Device, device_from
 from pqboot.devices.ranges import Structure
-from pqboot.model.primitives import FUNCTIONS, Prehash
+from pqboot.model.primitives import FUNCTIONS
 
 _NOISE = 0.005  # no term is added to explain less than this relative error
 # Hardware that the user did not name is assumed only if it cuts the error this many times.
@@ -69,15 +69,6 @@ def _quantities(timing: Timing, *template: Hashable) -> dict[Term, float]:
     return timing.quantities(_template(*template))
 
 
-@lru_cache(maxsize=4096)
-def _functions(timing: Timing) -> frozenset[str]:
-    """Those that a hash-based row runs short hashes on, or that a row times alone."""
-    if isinstance(timing.chosen, Prehash):
-        return frozenset([timing.chosen.primitive.function])
-    lines = timing.chosen.verify_work(1, 0) if not timing.chosen.has_arithmetic else []
-    return frozenset(line.primitive.function for line in lines)
-
-
 def _base_terms(row: dict[Term, float], kind: Kind) -> set[Term]:
     """Those without which the row has no price at all."""
     names = ("block", OPERATION, *{"run"} & set(kind.required_terms))
@@ -92,7 +83,7 @@ class _Problem:
     """The rows whose base terms can all be told apart."""
 
     def __init__(self, timings: Sequence[Timing], structure: Structure) -> None:
-        timed = frozenset(function for timing in timings for function in _functions(timing))
+        timed = frozenset(function for timing in timings for function in timing.short_hashes)
         operations = {each.name for each in timings if each.has_arithmetic}
         split = frozenset(
             name for name in operations if name.startswith("ML-DSA") and "keccak" in timed

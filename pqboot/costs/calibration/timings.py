@@ -1,42 +1,25 @@
-"""Measured timings, from a spreadsheet."""
+"""Measured timings, and the work that each of them is of."""
 
-import re
 from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
-from pqboot.base.errors import InputError, one_of, quoted, suggestion
-from pqboot.base.numbers import BYTES, CYCLES, DURATION, Range
-from pqboot.base.sheets import Sheet, read_sheet
 from pqboot.costs.costing import Costs, Workload
-from pqboot.devices.pricing import usage
+from pqboot.devices.pricing import long_messages, usage
 from pqboot.devices.profile import Device
 from pqboot.devices.ranges import Job
 from pqboot.model import work
-from pqboot.model.catalog import hash_based_set, name_of, parameter_set
+from pqboot.model.catalog import hash_based_set, name_of
 from pqboot.model.parameter_set import ParameterSet
-from pqboot.model.primitives import FUNCTIONS, Prehash, find_prehash
+from pqboot.model.primitives import FUNCTIONS, Prehash
 
 # A constant of a profile: a function and one of its terms, or a set's name and OPERATION.
 Term: TypeAlias = tuple[str, str]
 OPERATION = "operation"
 LONG_MESSAGE_BYTES = 1024  # from here on, a timing shows the rate of hashing an image
-
-_COLUMNS = ("set", "cycles", "ms", "operation", "message_bytes", "prehash", "restores_state", "use")
-_NUMBERS = {"cycles": int, "ms": float, "message_bytes": int}
-_ALIASES = {
-    **dict.fromkeys(("parameter_set", "sets", "name"), "set"),
-    **dict.fromkeys(("time_ms", "milliseconds"), "ms"),
-    **dict.fromkeys(("cycle_count", "clock_cycles"), "cycles"),
-    **{
-        f"{what}_{size}": "message_bytes"
-        for what in ("message", "image")
-        for size in ("bytes", "size", "length", "size_bytes", "length_bytes")
-    },
-    "op": "operation",
-}
+_MOST_NAMED = 12
 
 
 @dataclass(frozen=True)
@@ -53,6 +36,8 @@ class Timing:
     use: str = "fit"
     source: str = ""
     line: int = field(default=0, compare=False)
+    padded: bool | None = None  # It is false for a bare hash whose padding was not hashed.
+    implementation: str = ""
 
     @property
     def name(self) -> str:
@@ -68,10 +53,32 @@ class Timing:
         return self.chosen, self.operation, self.message_bytes, self.prehash, self.restores_state
 
     @cached_property
+    def short_hashes(self) -> frozenset[str]:
+        """The functions on which it shows the cost of a short hash, such as a chain's step."""
+        chosen = self.chosen
+        if isinstance(chosen, Prehash):
+            most = max(chosen.primitive.block_bytes, work.SHORT_MESSAGE_BYTES)
+            return frozenset([chosen.primitive.function] if self.message_bytes <= most else [])
+        lines = [] if chosen.has_arithmetic else chosen.verify_work(1, 0)
+        return frozenset(line.primitive.function for line in lines)
+
+    @property
+    def sponge_block_bytes(self) -> int | None:
+        """The size of a block, if it puts a long message through SHA-3 or SHAKE."""
+        hashes = (line.primitive for line in long_messages(self._bill))
+        return next((each.block_bytes for each in hashes if each.function == "keccak"), None)
+
+    @cached_property
     def _bill(self) -> work.Bill:
         chosen = self.chosen
         if isinstance(chosen, Prehash):
-            return [work.bulk_hash(chosen.primitive, 0, self.message_bytes, chosen.digest_bytes)]
+            length = self.message_bytes
+            if self.padded is False:  # This is the longest message that pads to as many blocks.
+                length = max(0, length - chosen.primitive.padding_bytes)
+            return [work.bulk_hash(chosen.primitive, 0, length, chosen.digest_bytes)]
+        if (prehash := self.prehash) and not chosen.post_quantum:
+            # The pre-hash takes the place of the set's usual digest of the image.
+            return [work.bulk_hash(prehash.primitive, 0, self.message_bytes, prehash.digest_bytes)]
         costs = Costs(chosen, Workload(1, self.message_bytes, self.prehash))
         if self.operation == "keygen":
             bill = hash_based_set(chosen).keygen_work()
@@ -98,74 +105,40 @@ class Timing:
         return dict(found)
 
 
-def _cycles(row: dict[str, str], sheet: Sheet, clock_mhz: float) -> float:
-    if not (column := next((name for name in ("cycles", "ms") if name in row), None)):
-        raise InputError("it has neither cycles nor ms")
-    value, mark = row[column], sheet.decimal_mark("cycles", "ms")
-    # Where cells are not parted by commas, a point may be grouping thousands. Nor is 370.000 a
-    # likely way to write 370 cycles.
-    if not mark and re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", value):  # noqa: SIM102
-        if sheet.separator == ";" or column == "cycles":
-            raise InputError(
-                f"{column} = {quoted(value)}: the point is ambiguous; "
-                f"write {value.replace('.', '')} or {value}0"
-            )
-    if column == "cycles":
-        return Range(1, CYCLES.most).real(column, value.lower().removesuffix("cycles"), mark)
-    return DURATION.real(column, value.lower().removesuffix("ms"), mark) * clock_mhz * 1e3
+class LeftOut(NamedTuple):
+    """A row that the profile does not use."""
+
+    line: int
+    what: str
+    reason: str
 
 
-def _timed(row: dict[str, str]) -> tuple[ParameterSet | Prehash, tuple[str, ...]]:
-    """What the row names, and the operations that it has, the default first."""
-    if "set" not in row:
-        raise InputError("set is missing")
-    try:
-        bare = find_prehash(row["set"].replace(" ", ""))
-    except InputError:
-        chosen = parameter_set(row["set"])
-        signing = ("sign", "keygen") if chosen.hash_based else ()
-        return chosen, ("verify", *signing)
-    if "message_bytes" not in row:
-        raise InputError(f"message_bytes is missing: say how many bytes {bare.name} hashed")
-    if "prehash" in row:
-        raise InputError(f"prehash = {quoted(row['prehash'])}: a bare hash has no pre-hash")
-    return bare, ("hash",)
+class Rows(NamedTuple):
+    """Every row of a file, and remarks on how they were read."""
+
+    timings: list[Timing]
+    left_out: list[LeftOut]
+    notes: list[str]
+
+    def without(self, unusable: Collection[Timing], reason: str) -> "Rows":
+        kept = [each for each in self.timings if each not in unusable]
+        gone = (each for each in self.timings if each in unusable)
+        return Rows(kept, [*self.left_out, *(left_out(x, reason) for x in gone)], self.notes)
 
 
-def _timing(row: dict[str, str], line: int, sheet: Sheet, clock_mhz: float) -> Timing:
-    chosen, operations = _timed(row)
-    restores = one_of(
-        "restores_state", row.get("restores_state", "yes"), ("yes", "no", "true", "false")
-    )
-    mark = sheet.decimal_mark("cycles", "ms", "message_bytes")
-    return Timing(
-        chosen,
-        _cycles(row, sheet, clock_mhz),
-        one_of("operation", row.get("operation", operations[0]), operations),
-        BYTES.integer("message_bytes", row.get("message_bytes", 32), mark),
-        find_prehash(row["prehash"]) if "prehash" in row else None,
-        restores in ("yes", "true"),
-        one_of("use", row.get("use", "fit"), ("fit", "held-out", "other")),
-        row.get("source", ""),
-        line,
-    )
+def left_out(timing: Timing, reason: str) -> LeftOut:
+    is_hash = isinstance(timing.chosen, Prehash)
+    detail = f"{timing.message_bytes:,} bytes" if is_hash else timing.operation
+    return LeftOut(timing.line, f"{timing.name}, {detail}", reason)
 
 
-def read_timings(path: Path, clock_mhz: float) -> list[Timing]:
-    sheet, timings = read_sheet(path, "set", _ALIASES, _NUMBERS), []
-    for column in {name for row in sheet.rows.values() for name in row} - {*_COLUMNS, "source"}:
-        # Other columns are the user's notes, but a misspelt one of ours would change the fit.
-        hint = suggestion(column, _COLUMNS[1:6], closeness=0.8)
-        is_size = re.search("image|message|msg|size|byte|len", column)
-        if is_size and not re.search("sig|key|code|stack", column):
-            hint = " Did you mean message_bytes?"
-        if hint:
-            raise InputError(f"{path}: unknown column {quoted(column)}.{hint}")
-    for number, row in sheet.rows.items():
-        try:
-            timings.append(_timing(row, number, sheet, clock_mhz))
-        except InputError as error:
-            raise InputError(f"{path}: line {number}: {error}") from None
-    if not timings:
-        raise InputError(f"{path}: there is no timing below the header")
-    return timings
+def by_reason(rows: Iterable[LeftOut], most: int | None = _MOST_NAMED) -> Iterator[str]:
+    """Yields a clause for each reason, which names its rows, or the first `most` of them."""
+    groups = defaultdict(list)
+    for line, what, reason in sorted(rows):
+        groups[reason].append(
+            f"line {line} ({' '.join(what.split())[:80]})" if what else f"line {line}"
+        )
+    for reason, names in groups.items():
+        more = f" and {len(names) - most} more" if most and len(names) > most else ""
+        yield f"{', '.join(names[:most])}{more}: {reason}"
