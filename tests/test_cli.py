@@ -51,7 +51,7 @@ def test_every_format_holds_the_same_figure():
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        ("cost LMS256H10W5", "Did you mean"),
+        ("cost SLH-DSA-SHA-128s", "Did you mean"),
         ("cost LMS256H10W4 --signatures 2^99999999999", "signatures = '2^99999999999'"),
         ("cost LMS256H10W4 --message-bytes 64KB", "KiB"),
         ("cost LMS256H10W4 --device nowhere.toml", "device = 'nowhere.toml'"),
