@@ -1,6 +1,8 @@
 """Tables and logs of timings, in the forms in which they are published."""
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import pqboot
 from pqboot import InputError
@@ -8,6 +10,11 @@ from pqboot.costs.calibration.reading import Hints, read_timings
 from pqboot.costs.calibration.reading.units import parse_unit
 
 MIB = 2**20
+PIECES = [
+    *(",", ",", ",", "|", "|", "\n", "\n", " ", "  ", ";", "/", ".", "(", ")", "---", '"', "^"),
+    *("set", "ms", "ops/s", "MiB/s", "cycles", "k", "verify", "bytes", "SHA-256", "ML-DSA-44"),
+    *("0", "1", "64", "2.5", "1e9", "10^3", "x1000", "-", "²", "type", "verify/s"),
+]
 
 
 @pytest.fixture
@@ -106,6 +113,34 @@ def test_a_unit_from_a_column_a_caption_or_the_user(read):
     bare = "set,verify\nML-DSA-44,43977\n"
     assert jobs(read(bare, unit=parse_unit("unit", "us"))) == expected
     assert "give --unit" in read(bare).left_out[0].reason
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "set,message_bytes,Time\n,(bytes),(ms)\nML-DSA-44,32,20\n",
+        "# set,ms\n# name, and time\nML-DSA-44,20\n",
+        "set,cycles\n,×1000\nML-DSA-44,2000\n",
+        "set,Sign,,Verify,\n,runs,ms,max,ms\nML-DSA-44,9,77.0,25.0,20.0\n",
+        "```csv\nset,ms\n\x1b[32m<b>ML-DSA-\uff14\uff14</b>\x1b[0m,20\n```\n",
+    ],
+)
+def test_a_header_of_two_rows_and_the_marks_that_copying_leaves(read, text):
+    rows = read(text)
+    assert (jobs(rows), rows.left_out) == ([("ML-DSA-44", "verify", 32, 2_000_000)], [])
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=30))
+def test_any_text_gives_timings_or_an_input_error(tmp_path_factory, pieces):
+    path = tmp_path_factory.getbasetemp() / "any.csv"
+    for header in ("", "set,ms", "set,message_bytes,Time\n", "| Bytes | SHA-256 (cycles) |\n"):
+        path.write_text(header + "".join(pieces))
+        try:
+            assert all(
+                1 <= each.cycles <= 1e15 for each in read_timings(path, 100, Hints()).timings
+            )
+        except InputError as error:
+            assert str(error).startswith(str(path))
 
 
 def test_columns_that_disagree_need_a_choice(read):

@@ -27,6 +27,11 @@ class Sheet:
     separator: str
     rows: dict[int, list[str]] = field(default_factory=dict)
 
+    def may_continue_header(self, cells: list[str]) -> bool:
+        """Returns whether the row is blank under the first heading, as a row of units is."""
+        first = next(place for place, heading in enumerate(self.header) if heading)
+        return not re.search(r"\w", "".join(cells[: first + 1]))
+
 
 def _lines(text: str, separator: str, path: Path) -> Iterator[tuple[int, list[str]]]:
     """Yields the cells of each line that has any, with its number."""
@@ -49,14 +54,18 @@ def _sheets(
     is_in_prose = separator in ("|", _SPACES)
     for number, cells in _lines(text, separator, path):
         filled = [cell for cell in cells if cell]
-        if cells[0].startswith("#") or (is_in_prose and len(cells) == 1):
+        if cells[0].startswith("```"):
+            continue
+        is_comment = cells[0].startswith("#") and (sheet or not is_header(cells))
+        is_second = sheet and previous == sheet.line and sheet.may_continue_header(cells)
+        if is_comment or (is_in_prose and len(cells) == 1):
             caption = " ".join(filled)
         elif all(map(_RULE.fullmatch, filled)):
             # In Markdown, the second line after some prose is a rule, and the first is a header.
             if sheet and caption and separator == "|" and previous in sheet.rows:
                 del sheet.rows[previous]
                 sheet = None
-        elif is_header(cells):
+        elif is_header(cells) and not is_second:
             sheets.append(sheet := Sheet(number, caption, cells, separator))
             caption = ""
         elif not sheet:

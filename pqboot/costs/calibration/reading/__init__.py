@@ -1,5 +1,6 @@
 """Timings from a file, as a spreadsheet saved it or as a library published it."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,7 +15,7 @@ from pqboot.costs.calibration.reading.columns import is_header, layout_of
 from pqboot.costs.calibration.reading.entries import Entry
 from pqboot.costs.calibration.reading.logs import log_entries
 from pqboot.costs.calibration.reading.names import hash_named, operation_of, subject
-from pqboot.costs.calibration.reading.tables import check_table, table_entries
+from pqboot.costs.calibration.reading.tables import check_table, table_entries, with_whole_header
 from pqboot.costs.calibration.reading.units import Measure, Unit, parse_measure
 from pqboot.costs.calibration.timings import LeftOut, Rows, Timing
 from pqboot.model.parameter_set import ParameterSet
@@ -23,6 +24,7 @@ from pqboot.model.primitives import Prehash, find_prehash
 _USUAL_MESSAGE_BYTES = 32
 _BULK_BYTES = 2**20  # A hash's rate with no size beside it is that of a long message.
 _AGREEMENT = 0.1  # Two figures for one operation may differ by this much, beside their rounding.
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")  # A log from a serial terminal may have these.
 _DECIMAL_NOTE = (
     "Rates in kB, MB and GB were read as powers of 1,000. If they are powers of 1,024, the "
     "times are up to 7% too long."
@@ -120,7 +122,7 @@ def _timing(entry: Entry, clock_mhz: float, hints: Hints) -> Timing:
 
 def _entries(path: Path, hints: Hints) -> tuple[list[Entry], list[LeftOut]]:
     """Returns the file's entries, and its tables that have no times."""
-    text = read_text(path)
+    text = _COLOUR.sub("", read_text(path))
     if entries := list(log_entries(text)):
         if hints.unit or hints.column:
             raise InputError(
@@ -133,7 +135,7 @@ def _entries(path: Path, hints: Hints) -> tuple[list[Entry], list[LeftOut]]:
             "that names the columns"
         )
     untimed = []
-    for sheet in sheets:
+    for sheet in map(with_whole_header, sheets):
         try:
             layout = layout_of(sheet.header, hints.column)
         except InputError as error:

@@ -77,7 +77,7 @@ def _field(heading: str) -> str | None:
     return "message_bytes" if _MESSAGE.fullmatch(slug(heading)) else _ALIASES.get(slug(heading))
 
 
-def _is_a_figure(cell: str) -> bool:
+def is_a_figure(cell: str) -> bool:
     parts = split_cell(cell)
     return bool(parts and "^" not in parts[0] and (not parts[1] or wording(parts[1]).unit))
 
@@ -85,7 +85,7 @@ def _is_a_figure(cell: str) -> bool:
 def is_header(cells: Sequence[str]) -> bool:
     """Returns whether this row heads a table that says what each of its rows is of."""
     slugs = [slug(cell) for cell in cells if slug(cell)]
-    if len(set(slugs)) < 2 or any(_is_a_figure(_SIZE.sub("size", cell)) for cell in cells):
+    if len(set(slugs)) < 2 or any(is_a_figure(_SIZE.sub("size", cell)) for cell in cells):
         return False
     first = _field(slugs[0]) in ("hash", "operation", "message_bytes")
     return first or bool(_ONLY_SIZE.fullmatch(slugs[0])) or any(each in _NAMES for each in slugs)

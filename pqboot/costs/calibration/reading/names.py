@@ -1,6 +1,7 @@
 """What a row says was timed: a set or a hash function, and an operation."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -17,7 +18,7 @@ _OPERATIONS = {
     **dict.fromkeys(("keygen", "keygeneration", "keypair"), "keygen"),
     **dict.fromkeys(("hash", "hashing", "digest"), "hash"),
 }
-_RUNS = re.compile(r"\(\d+ (?:executions?|runs?|iterations?)\)|[*`]")
+_AROUND_A_NAME = re.compile(r"\(\d+ (?:executions?|runs?|iterations?)\)|[*`]|</?\w+>")
 _PREHASHED = re.compile(r"(?P<set>.+) (?:with|over) (?P<prehash>sha\S+)", re.I)
 
 
@@ -37,7 +38,7 @@ def subject(names: Sequence[str]) -> tuple[ParameterSet | Prehash, Prehash | Non
     """Returns what the first known name stands for, and the pre-hash if it names one."""
     if not names:
         raise InputError("set is missing")
-    plain = [_RUNS.sub("", name).strip() for name in names]
+    plain = [_AROUND_A_NAME.sub("", unicodedata.normalize("NFKC", name)).strip() for name in names]
     for name in plain:
         if bare := hash_named(name):
             return bare, None

@@ -4,14 +4,21 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
+from itertools import zip_longest
 from pathlib import Path
 
 from pqboot.base.errors import InputError
 from pqboot.base.numbers import shared_mark
 from pqboot.base.sheets import Sheet, check_cells
-from pqboot.costs.calibration.reading.columns import Layout, TimeColumn, check_unread
+from pqboot.costs.calibration.reading.columns import (
+    Layout,
+    TimeColumn,
+    check_unread,
+    is_a_figure,
+)
 from pqboot.costs.calibration.reading.entries import Entry, TimeCell
-from pqboot.costs.calibration.reading.units import Unit, parse_unit, split_cell
+from pqboot.costs.calibration.reading.units import Unit, parse_unit, split_cell, words_of
 
 # A caption gives a unit as in "ML-DSA timing (mean, µs)" or "All times are in ms".
 _IN_CAPTION = re.compile(r"(?:\bin |[(\[,] ?)([^\s(\[,]+?)(?=[)\],]|[.:]?$)")
@@ -23,6 +30,21 @@ def _caption_unit(caption: str) -> Unit | None:
         with suppress(InputError):
             units.add(parse_unit("unit", text))
     return units.pop() if len(units) == 1 else None
+
+
+def with_whole_header(sheet: Sheet) -> Sheet:
+    """Returns the table with any second row of headings, such as units, joined to the first."""
+    if not sheet.rows:
+        return sheet
+    (_, second), *rest = sheet.rows.items()
+    if not sheet.may_continue_header(second) or any(map(is_a_figure, second)):
+        return sheet
+    header, spanning = [], ""
+    for upper, lower in zip_longest(sheet.header, second, fillvalue=""):
+        spanning = upper or spanning
+        is_new = not set(words_of(lower)) <= set(words_of(upper))
+        header.append(f"{spanning} {lower}" if is_new else upper)
+    return replace(sheet, header=header, rows=dict(rest))
 
 
 def check_table(sheet: Sheet, layout: Layout, has_size: bool, path: Path) -> None:
