@@ -73,7 +73,8 @@ def test_a_run_on_imposed_digests_is_that_of_a_real_signature_with_the_most_node
 @pytest.mark.parametrize("name", [FORS, SHAKE], ids=["fors", "pors"])
 def test_no_skip_boots_an_invalid_image(name):
     found = rom.faults(name, samples=0)
-    assert (found.inputs, found.accepting) == (7, [])
+    assert found.accepting == []
+    assert {"fixed", "unmet condition"} <= {row.kind for row in found.by_kind}
 
 
 def test_without_hardening_one_skip_of_the_digit_sum_lets_an_advanced_chain_in():

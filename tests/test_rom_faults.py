@@ -32,17 +32,17 @@ def let_in(found):
 def test_no_single_skip_boots_an_invalid_image_by_default(cpu):
     found = rom.faults(LMS, cpu, coverage="exhaustive")
     assert (found.skips["accepted"], found.accepting) == (0, [])
-    assert found.claim == "no accepting single skip for this binary and these inputs"
-    assert len(found.by_input) == found.inputs == 7
+    assert found.claim.endswith("these inputs, each fitted one within its window")
+    assert len(found.by_input) == found.inputs > found.by_kind[0].inputs == 7
     for row in found.by_input:
         ended = sum(row.skips[outcome.name.lower()] for outcome in Outcome)
         assert row.skips["possible"] == row.skips["tried"] == ended
-    assert all(found.skips[end] for end in ("rejected", "crashed", "strayed", "hung"))
+    assert all(found.skips[end] for end in ("rejected", "crashed", "strayed", "hung", "stopped"))
 
 
 @cpus
-def test_the_unhardened_build_is_broken_on_every_input(cpu):
-    found = rom.faults(LMS, cpu, hardening="none", coverage="sampled", samples=0)
+def test_the_unhardened_build_is_broken_on_every_fixed_input(cpu):
+    found = rom.faults(LMS, cpu, hardening="none", samples=0, inputs=["fixed"])
     assert len(let_in(found)) >= 6
     (callers_test,) = (
         number

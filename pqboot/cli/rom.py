@@ -173,8 +173,9 @@ def measure(
 @click.option(
     "--samples",
     metavar="N",
-    help="For each input, skip N random instructions, as well as the first and last "
-    "executions of every address. Implies --coverage sampled. Default: 1000.",
+    help="For each fixed input, skip N random instructions, and for each fitted one a tenth as "
+    "many, as well as the first and last executions of every address. Implies "
+    "--coverage sampled. Default: 1000.",
 )
 @click.option(
     "--emulate-hash",
@@ -186,8 +187,8 @@ def measure(
     "inputs",
     metavar="NAME",
     multiple=True,
-    help='Try only this invalid input, such as "image with a bit flipped". May be repeated. '
-    "Default: all seven.",
+    help='Try only this invalid input, such as "image with a bit flipped", or only this kind, '
+    'such as "chain ahead" or "fixed", or only the "fitted" ones. May be repeated. Default: all.',
 )
 @_design_options
 def faults(name: str, format_: str, **options: Unpack[_FaultOptions]) -> None:
@@ -212,7 +213,8 @@ def faults(name: str, format_: str, **options: Unpack[_FaultOptions]) -> None:
 
         found = faults(name, progress=advance, **options)
     if format_ not in ("json", "csv"):
-        for table in filter(None, (tabulate(found.by_input).rows, tabulate(found.accepting).rows)):
+        parts = found.by_kind, found.left_out, found.accepting
+        for table in filter(None, (tabulate(part).rows for part in parts)):
             click.echo(FORMATS[format_](table))
     common.emit([found], format_, [*flat(found.label), *_SUMMARY], say_places)
     common.note(f"Result: {found.claim}. The binary's SHA-256 begins {found.rom_sha256[:16]}.")

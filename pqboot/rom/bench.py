@@ -6,7 +6,7 @@ from enum import IntEnum
 from functools import cache, lru_cache
 from importlib.resources import files
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import cffi
 import numpy as np
@@ -29,6 +29,7 @@ _HEADERS = ("include/pqboot_params.h", "rom/bench/bench.h")
 _HASH_CALLS = (
     *("hash_init", "hash_resume", "hash_update", "hash_final"),
     *("shake256_block", "sha256_words"),
+    *("sha256_block", "sha512_block", "keccak1600", "keccak800", "gimli"),
 )
 _MOST_BLOCKS = 1 << 35  # of code: more than the slowest set needs
 _MOST_TRACED = 1 << 26
@@ -93,6 +94,33 @@ class Boot:
         return TimedBoot(self.stack_bytes, sum(instructions), sum(cycles), self.traffic, sum(waits))
 
 
+class Gate(NamedTuple):
+    """A pqb_gate. With no `argument`, the one value may be anywhere in RAM."""
+
+    function: str
+    argument: int | None
+    values: tuple[bytes, ...]
+
+
+class Emulated(IntEnum):
+    """How much of the image's hashing a Focus emulates."""
+
+    AS_USUAL = 0
+    BUFFERING = 1
+    ROUNDS = 2
+
+
+class Focus(NamedTuple):
+    """A pqb_focus."""
+
+    emulated: Emulated
+    gates: tuple[Gate, ...]
+
+
+# Each pqb_runner, by its ROM and its bytes of flash and of RAM.
+Runners: TypeAlias = dict[tuple[Binary, int, int], Any]
+
+
 @lru_cache(maxsize=32)
 def _price_list(binary: Binary) -> dict[str, Any]:
     """The fields of a pqb_profile that time this binary. All of its runs share them."""
@@ -103,7 +131,10 @@ def _price_list(binary: Binary) -> dict[str, Any]:
 
 
 class Board:
-    """A Simulator: a binary with one input in its flash. RAM starts as `ram`, or else as noise."""
+    """A Simulator: a binary with one input in its flash. RAM starts as `ram`, or else as noise.
+
+    `beyond` is what flash holds after the image. Boards that share `runners` are glitched sooner.
+    """
 
     def __init__(
         self,
@@ -114,10 +145,15 @@ class Board:
         ram: bytes | None = None,
         most_blocks: int = _MOST_BLOCKS,
         skew: int = 0,
+        *,
+        focus: Focus | None = None,
+        beyond: bytes = b"",
+        runners: Runners | None = None,
     ) -> None:
         self._ffi, self._lib = ffi, lib = library()
         self.binary, self.vector, design = binary, vector, binary.design
         self._ram = ram or memory.ram_for()
+        self._runners = {} if runners is None else runners
         target = design.build.cpu.target
         start = lib.PQB_START_AT | target.address_bit
         # Runs are compared at each hash or, where an engine or runs.c hides those, at each chain.
@@ -125,7 +161,7 @@ class Board:
         checkpoint = "pqb_wots_end" if by_chain else "pqb_hash_final"
         memories = {
             "rom": memory.paged(binary.code),
-            "flash": memory.flash(vector, start, piece_bytes, skew),
+            "flash": memory.flash(vector, start, piece_bytes, skew, beyond),
             "ram": self._ram,
         }
         self._buffers = {name: ffi.new("uint8_t[]", data) for name, data in memories.items()}
@@ -146,6 +182,24 @@ class Board:
         }
         sizes = {f"{name}_bytes": len(data) for name, data in memories.items()}
         self._board = ffi.new("pqb_board *", fields | sizes | self._buffers)
+        if focus:
+            self._set_focus(focus)
+
+    def _set_focus(self, focus: Focus) -> None:
+        functions = self.binary.functions
+        self._gates = [
+            (
+                functions.get(gate.function, 0),  # a build links only what its set needs
+                -1 if gate.argument is None else gate.argument,
+                self._ffi.new("uint8_t[]", b"".join(gate.values)),
+                len(gate.values),
+                len(gate.values[0]),
+            )
+            for gate in focus.gates
+        ]
+        image_begins = functions["pqb_rom_update"] if focus.emulated else 0
+        fields = image_begins, focus.emulated == Emulated.ROUNDS, self._gates
+        self._board.focus = self._focus = self._ffi.new("pqb_focus *", fields)
 
     def _outcome(self, code: int) -> Outcome:
         if not code:
@@ -179,6 +233,12 @@ class Board:
                 address = self._lib.PQB_ROM_AT + 2 * slot
                 yield Block(address, code, runs, runs * length, spent.cycles, spent.waits)
 
+    def check(self) -> None:
+        """Raises EmulationError unless an undisturbed boot gives the vector's answer."""
+        ram = self._ffi.new("uint8_t[]", len(self._ram))
+        outcome = self._lib.pqb_bench_run(self._ffi.new("pqb_profile *"), ram, self._board)
+        self._expect(self._outcome(outcome))
+
     def checked_run(self) -> Boot:
         boot = self.run()
         self._expect(boot.outcome)
@@ -189,9 +249,18 @@ class Board:
 
     def trace(self) -> NDArray[np.uint32]:
         """The address of each instruction of a boot, but for those whose condition fails."""
+        return self._trace(self._ffi.NULL)
+
+    def trace_with_reads(self) -> tuple[NDArray[np.uint32], NDArray[np.int64]]:
+        """The trace, and where in it each byte of the image is first read, or -1 for never."""
+        begun = np.zeros(self._board.flash_bytes, np.uint32)
+        trace = self._trace(self._ffi.from_buffer("uint32_t[]", begun))
+        return trace, begun[memory.flash_layout(self.vector)["image"]].astype(np.int64) - 1
+
+    def _trace(self, first_reads: Any) -> NDArray[np.uint32]:
         addresses, count = np.empty(_MOST_TRACED, np.uint32), self._ffi.new("size_t *")
         buffer = self._ffi.from_buffer("uint32_t[]", addresses)
-        outcome = self._lib.pqb_bench_trace(buffer, count, len(addresses), self._board)
+        outcome = self._lib.pqb_bench_trace(buffer, count, len(addresses), first_reads, self._board)
         self._expect(self._outcome(outcome))
         if count[0] > _MOST_TRACED:
             raise InputError(
@@ -205,5 +274,14 @@ class Board:
         outcomes = np.zeros(len(when), np.uint8)
         positions = self._ffi.from_buffer("uint32_t[]", when.astype(np.uint32))
         buffer = self._ffi.from_buffer("uint8_t[]", outcomes)
-        self._outcome(self._lib.pqb_bench_glitch(buffer, positions, len(when), skip, self._board))
+        arguments = buffer, positions, len(when), skip, self._runner(), self._board
+        self._outcome(self._lib.pqb_bench_glitch(*arguments))
         return outcomes
+
+    def _runner(self) -> Any:
+        key = self.binary, self._board.flash_bytes, self._board.ram_bytes
+        if key not in self._runners:
+            if not (runner := self._lib.pqb_bench_open_runner(self._board)):
+                raise EmulationError("the emulator could not be set up")
+            self._runners[key] = self._ffi.gc(runner, self._lib.pqb_bench_close_runner)
+        return self._runners[key]

@@ -1,7 +1,7 @@
 """Skipping one instruction at a time, after Wagner et al. (2024), section 6.1."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, TypeAlias
 
@@ -14,23 +14,25 @@ from pqboot.base.records import INLINE, Cell, Field, counted, flat
 from pqboot.devices.engines import Kind
 from pqboot.devices.profile import DeviceLike
 from pqboot.model.catalog import SetLike
-from pqboot.rom import vectors
-from pqboot.rom.bench import Board, Outside
-from pqboot.rom.binary import Binary, build
+from pqboot.rom.bench import Outside
+from pqboot.rom.binary import build
 from pqboot.rom.builds import DEFAULT_COMPILER, DEFAULT_OPTIMIZE
 from pqboot.rom.design import Design, Engine, Label
+from pqboot.rom.fitted import fitted_inputs
+from pqboot.rom.fitted.inputs import ALL, Fitted, InputKind, LeftOut, Made
 from pqboot.rom.hardening import DEFAULT
-from pqboot.rom.measuring import footprint_of
-from pqboot.rom.memory import ram_for
-from pqboot.rom.simulator import EmulationError, Outcome, Vector
+from pqboot.rom.simulator import Outcome, Vector
+from pqboot.rom.trials import Rig, Trial
 
 COVERAGES = ("auto", "exhaustive", "sampled")
 _SAMPLES = Range(0, 2**26)
 _DEFAULT_SAMPLES = 1000
 _QUICK_TRACE = 100_000  # instructions; an exhaustive campaign takes time in their square
-_EDGE = 2  # a sample has this many of the first and of the last runs of every instruction
-_CONTROLS = 32  # at random, beside the first run of every instruction
 _SLICES = 50  # between which Python can report progress, and hear Ctrl-C
+_LEAST_SLICE = 2048  # skips: each slice starts the emulator anew, and forgets the earlier runs
+_FITTED = "fitted"  # selects every kind of input but the fixed one
+
+Progress: TypeAlias = Callable[[int, int], None]
 
 # Those "possible", those "tried", and how many of these ended in each Outcome.
 Skips: TypeAlias = Annotated[dict[str, int], counted("Skips", keys="skips_{}")]
@@ -39,6 +41,14 @@ Skips: TypeAlias = Annotated[dict[str, int], counted("Skips", keys="skips_{}")]
 @dataclass(frozen=True)
 class InputSkips:
     input: Annotated[str, Field("Input")]
+    kind: Annotated[InputKind, Field("Kind")]
+    skips: Skips
+
+
+@dataclass(frozen=True)
+class KindSkips:
+    kind: Annotated[InputKind, Field("Kind")]
+    inputs: Annotated[int, Field("Invalid inputs")]
     skips: Skips
 
 
@@ -58,17 +68,20 @@ class Place:
 
 @dataclass(frozen=True)
 class Faults:
-    """What a campaign found. Its counts cover all of its inputs."""
+    """What a campaign found. Its counts of skips cover all of the inputs that it tried."""
 
     label: Annotated[Label, INLINE]
     coverage: Annotated[str, Field("Coverage")]  # "exhaustive" or "sampled"
-    hash_emulated: Annotated[bool, Field("Hash emulated")]  # if not, none of its code was skipped
+    hash_emulated: Annotated[bool, Field("Hash emulated")]  # beyond a fitted image's hashing
     inputs: Annotated[int, Field("Invalid inputs")]
+    inputs_left_out: Annotated[int, Field("Inputs and kinds left out")]
     skips: Skips
     accepting: Annotated[list[Place], Field("Accepting skips")] = field(repr=False)
     rom_sha256: Annotated[str, Field("SHA-256 of the ROM")] = field(repr=False)
     claim: Annotated[str, Field("Claim")]
     by_input: list[InputSkips] = field(repr=False)
+    by_kind: list[KindSkips] = field(repr=False)
+    left_out: list[LeftOut] = field(repr=False)
 
 
 def say_places(places: object) -> str:
@@ -77,58 +90,112 @@ def say_places(places: object) -> str:
     return "; ".join(f"{x.address} {x.function} {x.line or 'line unknown'}" for x in places)
 
 
-def _claim(accepting: list[Place], coverage: str) -> str:
+def _claim(accepting: list[Place], coverage: str, rows: Sequence[InputSkips]) -> str:
     if accepting:
         return "a single skip makes this binary accept an invalid image"
-    among = "" if coverage == "exhaustive" else ", among those sampled"
-    return f"no accepting single skip for this binary and these inputs{among}"
+    claim = "no accepting single skip for this binary and these inputs"
+    if coverage == "sampled":
+        return f"{claim}, among those sampled"
+    if any(row.kind != InputKind.FIXED for row in rows):
+        return f"{claim}, each fitted one within its window"
+    return claim
 
 
-def sample(trace: NDArray[np.uint32], edge: int, at_random: int) -> NDArray[np.int64]:
-    """Positions in a trace: the first and last `edge` of each address, and others at random.
-
-    >>> sample(np.array([8, 10, 10, 10, 10, 12]), edge=1, at_random=0).tolist()
-    [0, 1, 4, 5]
-    """
-    order = np.argsort(trace, kind="stable")
-    groups = np.split(order, np.flatnonzero(np.diff(trace[order])) + 1)
-    ends = [part for group in groups for part in (group[:edge], group[-edge:])]
-    drawn = np.random.default_rng(0).choice(len(trace), min(at_random, len(trace)), replace=False)
-    return np.unique(np.concatenate([*ends, drawn]))
-
-
-def _control(board: Board) -> None:
-    """If stopping and resuming lost any state, every skip would seem to be harmless."""
-    trace = board.trace()
-    firsts = np.unique(trace, return_index=True)[1]
-    when = np.union1d(firsts, np.linspace(0, len(trace) - 1, _CONTROLS, dtype=np.int64))
-    lost = trace[when[board.glitch(when, skip=False) != Outcome.ACCEPTED]]
-    if len(lost):
-        raise EmulationError(
-            f"the control failed: a valid boot, resumed at {lost[0]:#x}, was not accepted"
-        )
-
-
-def _boards(binary: Binary, wanted: Collection[str], outside: Outside) -> Iterator[Board]:
-    """One for each invalid input. RAM is as a valid boot left it, as after a warm reset."""
-    chosen = binary.design.chosen
-    valid = vectors.specimen(chosen, prehash=binary.design.prehash)
-    misses = {vector.name: vector for vector in vectors.near_misses(chosen, valid)}
-    names = dict.fromkeys(one_of("input", name, misses) for name in wanted or misses)
-
-    def board(vector: Vector, ram: bytes, **limit: int) -> Board:
-        return Board(binary, vector, vectors.PIECE_BYTES, outside, ram, **limit)
-
-    first = board(valid, ram_for(footprint_of(binary.design).ram_bytes))
-    boot = first.checked_run()
-    _control(first)
-    patience = 2 * sum(block.runs for block in boot.blocks)
-    return (board(misses[name], boot.ram, most_blocks=patience) for name in names)
+def _chosen_inputs(rig: Rig, design: Design, wanted: Collection[str]) -> list[Vector | Made]:
+    """The inputs that these names select, each of which is an input's, a kind's or "fitted"."""
+    fixed = [str(InputKind.FIXED), *(vector.name for vector in rig.fixed_inputs)]
+    only_fixed = wanted and all(name.strip().lower() in map(str.lower, fixed) for name in wanted)
+    made = () if only_fixed else fitted_inputs(design.chosen, design.prehash)
+    known = [*fixed, _FITTED, *InputKind, *(each.input for each in made if each.input != ALL)]
+    names = {one_of("input", name, known) for name in wanted} or {InputKind.FIXED, _FITTED}
+    found = [
+        *(vector for vector in rig.fixed_inputs if names & {InputKind.FIXED, vector.name}),
+        *(each for each in made if names & {_FITTED, each.kind, each.input}),
+    ]
+    reasons = [each.reason for each in found if isinstance(each, LeftOut)]
+    if len(reasons) == len(found):
+        raise InputError(f"input = {', '.join(sorted(names))}: nothing to try, since {reasons[0]}")
+    return found
 
 
 def _skips(possible: int, outcomes: NDArray[np.uint8]) -> dict[str, int]:
     ends = {each.name.lower(): int((outcomes == each).sum()) for each in Outcome}
     return {"possible": possible, "tried": len(outcomes)} | ends
+
+
+def _total(rows: Sequence[InputSkips]) -> dict[str, int]:
+    return {key: sum(row.skips[key] for row in rows) for key in rows[0].skips}
+
+
+def _by_kind(rows: Sequence[InputSkips]) -> list[KindSkips]:
+    groups = {kind: [row for row in rows if row.kind == kind] for kind in InputKind}
+    return [KindSkips(kind, len(group), _total(group)) for kind, group in groups.items() if group]
+
+
+def _glitched(
+    trials: Sequence[Trial], plans: Sequence[NDArray[np.int64]], progress: Progress | None
+) -> Iterator[NDArray[np.uint8]]:
+    """For each trial, the outcomes of its plan, with a row for each of its boards."""
+    done = 0
+    total = sum(len(trial.boards) * len(when) for trial, when in zip(trials, plans, strict=True))
+    for trial, when in zip(trials, plans, strict=True):
+        parts = []
+        for board in trial.boards:
+            for part in np.array_split(when, min(_SLICES, 1 + len(when) // _LEAST_SLICE)):
+                parts.append(board.glitch(part))
+                done += len(part)
+                if progress:
+                    progress(done, total)
+        yield np.concatenate(parts).reshape(len(trial.boards), len(when))
+
+
+def faults_of(
+    design: Design,
+    coverage: str = "auto",
+    emulate_hash: bool = False,
+    at_random: int = _DEFAULT_SAMPLES,
+    inputs: Collection[str] = (),
+    progress: Progress | None = None,
+) -> Faults:
+    """As `faults`, with its options already checked."""
+    binary = build(design)
+    rig = Rig(binary, Outside.NO_CALLS if emulate_hash else Outside.ALL_CALLS)
+    chosen = _chosen_inputs(rig, design, inputs)
+    trials = [rig.fixed(each) for each in chosen if isinstance(each, Vector)]
+    trials += [rig.fitted(each) for each in chosen if isinstance(each, Fitted)]
+    if coverage == "auto":
+        quick = all(len(trial.possible) <= _QUICK_TRACE for trial in trials)
+        coverage = "exhaustive" if quick else "sampled"
+    plans = [x.possible if coverage == "exhaustive" else x.sampled(at_random) for x in trials]
+
+    rows = []
+    let_in: dict[int, Counter[str]] = defaultdict(Counter)
+    for trial, when, outcomes in zip(
+        trials, plans, _glitched(trials, plans, progress), strict=True
+    ):
+        skips = _skips(len(trial.boards) * len(trial.possible), outcomes.ravel())
+        rows.append(InputSkips(trial.name, trial.kind, skips))
+        for address in trial.trace[when[np.nonzero(outcomes == Outcome.ACCEPTED)[1]]]:
+            let_in[int(address)][trial.name] += 1
+    places = [
+        Place(f"{at:#x}", binary.function_at(at), binary.line_at(at), by.total(), ", ".join(by))
+        for at, by in sorted(let_in.items())
+    ]
+    left_out = [each for each in chosen if isinstance(each, LeftOut)]
+    return Faults(
+        label=design.label,
+        coverage=coverage,
+        hash_emulated=emulate_hash,
+        inputs=len(rows),
+        inputs_left_out=len(left_out),
+        skips=_total(rows),
+        accepting=places,
+        rom_sha256=binary.sha256,
+        claim=_claim(places, coverage, rows),
+        by_input=rows,
+        by_kind=_by_kind(rows),
+        left_out=left_out,
+    )
 
 
 def faults(
@@ -147,13 +214,13 @@ def faults(
     emulate_hash: bool = False,
     samples: int | str | None = None,
     inputs: Collection[str] = (),
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
 ) -> Faults:
     """Whether skipping one instruction of the verifier, or of its caller, boots an invalid image.
 
     "auto" coverage is exhaustive where that is quick, and sampled if `samples` is given. `inputs`
-    narrows the invalid inputs by name. `progress` is told of the skips done, and of all that
-    there will be.
+    narrows the invalid inputs to those of these names or kinds, or to all that are "fitted".
+    `progress` is told of the skips done, and of all that there will be.
 
     >>> found = faults("lms:hash=sha256,n=16,h=2,lg_w=2", hardening="none", coverage="sampled",
     ...                samples=0, inputs=["image with a bit flipped"])
@@ -183,35 +250,4 @@ def faults(
         coverage = "sampled"
     if emulate_hash and not design.hashes(Kind.SOFTWARE):
         raise InputError("emulate_hash: this build has no software hash to emulate")
-    binary, outside = build(design), Outside.NO_CALLS if emulate_hash else Outside.ALL_CALLS
-    traced = [(board, board.trace()) for board in _boards(binary, inputs, outside)]
-    if coverage == "auto":
-        coverage = "exhaustive" if all(len(t) <= _QUICK_TRACE for _, t in traced) else "sampled"
-    plans = [
-        np.arange(len(trace)) if coverage == "exhaustive" else sample(trace, _EDGE, at_random)
-        for _, trace in traced
-    ]
-
-    rows, done, total = [], 0, sum(map(len, plans))
-    let_in: dict[int, Counter[str]] = defaultdict(Counter)
-    for (board, trace), when in zip(traced, plans, strict=True):
-        parts = []
-        for part in np.array_split(when, min(_SLICES, 1 + len(when) // 256)):
-            parts.append(board.glitch(part))
-            done += len(part)
-            if progress:
-                progress(done, total)
-        outcomes = np.concatenate(parts)
-        rows.append(InputSkips(board.vector.name, _skips(len(trace), outcomes)))
-        for address in trace[when[outcomes == Outcome.ACCEPTED]]:
-            let_in[int(address)][board.vector.name] += 1
-
-    places = [
-        Place(f"{at:#x}", binary.function_at(at), binary.line_at(at), by.total(), ", ".join(by))
-        for at, by in sorted(let_in.items())
-    ]
-    skips = {key: sum(row.skips[key] for row in rows) for key in rows[0].skips}
-    digest, claim = binary.sha256, _claim(places, coverage)
-    return Faults(
-        design.label, coverage, emulate_hash, len(rows), skips, places, digest, claim, rows
-    )
+    return faults_of(design, coverage, emulate_hash, at_random, inputs, progress)

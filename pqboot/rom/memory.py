@@ -35,13 +35,16 @@ def flash_layout(vector: Vector, skew: int = 0) -> dict[str, slice]:
     return spans
 
 
-def flash(vector: Vector, start: int, piece_bytes: int = PIECE_BYTES, skew: int = 0) -> bytes:
-    """A pqb_stage, and after it the bytes that it points to."""
+def flash(
+    vector: Vector, start: int, piece_bytes: int = PIECE_BYTES, skew: int = 0, beyond: bytes = b""
+) -> bytes:
+    """A pqb_stage, after it the bytes that it points to, and then `beyond`."""
     spans, body = [], b""
     for name, span in flash_layout(vector, skew).items():
         spans += [FLASH_AT + span.start, span.stop - span.start]
         body = body.ljust(span.start - _STAGE.size, b"\0") + getattr(vector, name)
-    return paged(_STAGE.pack(*spans[:6], vector.prehash, *spans[6:], piece_bytes, start) + body)
+    stage = _STAGE.pack(*spans[:6], vector.prehash, *spans[6:], piece_bytes, start)
+    return paged(stage + body + beyond)
 
 
 def stack_bytes(binary: Binary, before: bytes, after: bytes) -> int:

@@ -21,10 +21,13 @@ _CACHE_DEPTH = 16
 
 
 @dataclass(frozen=True)
-class _StepShort:
-    """The set, but for a signer who leaves the verifier a step too few. It has the same keys."""
+class _Lax:
+    """The set, but for a signer who gives one field of pqb_params another value. Its keys are the
+    same."""
 
     chosen: HashBased
+    field: str
+    value: int
     stateful = frames_message = False
 
     @property
@@ -36,7 +39,7 @@ class _StepShort:
         return self.chosen.n
 
     def native(self) -> Mapping[str, object]:
-        return self.chosen.native() | {"steps": self.chosen.one_time_keys[0].steps().most - 1}
+        return self.chosen.native() | {self.field: self.value}
 
 
 def _depth(chosen: HashBased) -> int:
@@ -65,20 +68,27 @@ def _flipped(data: bytes, at: int) -> bytes:
     return data[:at] + bytes([data[at] ^ 1]) + data[at + 1 :]
 
 
+def _signature(chosen: HashBased, key: reference.Key, message: bytes) -> bytes:
+    with progress_bar("Signing a test image", _sign_compressions(chosen)) as bar:
+        return reference.sign(key, message, options=reference.Options(progress=bar)).signature
+
+
+def laxly_signed(chosen: HashBased, message: bytes, field: str, value: int) -> bytes:
+    """A signature from a signer who grinds its counters for another value of this field."""
+    return _signature(chosen, replace(_key(chosen), chosen=_Lax(chosen, field, value)), message)
+
+
 @lru_cache(maxsize=32)
 def signed(chosen: HashBased, message: bytes, flaw: str = "flawless") -> tuple[bytes, bytes]:
     """A public key and a signature. `flaw` is an enum pqb_flaw, and leaves the rest valid."""
     key, n = _key(chosen), chosen.n
+    if flaw == "chain_ahead":  # in the top layer alone
+        ahead = laxly_signed(chosen, message, "steps", chosen.one_time_keys[0].steps().most - 1)
+        top = chosen.one_time_keys[-1].signature_bytes + chosen.top_height * n
+        return key.public_key, signed(chosen, message)[1][:-top] + ahead[-top:]
     if (at := {"first_byte": 0, "last_byte": n - 1}.get(flaw)) is not None:
         # The signer hashes the message under the root in its cache, and uses it for nothing else.
         key = replace(
             key, cache=_flipped(key.cache, at), public_key=_flipped(key.public_key, n + at)
         )
-    elif flaw == "chain_ahead":
-        key = replace(key, chosen=_StepShort(chosen))
-    with progress_bar("Signing a test image", _sign_compressions(chosen)) as bar:
-        signature = reference.sign(key, message, options=reference.Options(progress=bar)).signature
-    if flaw == "chain_ahead":  # in the top layer alone
-        top = chosen.one_time_keys[-1].signature_bytes + chosen.top_height * n
-        signature = signed(chosen, message)[1][:-top] + signature[-top:]
-    return key.public_key, signature
+    return key.public_key, _signature(chosen, key, message)

@@ -34,6 +34,7 @@ class Outcome(IntEnum):
     CRASHED = 3
     STRAYED = 4
     HUNG = 5
+    STOPPED = 6  # by the bench, once a fitted input's run has a value that was not signed
 
 
 def expect(outcome: Outcome, vector: Vector, name: str) -> None:

@@ -37,15 +37,19 @@ def _built_in(vector: Vector) -> Prehash | None:
     return PREHASHES[vector.hashed_with] if vector.hashed_with else None
 
 
-def _message(chosen: ParameterSet, vector: Vector) -> bytes:
-    """A vector whose caller does the pre-hash holds the digest of IMAGE."""
+def message_of(chosen: ParameterSet, vector: Vector) -> bytes:
+    """What is signed. A vector whose caller does the pre-hash holds the digest of IMAGE."""
     image, prehash = (IMAGE, _PREHASH) if vector.prehash else (vector.image, _built_in(vector))
     return reference.frame(chosen, image, vector.context, prehash).head
 
 
+def verifies(chosen: ParameterSet, vector: Vector) -> bool:
+    message = message_of(chosen, vector)
+    return reference.verify(chosen, vector.public_key, vector.signature, message).valid
+
+
 def confirmed(chosen: ParameterSet, vector: Vector) -> Vector:
-    message = _message(chosen, vector)
-    if reference.verify(chosen, vector.public_key, vector.signature, message).valid != vector.valid:
+    if verifies(chosen, vector) != vector.valid:
         raise EmulationError(f"the C reference disagrees about the input '{vector.name}'")
     return vector
 
@@ -56,10 +60,11 @@ def decoy(chosen: ParameterSet, image: bytes = IMAGE, prehash: Prehash | None = 
     return Vector("random signature", False, *reference.decoy(chosen), image, hashed_with=name)
 
 
-def _worked_backward(chosen: ParameterSet, draft: Vector, flaw: str) -> tuple[bytes, bytes]:
+def worked_backward(chosen: ParameterSet, draft: Vector, flaw: str) -> tuple[bytes, bytes]:
+    """The key and signature that pqb_bench_specimen makes of a draft. `flaw` is a pqb_flaw."""
     ffi, lib = library()
     key, signature = bytearray(draft.public_key), bytearray(draft.signature)
-    message = _message(chosen, draft)
+    message = message_of(chosen, draft)
     if not lib.pqb_bench_specimen(
         *(ffi.from_buffer("uint8_t[]", buffer) for buffer in (key, signature)),
         ffi.new("pqb_params *", reference.native_fields(chosen)),
@@ -72,9 +77,9 @@ def _worked_backward(chosen: ParameterSet, draft: Vector, flaw: str) -> tuple[by
 
 def _completed(chosen: ParameterSet, draft: Vector, name: str, flaw: str = "flawless") -> Vector:
     if chosen.luck:
-        public_key, signature = signed(chosen, _message(chosen, draft), flaw)
+        public_key, signature = signed(chosen, message_of(chosen, draft), flaw)
     else:
-        public_key, signature = _worked_backward(chosen, draft, flaw)
+        public_key, signature = worked_backward(chosen, draft, flaw)
     valid = flaw == "flawless"
     return confirmed(
         chosen, replace(draft, name=name, valid=valid, public_key=public_key, signature=signature)
@@ -92,13 +97,13 @@ def specimen(chosen: ParameterSet, image: bytes = IMAGE, prehash: Prehash | None
     return _completed(chosen, decoy(chosen, image, prehash), "valid")
 
 
-def _patched(data: bytes, at: int, new: bytes) -> bytes:
+def patched(data: bytes, at: int, new: bytes) -> bytes:
     at %= len(data)
     return data[:at] + new + data[at + len(new) :]
 
 
 def flipped(data: bytes, at: int) -> bytes:
-    return _patched(data, at, bytes([data[at] ^ 1]))
+    return patched(data, at, bytes([data[at] ^ 1]))
 
 
 def near_misses(chosen: ParameterSet, valid: Vector) -> list[Vector]:
@@ -141,7 +146,7 @@ def _indices(
     chosen: ParameterSet, draft: Vector, at: int, width: int, height: int
 ) -> Iterator[Vector]:
     def numbered(vector: Vector, index: int) -> Vector:
-        return replace(vector, signature=_patched(vector.signature, at, index.to_bytes(width)))
+        return replace(vector, signature=patched(vector.signature, at, index.to_bytes(width)))
 
     first = _completed(chosen, numbered(draft, 0), "first leaf")
     yield first
@@ -164,15 +169,15 @@ def _lattice_fields(chosen: ParameterSet, wrong: Vector) -> Iterator[Vector]:
 
     signature, counts = wrong.signature, -int(chosen.parameters()["k"] or 0)
     yield replace(wrong, name="hint padding not zero", signature=flipped(signature, counts - 1))
-    yield replace(wrong, name="hint count past omega", signature=_patched(signature, -1, b"\xff"))
-    yield replace(wrong, name="hint counts falling", signature=_patched(signature, -1, b"\0"))
+    yield replace(wrong, name="hint count past omega", signature=patched(signature, -1, b"\xff"))
+    yield replace(wrong, name="hint counts falling", signature=patched(signature, -1, b"\0"))
     # A specimen has t1 = 0, so only a real signer tests the challenge. Its signing is randomized.
     name = {4: "MLDSA44PrivateKey", 6: "MLDSA65PrivateKey", 8: "MLDSA87PrivateKey"}[-counts]
     key = getattr(mldsa, name).from_seed_bytes(bytes(32))
     public_key = key.public_key().public_bytes_raw()
     if wrong.hashed_with:  # FIPS 204, Algorithm 7, line 6
         tr = hashlib.shake_256(public_key).digest(64)
-        signature = key.sign_mu(hashlib.shake_256(tr + _message(chosen, wrong)).digest(64))
+        signature = key.sign_mu(hashlib.shake_256(tr + message_of(chosen, wrong)).digest(64))
     else:
         signature = key.sign(IMAGE)
     real = replace(wrong, valid=True, public_key=public_key, signature=signature)
@@ -199,7 +204,7 @@ def _own_prehash(chosen: ParameterSet, prehash: Prehash, wrong: Vector) -> Itera
     for length in (fits, fits + 1):
         made = specimen(chosen, random.Random(0).randbytes(length), prehash)
         yield replace(made, name=f"image of {length} bytes")
-    digest = _message(chosen, wrong)[-prehash.digest_bytes :]
+    digest = message_of(chosen, wrong)[-prehash.digest_bytes :]
     yield replace(wrong, name="digest given for the image", image=digest)
     yield replace(
         specimen(chosen), name="signed with no pre-hash", valid=False, hashed_with=prehash.name

@@ -18,8 +18,15 @@ enum pqb_memory_map {
 
 enum pqb_cpu { PQB_CORTEX_M4, PQB_RV32IMC };
 
-/* PQB_STRAYED is a jump into flash or RAM, which crashes only because neither may execute. */
-enum pqb_outcome { PQB_UNDECIDED, PQB_ACCEPTED, PQB_REJECTED, PQB_CRASHED, PQB_STRAYED, PQB_HUNG };
+enum pqb_outcome {
+    PQB_UNDECIDED,
+    PQB_ACCEPTED,
+    PQB_REJECTED,
+    PQB_CRASHED,
+    PQB_STRAYED, /* a jump into flash or RAM, which crashes only because neither may execute */
+    PQB_HUNG,
+    PQB_STOPPED /* by the bench, at a pqb_gate */
+};
 
 /* Which calls of the software hashes are done on the host. A repeat is a call that takes the same
  * path at the same depth as an earlier one, and so cannot move the stack's peak. */
@@ -32,6 +39,12 @@ enum pqb_hash_call {
     PQB_CALL_FINAL,
     PQB_CALL_SHAKE256_BLOCK,
     PQB_CALL_SHA256_WORDS,
+    /* Only a board with a pqb_focus leaves the rest to the host. */
+    PQB_CALL_SHA256_BLOCK,
+    PQB_CALL_SHA512_BLOCK,
+    PQB_CALL_KECCAK1600,
+    PQB_CALL_KECCAK800,
+    PQB_CALL_GIMLI,
     PQB_CALLS
 };
 
@@ -48,6 +61,25 @@ typedef struct {
     unsigned phase;
     uint64_t phase_began, cycles[PQB_PHASES]; /* the phase that ends the boot is not added */
 } pqb_steering;
+
+/* A function at whose entry a run shows whether it has the values of the valid boot. */
+typedef struct {
+    uint32_t function; /* or 0 */
+    int argument;      /* that points to the value, or -1 for a value that may be anywhere in RAM */
+    const uint8_t *values;
+    size_t count, value_bytes;
+} pqb_gate;
+
+enum { PQB_GATES = 4 };
+
+/* How a fitted input is glitched. The boot that is traced emulates the hashing from `image_begins`
+ * to the next gate. A run that has had its skip leaves all hashing to the host, and is stopped if
+ * the first gate that it comes to finds none of its values. */
+typedef struct {
+    uint32_t image_begins; /* the address of pqb_rom_update, or 0 to emulate no more than usual */
+    int with_rounds;       /* whether that takes in the compression function or the permutation */
+    pqb_gate gates[PQB_GATES];
+} pqb_focus;
 
 /* A ROM and its inputs. Each size is a whole number of pages. */
 typedef struct {
@@ -66,6 +98,7 @@ typedef struct {
     unsigned outside;     /* enum pqb_outside */
     uint64_t most_blocks; /* of code, after which a run has hung */
     pqb_steering *steering; /* or NULL */
+    const pqb_focus *focus; /* or NULL */
 } pqb_board;
 
 /* What the block of code that begins at an address costs. */
@@ -95,13 +128,23 @@ typedef struct {
 /* One boot. `ram` receives the RAM as it is left. */
 int pqb_bench_run(pqb_profile *profile, uint8_t *ram, const pqb_board *board);
 
-/* Lists the instructions of a boot, as far as `most`. `count` may come out greater. */
-int pqb_bench_trace(uint32_t *addresses, size_t *count, size_t most, const pqb_board *board);
+/* Lists the instructions of a boot, as far as `most`. `count` may come out greater. Unless
+ * `first_reads` is NULL, it gets for each byte of flash the number of instructions that had begun
+ * when the emulated code first read it. It must come in as zeros. */
+int pqb_bench_trace(uint32_t *addresses, size_t *count, size_t most, uint32_t *first_reads,
+                    const pqb_board *board);
+
+/* The machine that runs on after each skip. In unrolled code, translating from each new address takes
+ * longer than the run, so one runner serves all the boards that have its ROM and its sizes of memory.
+ * It is NULL if Unicorn would not start. */
+typedef struct pqb_runner pqb_runner;
+pqb_runner *pqb_bench_open_runner(const pqb_board *board);
+void pqb_bench_close_runner(pqb_runner *runner);
 
 /* For each of the rising positions `when` in that list, the outcome of skipping that instruction.
  * Without `skip`, the boot is stopped and resumed there all the same: the control. */
 int pqb_bench_glitch(uint8_t *outcomes, const uint32_t *when, size_t count, int skip,
-                     const pqb_board *board);
+                     pqb_runner *runner, const pqb_board *board);
 
 /* One boot, whose checkpoint must be where a pass begins. In each pass but the first
  * `steady_passes`, a byte of flash that has been read `after` times turns into that of `later`.
@@ -115,7 +158,10 @@ enum pqb_flaw {
     PQB_FIRST_BYTE, /* of the value that is compared last */
     PQB_LAST_BYTE,
     PQB_CHAIN_AHEAD, /* one chain value is a step further than its digit says */
-    PQB_LONG_RESPONSE /* ML-DSA: one coefficient of z is the least that is too large */
+    PQB_LONG_RESPONSE, /* ML-DSA: one coefficient of z is the least that is too large */
+    /* A specimen that the caller has edited. Only what follows from those bytes is worked out. */
+    PQB_AS_EDITED,
+    PQB_NO_CHALLENGE /* ML-DSA: as edited, and right only for a verifier that takes c t1 as zero */
 };
 
 /* Turns a well-formed key and signature of random bytes into a pair that is valid for `message`.
@@ -124,5 +170,45 @@ enum pqb_flaw {
 int pqb_bench_specimen(uint8_t *public_key, uint8_t *signature, const pqb_params *params,
                        const uint8_t *message, size_t message_bytes, unsigned lg_leaves,
                        unsigned flaw);
+
+enum { PQB_SURVEY_VALUE_BYTES = 64 };
+
+/* A chain of a one-time signature. Offsets are into the signature. */
+typedef struct {
+    uint32_t offset, number, lg_w, steps; /* the steps are those that the verifier takes */
+    uint8_t signed_value[PQB_SURVEY_VALUE_BYTES]; /* whose digits the one-time key signs */
+    uint8_t values[256 * PQB_SURVEY_VALUE_BYTES]; /* n bytes after 0 steps, after 1, and so on */
+} pqb_seen_chain;
+
+/* An authentication path, and the place of its tree. */
+typedef struct {
+    uint32_t offset, height, index, leaf;
+    uint64_t tree;
+    int few_time;
+    uint8_t start[PQB_SURVEY_VALUE_BYTES], root[PQB_SURVEY_VALUE_BYTES];
+} pqb_seen_path;
+
+/* What a verifier meets on its way through a signature, told in that order. */
+typedef struct {
+    /* The hash that is about to take the message: its id, its pqb_state and the bytes so far. */
+    void (*message)(unsigned id, const uint8_t *state, size_t absorbed);
+    void (*chain)(const pqb_seen_chain *chain);
+    void (*path)(const pqb_seen_path *path);
+    /* In PORS+FP's tree, a leaf or node that the verifier has made and is about to hash. */
+    void (*node)(const uint8_t *value);
+} pqb_survey;
+
+/* Verifies, and tells `survey` of each part. Returns 0 unless the signature is valid. */
+int pqb_bench_survey(const pqb_survey *survey, const pqb_params *params, const uint8_t *public_key,
+                     const uint8_t *signature, const uint8_t *message, size_t message_bytes);
+
+/* In the FORS tree of `path`, the node `height` above leaf `index`. `opening` is that leaf's private
+ * value, and then its siblings. */
+void pqb_bench_fors_node(uint8_t *node, const pqb_params *params, const uint8_t *public_key,
+                         const pqb_seen_path *path, uint32_t index, unsigned height,
+                         const uint8_t *opening);
+
+/* The pqb_state, of 200 bytes, with which the pre-hash of this arc begins. `id` is SHA-2's. */
+void pqb_bench_prehash_start(uint8_t *state, unsigned id, unsigned arc);
 
 #endif

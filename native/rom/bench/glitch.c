@@ -21,13 +21,18 @@ typedef struct {
     int outcome;
 } memory_slot;
 
-typedef struct {
-    pqb_machine runner; /* first, so that a checkpoint can find the rest */
-    pqb_machine walker;
+struct pqb_runner {
+    pqb_machine machine; /* first, so that a checkpoint can find the rest */
+    pqb_board board;     /* the one in hand, but with the ROM and flash that Unicorn has mapped */
     uc_context *reset;
-    memory_slot *memory;
+    memory_slot memory[MEMORY_SLOTS];
     fingerprint passed[CHECKPOINTS];
     unsigned passed_count;
+};
+
+typedef struct {
+    pqb_runner *runner;
+    pqb_machine walker;
     uint32_t last_it; /* the address of the walker's latest IT instruction */
     size_t position, done, count;
     const uint32_t *when;
@@ -63,22 +68,22 @@ static void read_registers(uint32_t values[PQB_MOST_REGISTERS], const pqb_machin
 }
 
 /* Every checkpoint has the same pc. */
-static void checkpoint(pqb_machine *runner)
+static void checkpoint(pqb_machine *machine)
 {
-    campaign *c = (campaign *)runner;
+    pqb_runner *runner = (pqb_runner *)machine;
     uint32_t registers[PQB_MOST_REGISTERS];
-    fingerprint state = {1, 2};
-    if (c->passed_count == CHECKPOINTS)
+    fingerprint state = {1, machine->stage};
+    if (runner->passed_count == CHECKPOINTS)
         return;
-    read_registers(registers, runner);
-    mix(&state, runner->ram, runner->board->ram_bytes);
-    mix(&state, &runner->engine, runner->board->engine_hashes ? sizeof runner->engine : 0);
+    read_registers(registers, machine);
+    mix(&state, machine->ram, machine->board->ram_bytes);
+    mix(&state, &machine->engine, machine->board->engine_hashes ? sizeof machine->engine : 0);
     mix(&state, registers, sizeof registers);
-    const memory_slot *slot = &c->memory[state.low % MEMORY_SLOTS];
+    const memory_slot *slot = &runner->memory[state.low % MEMORY_SLOTS];
     if (slot->outcome && slot->state.low == state.low && slot->state.high == state.high)
-        pqb_machine_stop(runner, slot->outcome);
+        pqb_machine_stop(machine, slot->outcome);
     else
-        c->passed[c->passed_count++] = state;
+        runner->passed[runner->passed_count++] = state;
 }
 
 static unsigned halfword(const pqb_machine *machine, uint32_t address)
@@ -103,8 +108,9 @@ static unsigned it_state(const campaign *c, uint32_t address)
 
 static int resume(campaign *c, uint32_t address)
 {
-    pqb_machine *runner = &c->runner;
-    const pqb_processor *cpu = runner->cpu;
+    pqb_runner *runner = c->runner;
+    pqb_machine *machine = &runner->machine;
+    const pqb_processor *cpu = machine->cpu;
     uint32_t registers[PQB_MOST_REGISTERS];
 
     read_registers(registers, &c->walker);
@@ -113,16 +119,18 @@ static int resume(campaign *c, uint32_t address)
         registers[0] &= ~(uint32_t)PQB_XPSR_IT_BITS;
         registers[0] |= (state & 3) << 25 | (state >> 2) << 10;
     }
-    uc_context_restore(runner->uc, c->reset); /* a crash may have changed more than these */
+    uc_context_restore(machine->uc, runner->reset); /* a crash may have changed more than these */
     for (int i = 0; i < cpu->count; i++)
-        uc_reg_write(runner->uc, cpu->registers[i], &registers[i]);
-    memcpy(runner->ram, c->walker.ram, runner->board->ram_bytes);
-    runner->engine = c->walker.engine;
+        uc_reg_write(machine->uc, cpu->registers[i], &registers[i]);
+    memcpy(machine->ram, c->walker.ram, machine->board->ram_bytes);
+    machine->engine = c->walker.engine;
+    machine->stage = PQB_SKIPPED;
 
-    c->passed_count = 0;
-    int outcome = pqb_machine_run(runner, address);
-    for (unsigned i = 0; i < c->passed_count; i++)
-        c->memory[c->passed[i].low % MEMORY_SLOTS] = (memory_slot){c->passed[i], outcome};
+    runner->passed_count = 0;
+    int outcome = pqb_machine_run(machine, address);
+    for (unsigned i = 0; i < runner->passed_count; i++)
+        runner->memory[runner->passed[i].low % MEMORY_SLOTS] =
+            (memory_slot){runner->passed[i], outcome};
     return outcome;
 }
 
@@ -152,27 +160,61 @@ static int walk(pqb_machine *walker, uc_cb_hookcode_t each, void *user)
     return pqb_machine_run(walker, board->entry);
 }
 
-int pqb_bench_glitch(uint8_t *outcomes, const uint32_t *when, size_t count, int skip,
-                     const pqb_board *board)
+pqb_runner *pqb_bench_open_runner(const pqb_board *board)
 {
-    campaign c = {.count = count, .when = when, .outcomes = outcomes, .skip = skip};
-    int outcome = PQB_UNDECIDED;
-    if (pqb_machine_open(&c.walker, board) && pqb_machine_open(&c.runner, board) &&
-        (c.memory = calloc(MEMORY_SLOTS, sizeof *c.memory)) &&
-        !uc_context_alloc(c.runner.uc, &c.reset) && !uc_context_save(c.runner.uc, c.reset)) {
-        c.runner.checkpoint = checkpoint;
-        outcome = walk(&c.walker, on_instruction, &c);
+    pqb_runner *runner = calloc(1, sizeof *runner);
+    if (!runner)
+        return NULL;
+    runner->board = *board;
+    runner->board.rom = malloc(board->rom_bytes);
+    runner->board.flash = malloc(board->flash_bytes);
+    if (!runner->board.rom || !runner->board.flash ||
+        !pqb_machine_open(&runner->machine, &runner->board) ||
+        uc_context_alloc(runner->machine.uc, &runner->reset) ||
+        uc_context_save(runner->machine.uc, runner->reset)) {
+        pqb_bench_close_runner(runner);
+        return NULL;
     }
-    if (c.reset)
-        uc_context_free(c.reset);
-    free(c.memory);
-    pqb_machine_close(&c.runner);
+    memcpy(runner->board.rom, board->rom, board->rom_bytes);
+    runner->machine.checkpoint = checkpoint;
+    return runner;
+}
+
+void pqb_bench_close_runner(pqb_runner *runner)
+{
+    if (runner->reset)
+        uc_context_free(runner->reset);
+    pqb_machine_close(&runner->machine);
+    free(runner->board.rom);
+    free(runner->board.flash);
+    free(runner);
+}
+
+/* The outcomes that it remembers were for other contents of flash, and so are dropped. */
+static void load_board(pqb_runner *runner, const pqb_board *board)
+{
+    uint8_t *rom = runner->board.rom, *flash = runner->board.flash;
+    runner->board = *board;
+    runner->board.rom = rom;
+    runner->board.flash = memcpy(flash, board->flash, board->flash_bytes);
+    memset(runner->memory, 0, sizeof runner->memory);
+}
+
+int pqb_bench_glitch(uint8_t *outcomes, const uint32_t *when, size_t count, int skip,
+                     pqb_runner *runner, const pqb_board *board)
+{
+    campaign c = {.runner = runner, .count = count, .when = when, .outcomes = outcomes, .skip = skip};
+    int outcome = PQB_UNDECIDED;
+    load_board(runner, board);
+    if (pqb_machine_open(&c.walker, board))
+        outcome = walk(&c.walker, on_instruction, &c);
     pqb_machine_close(&c.walker);
     return c.done == count ? outcome : PQB_UNDECIDED;
 }
 
 typedef struct {
-    uint32_t *addresses;
+    pqb_machine walker;
+    uint32_t *addresses, *first_reads;
     size_t count, most;
 } trace;
 
@@ -184,14 +226,28 @@ static void note_instruction(uc_engine *uc, uint64_t address, uint32_t size, voi
         t->addresses[t->count - 1] = (uint32_t)address;
 }
 
-int pqb_bench_trace(uint32_t *addresses, size_t *count, size_t most, const pqb_board *board)
+static void note_read(uc_engine *uc, uc_mem_type type, uint64_t address, int size, int64_t value,
+                      void *user)
 {
-    trace t = {addresses, 0, most};
-    pqb_machine walker;
+    trace *t = user;
+    (void)uc, (void)type, (void)value;
+    for (size_t at = address - PQB_FLASH_AT; size-- && at < t->walker.board->flash_bytes; at++)
+        if (!t->first_reads[at])
+            t->first_reads[at] = (uint32_t)t->count;
+    pqb_machine_clear_it_state(&t->walker);
+}
+
+int pqb_bench_trace(uint32_t *addresses, size_t *count, size_t most, uint32_t *first_reads,
+                    const pqb_board *board)
+{
+    trace t = {.addresses = addresses, .first_reads = first_reads, .most = most};
     int outcome = PQB_UNDECIDED;
-    if (pqb_machine_open(&walker, board))
-        outcome = walk(&walker, note_instruction, &t);
-    pqb_machine_close(&walker);
+    uc_hook hook;
+    if (pqb_machine_open(&t.walker, board) &&
+        !(first_reads && uc_hook_add(t.walker.uc, &hook, UC_HOOK_MEM_READ, note_read, &t,
+                                     PQB_FLASH_AT, PQB_FLASH_AT + board->flash_bytes - 1)))
+        outcome = walk(&t.walker, note_instruction, &t);
+    pqb_machine_close(&t.walker);
     *count = t.count;
     return outcome;
 }

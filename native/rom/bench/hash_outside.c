@@ -90,12 +90,48 @@ static bool sha256_words(pqb_machine *machine)
     return true;
 }
 
-bool pqb_hash_outside(pqb_machine *machine, unsigned call)
+/* pqb_sha256_block or pqb_sha512_block, likewise. */
+static bool compress(pqb_machine *machine, size_t block_bytes)
 {
-    if (call == PQB_CALL_SHAKE256_BLOCK)
-        return shake256_block(machine);
-    if (call == PQB_CALL_SHA256_WORDS)
-        return sha256_words(machine);
+    uint32_t state_at = pqb_machine_register(machine, machine->cpu->first_argument);
+    uint32_t block_at = pqb_machine_register(machine, machine->cpu->first_argument + 1);
+    uint8_t *theirs = pqb_machine_bytes(machine, state_at, block_bytes / 2, true);
+    const uint8_t *block = pqb_machine_bytes(machine, block_at, block_bytes, false);
+    pqb_state state;
+    if (!theirs || !block || state_at % 4)
+        return false;
+    memcpy(&state, theirs, block_bytes / 2);
+    if (block_bytes == 64)
+        pqb_sha256_block(state.w32, block);
+    else
+        pqb_sha512_block(state.w64, block);
+    memcpy(theirs, &state, block_bytes / 2);
+    return true;
+}
+
+/* A sponge's permutation, likewise. Only Keccak-p[800] is told its rounds. */
+static bool permute(pqb_machine *machine, unsigned call, size_t state_bytes)
+{
+    uint32_t state_at = pqb_machine_register(machine, machine->cpu->first_argument);
+    uint32_t rounds = pqb_machine_register(machine, machine->cpu->first_argument + 1);
+    uint8_t *theirs = pqb_machine_bytes(machine, state_at, state_bytes, true);
+    pqb_state state;
+    if (!theirs || state_at % 4 || (call == PQB_CALL_KECCAK800 && rounds > 22))
+        return false;
+    memcpy(&state, theirs, state_bytes);
+    if (call == PQB_CALL_KECCAK1600)
+        pqb_keccak1600(state.w64);
+    else if (call == PQB_CALL_KECCAK800)
+        pqb_keccak800(state.w32, rounds);
+    else
+        pqb_gimli(state.w32);
+    memcpy(theirs, &state, state_bytes);
+    return true;
+}
+
+/* pqb_hash_init, pqb_hash_resume, pqb_hash_update or pqb_hash_final. */
+static bool hash_call(pqb_machine *machine, unsigned call)
+{
     const pqb_board *board = machine->board;
     size_t size = board->state_bytes + TAIL_BYTES;
     uint32_t argument[4]; /* the first is the context, which a ROM's hashes never read */
@@ -135,11 +171,23 @@ bool pqb_hash_outside(pqb_machine *machine, unsigned call)
             return false;
         pqb_hash_final(&machine->ctx, data, argument[2], &hash);
         break;
-    case PQB_CALL_SHAKE256_BLOCK:
-    case PQB_CALL_SHA256_WORDS:
-    case PQB_CALLS: return false;
+    default: return false;
     }
     memcpy(theirs, &hash.state, board->state_bytes);
     memcpy(theirs + board->state_bytes, &hash.length, TAIL_BYTES);
     return true;
+}
+
+bool pqb_hash_outside(pqb_machine *machine, unsigned call)
+{
+    switch (call) {
+    case PQB_CALL_SHAKE256_BLOCK: return shake256_block(machine);
+    case PQB_CALL_SHA256_WORDS: return sha256_words(machine);
+    case PQB_CALL_SHA256_BLOCK: return compress(machine, 64);
+    case PQB_CALL_SHA512_BLOCK: return compress(machine, 128);
+    case PQB_CALL_KECCAK1600: return permute(machine, call, 200);
+    case PQB_CALL_KECCAK800: return permute(machine, call, 100);
+    case PQB_CALL_GIMLI: return permute(machine, call, 48);
+    default: return hash_call(machine, call);
+    }
 }

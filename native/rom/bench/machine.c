@@ -42,7 +42,10 @@ uint8_t *pqb_machine_bytes(const pqb_machine *machine, uint32_t address, size_t 
 
 static void on_hash_call(pqb_machine *machine, unsigned call)
 {
-    if (!machine->outcome && machine->board->outside && pqb_hash_outside(machine, call)) {
+    const pqb_board *board = machine->board;
+    bool for_host = board->focus ? pqb_focus_leaves_to_host(machine, call)
+                                 : board->outside && call < PQB_CALL_SHA256_BLOCK;
+    if (!machine->outcome && for_host && pqb_hash_outside(machine, call)) {
         uint32_t back = pqb_machine_register(machine, machine->cpu->link);
         uc_reg_write(machine->uc, machine->cpu->pc, &back);
     }
@@ -65,11 +68,21 @@ static void on_block(uc_engine *uc, uint64_t address, uint32_t size, void *user)
         pqb_clock_block(machine, (uint32_t)address, size);
     if (address == board->checkpoint && machine->checkpoint)
         machine->checkpoint(machine);
+    if (board->focus)
+        pqb_focus_block(machine, (uint32_t)address);
     if (board->steering)
         pqb_steer(machine, (uint32_t)address);
     for (unsigned call = 0; call < PQB_CALLS; call++)
         if (address == board->hash_calls[call])
             on_hash_call(machine, call);
+}
+
+void pqb_machine_clear_it_state(const pqb_machine *machine)
+{
+    if (machine->cpu->thumb) {
+        uint32_t xpsr = pqb_machine_register(machine, ARM(XPSR)) & ~(uint32_t)PQB_XPSR_IT_BITS;
+        uc_reg_write(machine->uc, ARM(XPSR), &xpsr);
+    }
 }
 
 /* Unicorn stores several times faster to a page that its TLB knows will never execute. */
@@ -78,18 +91,15 @@ static bool on_tlb_miss(uc_engine *uc, uint64_t address, uc_mem_type access, uc_
 {
     pqb_machine *machine = user;
     bool is_code = address < PQB_FLASH_AT;
+    (void)uc;
     entry->paddr = address;
     entry->perms = UC_PROT_READ | (is_code ? UC_PROT_EXEC : 0) |
                    (address >= PQB_RAM_AT ? UC_PROT_WRITE : 0);
     if (access == UC_MEM_FETCH && !is_code &&
         pqb_machine_bytes(machine, (uint32_t)address, 1, false))
         pqb_machine_stop(machine, PQB_STRAYED);
-    /* On a miss inside an IT block, Unicorn 2.1.4 writes out ITSTATE and never clears it, so the
-     * next block of code would turn conditional. */
-    if (access != UC_MEM_FETCH && machine->cpu->thumb) {
-        uint32_t xpsr = pqb_machine_register(machine, ARM(XPSR)) & ~(uint32_t)PQB_XPSR_IT_BITS;
-        uc_reg_write(uc, ARM(XPSR), &xpsr);
-    }
+    if (access != UC_MEM_FETCH)
+        pqb_machine_clear_it_state(machine);
     return true;
 }
 
@@ -123,7 +133,7 @@ bool pqb_machine_open(pqb_machine *machine, const pqb_board *board)
     /* With exits enabled and none set, Unicorn keeps its translations from one run to the next. */
     return !uc_open(cpu->arch, cpu->mode, &machine->uc) &&
            !uc_ctl_set_cpu_model(machine->uc, cpu->model) &&
-           !uc_ctl_set_tcg_buffer_size(machine->uc, 1 << 25) && !uc_ctl_exits_enable(machine->uc) &&
+           !uc_ctl_set_tcg_buffer_size(machine->uc, 1 << 27) && !uc_ctl_exits_enable(machine->uc) &&
            !uc_ctl_tlb_mode(machine->uc, UC_TLB_VIRTUAL) && map_memory(machine) &&
            !uc_hook_add(machine->uc, &hook, UC_HOOK_TLB_FILL, on_tlb_miss, machine, 1, 0) &&
            !uc_hook_add(machine->uc, &hook, UC_HOOK_BLOCK, on_block, machine, 1, 0) &&

@@ -49,6 +49,9 @@ typedef struct {
     uint32_t instruction;    /* the address of the one in hand, where there is an engine */
 } pqb_clock;
 
+/* Where a machine is, in the terms of its board's pqb_focus. */
+enum pqb_stage_of_focus { PQB_BEFORE_IMAGE, PQB_IN_IMAGE, PQB_AFTER_IMAGE, PQB_SKIPPED, PQB_PASSED };
+
 typedef struct pqb_machine {
     const pqb_board *board;
     const pqb_processor *cpu;
@@ -60,6 +63,7 @@ typedef struct pqb_machine {
     pqb_profile profile;
     pqb_clock clock;
     int outcome;
+    unsigned stage; /* enum pqb_stage_of_focus */
     /* Called at the board's checkpoint, or NULL. */
     void (*checkpoint)(struct pqb_machine *machine);
 } pqb_machine;
@@ -81,9 +85,19 @@ static inline uint32_t pqb_machine_register(const pqb_machine *machine, int name
     return value;
 }
 
+/* On a miss of its TLB or a hooked read inside an IT block, Unicorn 2.1.4 writes out ITSTATE and never
+ * clears it, so the next block of code would turn conditional. */
+void pqb_machine_clear_it_state(const pqb_machine *machine);
+
 /* Does the call that the machine is entering. False, with nothing done, if it is not the
  * host's to do, or if a glitch has left arguments whose result only the emulated code can tell. */
 bool pqb_hash_outside(pqb_machine *machine, unsigned call);
+
+/* On entering the block of code at `address`, on a board that has a focus. */
+void pqb_focus_block(pqb_machine *machine, uint32_t address);
+
+/* Whether, on such a board, the host may do this pqb_hash_call now. */
+bool pqb_focus_leaves_to_host(const pqb_machine *machine, unsigned call);
 
 /* On entering the block of code at `address`, in a boot that has steering. */
 void pqb_steer(pqb_machine *machine, uint32_t address);

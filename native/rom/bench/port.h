@@ -27,12 +27,14 @@ typedef struct {
 typedef struct {
     const pqb_params *params;
     pqb_tally tally;
+    const uint8_t *signed_value; /* under the one-time signature in hand */
+    const void *survey;          /* a pqb_survey, or NULL while a specimen is made */
 } pqb_port;
 
 #define PQB_PARAMS(ctx) ((ctx)->port.params)
 #define PQB_SCHEME(params) ((params)->scheme)
 #define PQB_COUNT(ctx, hash, field, amount) ((ctx)->port.tally.field[(hash)->id] += (amount))
-#define PQB_TRACE(ctx, layer, value) ((void)(ctx))
+#define PQB_TRACE(ctx, layer, value) ((ctx)->port.signed_value = (value))
 #define PQB_UNROLL(count) _Pragma("unroll")
 
 #define pqb_copy memcpy

@@ -9,12 +9,9 @@
  * No secret key belongs to a specimen. It is fit for testing a verifier and for nothing else. */
 #include <stdlib.h>
 
-#include "bench.h"
-#include "lms.h"
 #include "ml_dsa.h"
 #include "slh_components.h"
-#include "verify.h"
-#include "xmss.h"
+#include "survey.h"
 
 typedef struct {
     pqb_ctx ctx; /* first, so that the port functions can find the rest */
@@ -27,26 +24,7 @@ typedef struct {
 
 static uint8_t *chain_value(const specimen *s, const pqb_place *at, unsigned chain)
 {
-    const pqb_params *p = s->ctx.port.params;
-    size_t layers = at->layer * p->n * (size_t)(pqb_wots_len(p->n, at->lg_w) + at->height);
-    size_t first = 0; /* where the chains would start without the randomizer's n bytes */
-    switch (PQB_SCHEME_OF(p)) {
-    case PQB_SLH_DSA: first = pqb_few_time_signature_bytes(p) + layers; break;
-    case PQB_LMS: first = pqb_lms_level_offset(p, p->d - 1u - at->layer) + 8; break;
-    case PQB_XMSS: first = pqb_xmss_index_bytes(p) + layers; break;
-    case PQB_ML_DSA: break; /* has no chains */
-    }
-    return s->signature + first + (1 + chain) * p->n;
-}
-
-static void step(pqb_ctx *ctx, uint8_t *value, const pqb_place *at, unsigned chain, unsigned number)
-{
-    switch (PQB_SCHEME_OF(ctx->port.params)) {
-    case PQB_SLH_DSA: pqb_slh_step(ctx, value, at, chain, number); break;
-    case PQB_LMS: pqb_lms_step(ctx, value, at, chain, number); break;
-    case PQB_XMSS: pqb_xmss_step(ctx, value, at, chain, number); break;
-    case PQB_ML_DSA: break;
-    }
+    return s->signature + pqb_chain_offset(s->ctx.port.params, at, chain);
 }
 
 /* The address of a step differs from chain to chain, so one arbitrary start serves them all. */
@@ -56,12 +34,14 @@ static void walk_from_start(pqb_ctx *ctx, uint8_t *value, const pqb_place *at, u
     memcpy(value, ctx->seed, ctx->port.params->n);
     value[0] ^= (uint8_t)chain;
     for (unsigned number = 0; number < steps; number++)
-        step(ctx, value, at, chain, number);
+        pqb_step(ctx, value, at, chain, number);
 }
 
 void pqb_port_chains(pqb_ctx *ctx, uint8_t values[][PQB_MAX_N], const pqb_place *at,
                      unsigned first, unsigned count, const uint8_t *digits)
 {
+    if (ctx->port.survey)
+        return pqb_survey_chain(ctx, values[0], at, first, digits[0]);
     specimen *s = (specimen *)ctx;
     const pqb_params *params = ctx->port.params;
     uint8_t *signed_value = chain_value(s, at, first);
@@ -71,7 +51,7 @@ void pqb_port_chains(pqb_ctx *ctx, uint8_t values[][PQB_MAX_N], const pqb_place 
     memcpy(values[0], signed_value, params->n);
     pqb_chain(ctx, values[0], at, first, digits[0]);
     if (s->advance && digits[0] < (1u << at->lg_w) - 1) {
-        step(ctx, signed_value, at, first, digits[0]);
+        pqb_step(ctx, signed_value, at, first, digits[0]);
         s->advance = false;
     }
 }
@@ -79,13 +59,17 @@ void pqb_port_chains(pqb_ctx *ctx, uint8_t values[][PQB_MAX_N], const pqb_place 
 void pqb_port_climb(pqb_ctx *ctx, uint8_t *node, const pqb_place *at, uint32_t index,
                     const uint8_t *path)
 {
+    if (ctx->port.survey)
+        return pqb_survey_climb(ctx, node, at, index, path);
     pqb_climb(ctx, node, at, index, path);
 }
 
-/* Compact SPHINCS+ has no specimens: nothing is quicker than its signer. These two only link. */
+/* Compact SPHINCS+ has no specimens: nothing is quicker than its signer. It is only surveyed. */
 void pqb_port_node(pqb_ctx *ctx, uint8_t *out, const uint8_t *left, const uint8_t *right,
                    const pqb_place *at, unsigned height, uint32_t index)
 {
+    const pqb_survey *survey = ctx->port.survey;
+    survey->node(out);
     pqb_node(ctx, out, left, right, at, height, index);
 }
 
@@ -96,6 +80,8 @@ void pqb_port_ground(pqb_ctx *ctx, uint8_t *digest, size_t length, bool of_messa
 
 bool pqb_port_match(pqb_ctx *ctx, const uint8_t *computed, const uint8_t *expected, size_t length)
 {
+    if (ctx->port.survey)
+        return !memcmp(computed, expected, length);
     specimen *s = (specimen *)ctx;
     const pqb_params *params = ctx->port.params;
     uint8_t *own = (uint8_t *)expected; /* it lies in the specimen's key or signature */
@@ -113,11 +99,29 @@ bool pqb_port_match(pqb_ctx *ctx, const uint8_t *computed, const uint8_t *expect
     return true;
 }
 
+/* Gives w1 as it is for t1 = 0, and begins mu with the tr of the key as it is (FIPS 204, Algorithm 8). */
+static bool ml_dsa_init_without_t1(specimen *s)
+{
+    pqb_ctx *ctx = &s->ctx;
+    uint8_t tr[64], key[32 + 320 * 8] = {0};
+    memcpy(key, s->public_key, 32);
+    if (!pqb_verify_init_sized(ctx, key, s->signature))
+        return false;
+    pqb_hash_init(ctx, &ctx->message, PQB_SHAKE256, PQB_KEY);
+    pqb_hash_update(ctx, &ctx->message, s->public_key, pqb_public_key_bytes(ctx->port.params));
+    pqb_hash_final(ctx, tr, sizeof tr, &ctx->message);
+    pqb_hash_init(ctx, &ctx->message, PQB_SHAKE256, PQB_MESSAGE);
+    pqb_hash_update(ctx, &ctx->message, tr, sizeof tr);
+    return true;
+}
+
 static bool absorb(specimen *s)
 {
+    bool open = s->flaw == PQB_NO_CHALLENGE
+                    ? ml_dsa_init_without_t1(s)
+                    : pqb_verify_init_sized(&s->ctx, s->public_key, s->signature);
     /* ML-DSA's init does all of its work before it refuses a long response. */
-    if (!pqb_verify_init_sized(&s->ctx, s->public_key, s->signature) &&
-        s->flaw != PQB_LONG_RESPONSE)
+    if (!open && s->flaw != PQB_LONG_RESPONSE && s->flaw != PQB_AS_EDITED)
         return false;
     pqb_verify_update(&s->ctx, s->message, s->message_bytes);
     return true;
@@ -223,7 +227,8 @@ int pqb_bench_specimen(uint8_t *public_key, uint8_t *signature, const pqb_params
                        unsigned flaw)
 {
     specimen s = {{.port.params = params}, public_key, signature, message, message_bytes, flaw, false};
-    if (!prepare(&s, lg_leaves) || !absorb(&s))
+    bool edited = flaw == PQB_AS_EDITED || flaw == PQB_NO_CHALLENGE;
+    if ((!edited && !prepare(&s, lg_leaves)) || !absorb(&s))
         return 0;
     s.advance = flaw == PQB_CHAIN_AHEAD;
     return pqb_verify_final(&s.ctx);

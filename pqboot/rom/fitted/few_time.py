@@ -1,0 +1,97 @@
+"""Few-time signatures that open the wrong leaf, or open it with a value that is public."""
+
+import random
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+
+from pqboot import reference
+from pqboot.model.hash_based import HashBased
+from pqboot.model.primitives import Prehash
+from pqboot.rom import vectors
+from pqboot.rom.bench import Gate, library
+from pqboot.rom.fitted.inputs import ALL, LEAD, Course, Fitted, InputKind, LeftOut, Made, Window
+from pqboot.rom.fitted.survey import Path, Survey, resealed, signed_image, signed_so_that, survey
+
+_COUNTER_BYTES = 4
+
+
+def _leaf_window(tree: int, course: Course) -> Window:
+    """From the tree before, or the digest, to where this tree's leaf goes up its path."""
+    places = course.entries("pqb_rom_final", "pqb_port_climb", "pqb_port_node")
+    return Window(places[tree], places[tree + 1] + LEAD, depth=4)
+
+
+def _fors_node(signed: Survey, path: Path, index: int, height: int, opening: bytes) -> bytes:
+    ffi, lib = library()
+    node = ffi.new("uint8_t[]", len(path.root))
+    params = ffi.new("pqb_params *", reference.native_fields(signed.chosen))
+    key = signed.valid.public_key
+    lib.pqb_bench_fors_node(node, params, key, path.native, index, height, opening)
+    return bytes(node)
+
+
+def _other_leaf(
+    chosen: HashBased, prehash: Prehash | None, name: str, other: Callable[[Path], int]
+) -> Made:
+    """The last tree is given a second leaf, which is opened in place of the one that is due.
+
+    A forger has such openings from the key's other signatures.
+    """
+    first = signed_so_that(
+        chosen, prehash, lambda x: other(x.fors_paths[-1]) != x.fors_paths[-1].index
+    )
+    if not first:
+        return LeftOut(InputKind.FEW_TIME, name, "every test signature selects that very leaf")
+    path, n, signature = first.fors_paths[-1], chosen.n, first.valid.signature
+    index, start = other(path), path.offset - n
+    height = (index ^ path.index).bit_length() - 1  # at which the two paths are siblings
+    opening = random.Random(name).randbytes(n * (1 + height))
+    due = _fors_node(first, path, path.index, height, signature[start:])
+    twin = _fors_node(first, path, index, height, opening)
+    edited = replace(
+        first.valid, signature=vectors.patched(signature, path.offset + n * height, twin)
+    )
+    signed = survey(chosen, resealed(chosen, edited))
+    leaves = (
+        *(each.start for each in signed.fors_paths),
+        _fors_node(first, path, index, 0, opening),
+    )
+    return Fitted(
+        InputKind.FEW_TIME,
+        signed.overwritten(name, {start: opening + due}),
+        signed.valid,
+        partial(_leaf_window, len(signed.fors_paths) - 1),
+        (Gate("pqb_port_climb", 1, leaves), *signed.key_gates),
+    )
+
+
+def _leaf_for_secret(chosen: HashBased, signed: Survey) -> Fitted:
+    """A leaf is public once its neighbour has been opened."""
+    name = "leaf in place of its private value"
+    if signed.fors_paths:
+        tree, path = len(signed.fors_paths) - 1, signed.fors_paths[-1]
+        vector = signed.overwritten(name, {path.offset - chosen.n: path.start})
+    else:
+        tree, vector = (
+            0,
+            signed.overwritten(name, {chosen.n + _COUNTER_BYTES: signed.pors_nodes[0]}),
+        )
+    gates = signed.key_gates + signed.path_gates
+    return Fitted(InputKind.FEW_TIME, vector, signed.valid, partial(_leaf_window, tree), gates)
+
+
+def few_time_inputs(chosen: HashBased, prehash: Prehash | None) -> Iterator[Made]:
+    if chosen.stateful:
+        yield LeftOut(InputKind.FEW_TIME, ALL, "the scheme has no few-time signature")
+        return
+    yield _leaf_for_secret(chosen, signed_image(chosen, prehash, vectors.IMAGE))
+    others: dict[str, Callable[[Path], int]] = {
+        "FORS tree opened at its first leaf": lambda path: path.index >> path.height << path.height,
+        "FORS tree opened at the neighbouring leaf": lambda path: path.index ^ 1,
+    }
+    for name, other in others.items():
+        if chosen.luck:
+            yield LeftOut(InputKind.FEW_TIME, name, "a compact set's signer opens no other leaf")
+        else:
+            yield _other_leaf(chosen, prehash, name, other)
