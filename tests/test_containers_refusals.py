@@ -129,11 +129,10 @@ def test_what_could_not_be_read_back_spends_no_signature():
 @pytest.mark.parametrize(
     "options", [{"container": "wolfboot"}, {"container": "cms", "attached": True}]
 )
-def test_firmware_may_contain_a_private_key(options, tmp_path):
-    pqboot.keygen("ML-DSA-44", "key")
-    (tmp_path / "out").write_bytes(
-        pqboot.sign("key", (tmp_path / "key").read_bytes(), **options).container
-    )
+def test_firmware_may_contain_a_devices_private_key(options, tmp_path):
+    pqboot.keygen("ML-DSA-44", "key"), pqboot.keygen("ECDSA-P256", "device")
+    firmware = bytes(range(1, 65)) + (tmp_path / "device").read_bytes()
+    (tmp_path / "out").write_bytes(pqboot.sign("key", firmware, **options).container)
     assert pqboot.verify(public_key="key.pub", image="out")
     assert rows("inspect", "out")[0]["container"] == options["container"]
 

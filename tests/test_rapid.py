@@ -73,9 +73,10 @@ def test_the_counter_file_follows_its_signature_and_replaces_nothing_else():
     assert folder() == before
 
 
-def test_the_lms_randomizer_is_random_unless_asked():
+def test_the_lms_randomizer_is_random_unless_asked(state_folder):
     def signature(**how):
         shutil.copyfile(FIXTURES / "lms.key", "key")
+        shutil.rmtree(state_folder, ignore_errors=True)
         return pqboot.sign("key", b"image", **how).signature
 
     assert len({signature()[8:32] for _ in range(3)}) == 3

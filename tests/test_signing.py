@@ -98,10 +98,11 @@ def test_a_committed_key_still_opens_and_signs_the_same_bytes(name):
     assert pqboot.key("key").used == 4
 
 
-def test_a_rapid_signature_is_quicker_to_verify():
+def test_a_rapid_signature_is_quicker_to_verify(state_folder):
     costs = []
     for trials in (1, 2000):
         from_fixture("lms")
+        shutil.rmtree(state_folder, ignore_errors=True)
         signed = pqboot.sign("key", b"image", trials=trials, deterministic=True)
         costs.append(signed.verify_compressions)
     assert costs[1] < 0.8 * costs[0]

@@ -103,10 +103,11 @@ def test_keygen_announces_a_key_whose_public_part_could_not_be_written(monkeypat
 
 @pytest.mark.parametrize(
     ("failure", "wanted"),
-    [(None, ["full"] * 5), (errno.ENOTSUP, ["full", "plain"] * 5), (errno.EIO, ["full"])],
+    [(None, ["full"] * 10), (errno.ENOTSUP, ["full", "plain"] * 10), (errno.EIO, ["full"])],
 )
 def test_macos_flushes_the_drive_at_every_sync(monkeypatch, failure, wanted):
     pqboot.keygen(SMALL, "key")
+    pqboot.sign("key", b"")  # which makes the ledger's folder
     calls = []
 
     def full_sync(descriptor, command):

@@ -16,7 +16,7 @@ from processes import finish, killed_at, start
 import pqboot
 from pqboot import InputError
 from pqboot import keys as signing
-from pqboot.keys import Refused, state
+from pqboot.keys import Refused, ledger, state
 
 SET = "lms:hash=sha256,n=16,h=11,lg_w=2"
 SMALL = "lms:hash=sha256,n=16,h=5,lg_w=2"
@@ -77,7 +77,8 @@ def test_of_racing_keygens_one_wins():
 def test_a_signer_that_waited_for_a_replaced_file_counts_in_the_new_one(monkeypatch):
     pqboot.keygen(SMALL, "key")
     shutil.copy("key", "newer")
-    pqboot.sign("newer", b"")
+    with ledger.kept_in(Path("another computer").absolute()):
+        pqboot.sign("newer", b"")
 
     def wait(file, mode, lock=fcntl.flock):
         if mode == fcntl.LOCK_EX and Path("newer").exists():
@@ -165,14 +166,14 @@ def test_a_kill_at_each_write_of_joining_leaves_one_copy_of_the_secret():
 def test_the_count_is_synced_before_a_signature_exists(monkeypatch):
     """A kill spares what the kernel holds. A power cut does not, so the order is checked too."""
     pqboot.keygen(SMALL, "key")
+    pqboot.key("key", skip_to=0)  # which makes its entry in the ledger
     Path("out").mkdir()
-    events = []
+    entry, events = ledger.path_of(state.load(Path("key"))), []
+    known = {"key": "key", ".": ".", "out": "out", "entry": entry, "ledger": entry.parent}
 
     def fsync(descriptor, real=os.fsync):
         status = os.fstat(descriptor)
-        names = (
-            name for name in ("key", ".", "out") if os.path.samestat(status, Path(name).stat())
-        )
+        names = (name for name, x in known.items() if os.path.samestat(status, Path(x).stat()))
         used = int(Path("key").read_text().splitlines()[2].split()[1])
         events.append((next(names, "draft"), used, Path("out/sig").exists()))
         real(descriptor)
@@ -185,7 +186,8 @@ def test_the_count_is_synced_before_a_signature_exists(monkeypatch):
     monkeypatch.setattr(pqboot.reference, "sign", sign)
     pqboot.sign("key", b"", "out/sig")
     assert events == [
-        *(("draft", 0, False), ("key", 1, False), (".", 1, False)),
+        *((name, 0, False) for name in ("draft", "out", "key", ".", "entry", "ledger")),
+        *(("key", 1, False), ("entry", 1, False)),
         "sign",
         *(("draft", 1, False), ("out", 1, True)),
     ]
@@ -201,7 +203,7 @@ def test_a_write_cut_short_spoils_nothing(room, output):
 
     def cramped():
         resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
-        with pytest.raises(OSError, match=f"too large: '{output or 'key'}'"):
+        with pytest.raises(OSError, match="too large: 'sig'" if output else "too large"):
             pqboot.sign("key", b"", output)
 
     assert finish(start(cramped)) == 0
@@ -210,7 +212,8 @@ def test_a_write_cut_short_spoils_nothing(room, output):
 
 @pytest.mark.parametrize("rebuilding", [False, True])
 def test_a_disk_that_fills_at_each_call_repeats_no_index(monkeypatch, rebuilding):
-    pqboot.keygen(SMALL, "key")
+    roomy = "lms:hash=sha256,n=16,h=7,lg_w=2"
+    pqboot.keygen(roomy, "key")
     released = []
     for room in itertools.count():
         calls = itertools.count()
@@ -238,6 +241,6 @@ def test_a_disk_that_fills_at_each_call_repeats_no_index(monkeypatch, rebuilding
         if signed:
             break
     files = list(Path().glob("*.sig"))
-    assert all(pqboot.verify(SMALL, "key.pub", file, b"full") for file in files)
+    assert all(pqboot.verify(roomy, "key.pub", file, b"full") for file in files)
     released += [index_of(file.read_bytes()) for file in files]
     assert room >= 9 and len(set(released)) == len(released)

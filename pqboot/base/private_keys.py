@@ -25,6 +25,11 @@ def holds_private_key(data: bytes) -> bool:
     return any(re.search(mark, data[:_SEARCHED_BYTES], re.DOTALL) for mark in _MARKS)
 
 
+def starts_as_private_key(data: bytes) -> bool:
+    """Whether the bytes are a key, as opposed to having a PEM key somewhere within them."""
+    return any(re.match(mark, data[:_SEARCHED_BYTES], re.DOTALL) for mark in _MARKS)
+
+
 def is_private_key(path: Path) -> bool:
     if not path.is_file():
         return False

@@ -4,12 +4,14 @@ from typing import TypedDict, Unpack
 import click
 
 from pqboot.cli import common
+from pqboot.cli.signing_output import emit_build_settings, warning_at_once
 
 _COLUMNS = ("name", "key", "module", "used", "left", "next_index", "security_bits", "note")
 
 
 class _Options(TypedDict):
     publish: bool
+    skip_to: str | None
     export: str | None
     output: Path | None
     subject: str | None
@@ -28,10 +30,16 @@ class _Options(TypedDict):
 )
 @click.option("--publish", is_flag=True, help="Write KEY.pub or KEY.root again, if it was lost.")
 @click.option(
+    "--skip-to",
+    metavar="INDEX",
+    help="Make INDEX the next one-time key, and give up those before it. For a key that was "
+    "restored from a backup, choose one above every index that any copy of it has used.",
+)
+@click.option(
     "--export",
-    metavar="pem|der|c|certificate|raw|mcuboot",
-    help="Write the public key in this format. KEY may be a private or a public key. Making "
-    "a certificate uses one of the key's signatures.",
+    metavar="wolfboot|mcuboot|pem|der|c|certificate|raw",
+    help="Write the public key in this format. wolfBoot and MCUboot work only with their own. "
+    "KEY may be a private or a public key. Making a certificate uses one of the key's signatures.",
 )
 @click.option(
     "-o", "--output", metavar="FILE", type=common.NEW_FILE, help="The file that --export writes."
@@ -57,6 +65,7 @@ def command(
     \b
     Examples:
       pqboot key rom.key
+      pqboot key rom.key --export wolfboot -o rom.wolfboot
       pqboot key rom.key --export certificate --subject "Boot key" -o rom.crt
     \b
     Two modules, which exchange only their .root files:
@@ -70,8 +79,12 @@ def command(
 
     if options["export"] and len(files) > 1:
         raise click.UsageError("--export takes one KEY; export each key separately")
+    if options["skip_to"] is not None and len(files) > 1 and not join:
+        raise click.UsageError("--skip-to takes one KEY; each key has its own index")
     if join and len(files) < 2:
         raise click.UsageError("--join needs the other modules' .root files after KEY")
     keys, roots = (files[:1], files[1:]) if join else (files, ())
-    found = [key(path, join=roots, set=name, progress=progress_bar, **options) for path in keys]
+    with warning_at_once():
+        found = [key(each, join=roots, set=name, progress=progress_bar, **options) for each in keys]
     common.emit(found, format_, _COLUMNS)
+    emit_build_settings(found[0].build_settings, format_)

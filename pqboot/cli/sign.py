@@ -6,6 +6,7 @@ import click
 
 from pqboot.base.records import INLINE, Field
 from pqboot.cli import common
+from pqboot.cli.signing_output import emit_build_settings, warning_at_once
 
 _COLUMNS = ("name", "file", "index", "left", "signature_bytes", "counter")
 _COLUMNS_OF_WORK = ("sign_compressions", "verify_compressions", "note")
@@ -29,9 +30,13 @@ class _Options(TypedDict):
     digest: str | None
     timestamp: str | None
     image_type: str | None
+    hybrid_key: Path | None
+    hybrid_signature: Path | None
+    rsa_pss: bool
     public_key: Path | None
     to_be_signed: bool
     signature: Path | None
+    dry_run: bool
 
 
 @dataclass(frozen=True)
@@ -131,7 +136,19 @@ class _SignedFile:
     "--image-type",
     metavar="N",
     help="For wolfboot: the header's 16-bit image type, which encodes the algorithm and the "
-    "partition.",
+    "partition. For wolfBoot v2.7.0 or earlier, give 0x1001 with XMSS and 0x1101 with ML-DSA.",
+)
+@click.option(
+    "--hybrid-key",
+    metavar="KEY",
+    type=common.FILE,
+    help="For wolfboot: an ECDSA or RSA key that signs the image too, which makes it a hybrid. "
+    "For a key in an HSM, give its public key.",
+)
+@click.option(
+    "--rsa-pss",
+    is_flag=True,
+    help="With an RSA key in --hybrid-key: use PSS padding, and not that of PKCS #1 v1.5.",
 )
 @click.option(
     "--public-key",
@@ -143,6 +160,17 @@ class _SignedFile:
 @common.set_option
 @common.to_be_signed_option
 @common.brought_option
+@click.option(
+    "--hybrid-signature",
+    metavar="SIG",
+    type=common.FILE,
+    help="Step 2 for a --hybrid-key in an HSM: the signature that it made.",
+)
+@click.option(
+    "--dry-run",
+    is_flag=True,
+    help="Make every check and print every warning, but use no signature and write no output.",
+)
 @common.threads_option
 @common.format_option
 def command(
@@ -162,9 +190,12 @@ def command(
     Examples:
       pqboot sign --key rom.key image.bin -o image.sig
       pqboot sign --key rom.key --container mcuboot --image-version 1.2 app.bin -o app.img
+      pqboot sign --key pq.key --hybrid-key ec.key --container wolfboot app.bin -o app.img
     """
     from pqboot.base.progress import progress_bar
     from pqboot.containers.signing import sign
 
-    signed = sign(key, file, output, set=name, progress=progress_bar, **options)
+    with warning_at_once():
+        signed = sign(key, file, output, set=name, progress=progress_bar, **options)
     common.emit([_SignedFile(signed, file)], format_, _COLUMNS + _COLUMNS_OF_WORK)
+    emit_build_settings(signed.build_settings, format_)

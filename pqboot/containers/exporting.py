@@ -5,11 +5,13 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from pqboot import keys
 from pqboot.base.errors import InputError, one_of, quoted
 from pqboot.base.private_keys import is_private_key
-from pqboot.containers import armor, certificates, private_keys, reading
+from pqboot.containers import armor, certificates, private_keys, reading, wolfboot, wolfboot_build
+from pqboot.containers.cautions import announce, lacking_set
 from pqboot.containers.public_keys import PublicKey, to_spki
 from pqboot.containers.sealing import Holder, Manner, Order, hand_over, is_only_key_in, seal
 from pqboot.containers.signing import brought, check_route
@@ -19,7 +21,8 @@ from pqboot.keys.keyfile import PUBLIC, beside
 from pqboot.keys.protocols import Data
 from pqboot.model.catalog import SetLike, counted_bits, entries, name_of
 
-FORMS = ("pem", "der", "c", "certificate", "raw", "mcuboot")
+FORMS = ("pem", "der", "c", "certificate", "raw", "mcuboot", "wolfboot")
+_BOOTLOADERS = {"wolfboot": "wolfBoot", "mcuboot": "MCUboot"}
 
 
 def _holder(path: Path, set: SetLike | None, signature: bytes | None) -> Holder:
@@ -33,19 +36,78 @@ def _holder(path: Path, set: SetLike | None, signature: bytes | None) -> Holder:
     return Holder.of_private(path)
 
 
-def _encoded(holder: Holder, form: str, symbol: str) -> bytes:
+class Export(NamedTuple):
+    """What was exported, and what its user needs to know."""
+
+    holder: Holder
+    note: str | None = None
+    build_settings: str | None = None
+
+
+def _for_wolfboot(holder: Holder) -> tuple[bytes, Export]:
+    """wolfBoot's keygen cuts or pads a key of any other size without a word."""
+    if holder.public.library:
+        kind = wolfboot.classical_type(holder.public)
+        lines: list[str] | None = wolfboot_build.for_second_key(kind)
+        cautions = []
+    else:
+        author = holder.author()
+        kind = wolfboot.post_quantum_type(author)
+        assert author.chosen
+        lines = wolfboot_build.for_key(author.chosen, kind)
+        cautions = lacking_set("wolfboot", author.chosen)
+    if lines is None:
+        raise InputError(
+            f"export = wolfboot: wolfBoot cannot be built for {holder.name}. Its LMS and XMSS use "
+            "SHA-256 with n = 32, and the levels of its HSS are all alike"
+        )
+    announce(cautions)
+    notes = f"import it with wolfBoot's `keygen --{kind.setting.lower()} -i FILE`", *cautions
+    return wolfboot.stored_key(holder.public), Export(holder, "; ".join(notes), "\n".join(lines))
+
+
+def _for_mcuboot(holder: Holder) -> tuple[bytes, Export]:
+    author = holder.author(bare_lms=True)
+    if not author.chosen or author.chosen.scheme != "lms":
+        raise InputError(f"export = mcuboot: is for LMS of one level, not {holder.name}")
+    announce(cautions := lacking_set("mcuboot", author.chosen))
+    notes = (
+        "make it a C array with `imgtool getpub -k FILE`, from MCUboot's pull request 2707",
+        *cautions,
+    )
+    return armor.pem("MCUBOOT LMS PUBLIC KEY", author.key.raw), Export(holder, "; ".join(notes))
+
+
+def _other_forms(holder: Holder, content: bytes) -> str | None:
+    """A note for a general form of a key that a bootloader takes only in a form of its own."""
+    if not holder.chosen:
+        return None
+    takers = []
+    if not lacking_set("wolfboot", holder.author().chosen):
+        takers += ["wolfboot"] if content != wolfboot.stored_key(holder.public) else []
+    if not lacking_set("mcuboot", holder.author(bare_lms=True).chosen):
+        takers.append("mcuboot")
+    names = " or ".join(_BOOTLOADERS[each] for each in takers)
+    forms = " or ".join(f"--export {each}" for each in takers)
+    return (
+        f"this form is not for {names}, which would boot nothing; use {forms}" if takers else None
+    )
+
+
+def _encoded(holder: Holder, form: str, symbol: str) -> tuple[bytes, Export]:
     key = holder.public
-    if form == "raw":
-        return key.raw
-    if form == "c":
-        return armor.c_array(symbol, f"The public key of {holder.name}", key.raw)
+    if form == "wolfboot":
+        return _for_wolfboot(holder)
     if form == "mcuboot":
-        author = holder.author(bare_lms=True)
-        if not author.chosen or author.chosen.scheme != "lms":
-            raise InputError(f"export = mcuboot: is for LMS of one level, not {holder.name}")
-        return armor.pem("MCUBOOT LMS PUBLIC KEY", author.key.raw)
-    spki = to_spki(key, holder.chosen)
-    return spki if form == "der" else armor.pem("PUBLIC KEY", spki)
+        return _for_mcuboot(holder)
+    if form == "raw":
+        content = key.raw
+    elif form == "c":
+        content = armor.c_array(symbol, f"The public key of {holder.name}", key.raw)
+    else:
+        spki = to_spki(key, holder.chosen)
+        content = spki if form == "der" else armor.pem("PUBLIC KEY", spki)
+    return content, Export(holder, _other_forms(holder, content))
 
 
 def _is_export_of(key: PublicKey, path: Path) -> bool:
@@ -66,7 +128,7 @@ def export_key(
     to_be_signed: bool = False,
     signature: Data | None = None,
     progress: Progress = silent,
-) -> Holder:
+) -> Export:
     """`key` is a private key, or a public one in any form. A certificate spends a signature."""
     form, given, target = one_of("export", form, FORMS), brought(signature), Path(output)
     if symbol is not None and (
@@ -77,18 +139,18 @@ def export_key(
     if form != "certificate":
         if subject is not None or to_be_signed or given is not None:
             raise InputError("subject, to_be_signed and signature are for export = certificate")
-        content = _encoded(holder, form, symbol or "pqboot_public_key")
+        content, export = _encoded(holder, form, symbol or "pqboot_public_key")
         durable.write(
             target,
             content,
             lambda path: reading.holds(path, content) or _is_export_of(holder.public, path),
         )
-        return holder
+        return export
     manner, author = Manner(progress=progress), holder.author()
-    check_route(bool(holder.counted or holder.stateless), to_be_signed, signature, manner)
+    check_route(holder.is_at_hand, to_be_signed, signature, manner)
     order = Order("certificate", author, certificates.draft(author, subject), target)
     made = hand_over(order, holder) if to_be_signed else seal(order, holder, given, manner)
-    return replace(holder, public=replace(holder.public, note=made.note if to_be_signed else None))
+    return Export(holder, made.note if to_be_signed else None)
 
 
 def _status(path: Path, holder: Holder) -> KeyStatus:
@@ -105,6 +167,7 @@ def key(
     *,
     join: Iterable[str | Path] = (),
     publish: bool = False,
+    skip_to: int | str | None = None,
     export: str | None = None,
     output: str | Path | None = None,
     subject: str | None = None,
@@ -117,8 +180,10 @@ def key(
     """What the key in `path` has left.
 
     `join` gives a module the .root files of the others, and writes KEY.pub. `publish` writes a
-    lost KEY.pub or KEY.root again. `export` writes the public key to `output`, as "pem", "der",
-    "c", "certificate", "raw" or "mcuboot"; `path` may then be a public key too.
+    lost KEY.pub or KEY.root again. `skip_to` moves a stateful key forward to that index, which is
+    the way on for one that was restored from a backup. `export` writes the public key to
+    `output`, for "wolfboot" or "mcuboot", or as "pem", "der", "c", "certificate" or "raw"; `path`
+    may then be a public key too.
 
     >>> import tempfile
     >>> from pqboot import keygen
@@ -129,12 +194,12 @@ def key(
     """
     path, join = Path(path), [join] if isinstance(join, str | Path) else [*join]
     if export is not None:
-        if output is None or join or publish:
+        if output is None or join or publish or skip_to is not None:
             raise InputError(
-                "export: needs an output file, given with -o, and cannot be combined with join or "
-                "publish"
+                "export: needs an output file, given with -o, and cannot be combined with join, "
+                "publish or skip_to"
             )
-        holder = export_key(
+        holder, note, build_settings = export_key(
             path,
             export,
             output,
@@ -145,14 +210,18 @@ def key(
             signature=signature,
             progress=progress,
         )
-        return keys.key(path) if holder.counted else _status(path, holder)
+        status = keys.key(path) if holder.counted else _status(path, holder)
+        notes = "; ".join(filter(None, (status.note, note))) or None
+        return replace(status, note=notes, build_settings=build_settings)
     if to_be_signed or any(each is not None for each in (output, subject, symbol, set, signature)):
         raise InputError(
             "output, subject, symbol, set, to_be_signed and signature go with export; add "
             "--export, or leave them out"
         )
     if private_keys.is_own(path):
-        return keys.key(path, join=join, publish=publish)
+        return keys.key(path, join=join, publish=publish, skip_to=skip_to)
+    if skip_to is not None:
+        raise InputError(f"skip_to: is for LMS, HSS and XMSS keys; {path} has no index")
     if join:
         raise InputError(
             f"{path}: only a module of an LMS tree can join others; `pqboot keygen --module` makes "

@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Self
 
 from cryptography.exceptions import UnsupportedAlgorithm
+from cryptography.hazmat.primitives import hashes
+from cryptography.hazmat.primitives.asymmetric import padding, rsa, utils
 from cryptography.hazmat.primitives.serialization import load_der_private_key
 
 from pqboot import reference
@@ -14,7 +16,7 @@ from pqboot.base.errors import InputError
 from pqboot.base.private_keys import holds_private_key
 from pqboot.base.text import read_bytes
 from pqboot.containers import asn1, classical
-from pqboot.containers.algorithms import algorithm_of
+from pqboot.containers.algorithms import SHA256, SHA384, Algorithm, algorithm_of
 from pqboot.containers.armor import unarmored
 from pqboot.containers.claims import classical_input
 from pqboot.containers.public_keys import PublicKey
@@ -120,6 +122,16 @@ class StatelessKey:
         return cls(
             PublicKey.of_set(chosen, lattice.public_key().public_bytes_raw()), chosen, lattice
         )
+
+    def sign_digest(self, algorithm: Algorithm, digest: bytes) -> bytes:
+        """With a classical key. EdDSA signs the digest as its message."""
+        assert isinstance(self._secret, classical.PrivateKey)
+        if algorithm.family != "rsa-pss":
+            return classical.sign(self._secret, algorithm.prehash, digest)
+        assert isinstance(self._secret, rsa.RSAPrivateKey)
+        function = {SHA256: hashes.SHA256(), SHA384: hashes.SHA384()}[algorithm.prehash or SHA256]
+        pss = padding.PSS(padding.MGF1(function), padding.PSS.DIGEST_LENGTH)
+        return self._secret.sign(digest, pss, utils.Prehashed(function))
 
     def sign(self, image: Data, framing: Framing, deterministic: bool = False) -> bytes:
         """An ECDSA signature comes as DER."""

@@ -1,7 +1,9 @@
 """From a draft to a file: with a key at hand, or by way of a hardware security module."""
 
+from collections.abc import Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -9,13 +11,15 @@ from pqboot import keys
 from pqboot.base.errors import InputError, Refused
 from pqboot.base.text import read_bytes
 from pqboot.containers import armor, classical, private_keys, reading
-from pqboot.containers.checking import check, same_tree
-from pqboot.containers.claims import Author, Draft
+from pqboot.containers.cautions import announce
+from pqboot.containers.checking import Outcome, check, same_tree, stated_name
+from pqboot.containers.claims import Author, Claim, Draft
 from pqboot.containers.private_keys import StatelessKey
 from pqboot.containers.public_keys import PublicKey
 from pqboot.keys import Signature, durable, state
 from pqboot.keys.cache import Progress, silent
 from pqboot.keys.protocols import Data, Framing
+from pqboot.keys.signer import DRY_RUN
 from pqboot.model import type_codes
 from pqboot.model.catalog import SetLike, name_of, parameter_set
 from pqboot.model.parameter_set import ParameterSet
@@ -28,6 +32,7 @@ class Manner(NamedTuple):
     deterministic: bool = False
     threads: int | None = None
     progress: Progress = silent
+    dry_run: bool = False
 
 
 def _of_another_set(key: PublicKey, asked: ParameterSet) -> InputError:
@@ -96,12 +101,17 @@ class Holder:
     def name(self) -> str:
         return name_of(self.chosen) if self.chosen else self.public.kind
 
+    @property
+    def is_at_hand(self) -> bool:
+        return bool(self.counted or self.stateless)
+
     def author(self, bare_lms: bool = False) -> Author:
         """With one LMS tree in the form that the container has it."""
         if not self.chosen:
             assert self.public.library
+            size = len(self.public.raw)
             is_edwards = not classical.usual_algorithm(self.public.library).prehash
-            return Author(self.public, None, len(self.public.raw) * (1 + is_edwards))
+            return Author(self.public, None, 2 * size if is_edwards else size)
         trees = self.chosen.hash_based
         chosen = (trees and type_codes.one_level(trees, hss=not bare_lms)) or self.chosen
         key = PublicKey.of_set(chosen, self.public.as_family(chosen.scheme).raw)
@@ -116,7 +126,10 @@ class Holder:
                 raise InputError(
                     f"trials = {manner.trials}: only LMS and XMSS have rapid signatures"
                 )
-            return self.uncounted(self.stateless.sign(message, framing, manner.deterministic))
+            made = self.uncounted(self.stateless.sign(message, framing, manner.deterministic))
+            if manner.dry_run:
+                return replace(made, signature=b"", signature_bytes=None, note=DRY_RUN)
+            return made
         assert self.counted
         prehash = framing.prehash.name if framing.prehash else None
         return keys.sign(self.counted, message, prehash=prehash, **manner._asdict())
@@ -133,38 +146,97 @@ def is_only_key_in(path: Path, key: PublicKey) -> bool:
     return is_bare and reading.public_key(data, len(key.raw)).is_same(key)
 
 
-class Order(NamedTuple):
+def _verified(claim: Claim, key: PublicKey) -> Outcome:
+    """A signature alone, even if its file has since changed or its content is elsewhere."""
+    # A detached signature is still valid on its own attributes.
+    alone = replace(claim, message=claim.message or claim.attributes, fault=None)
+    return check(alone, key) if alone.message is not None else Outcome(None, None)
+
+
+def _has_same_signer(first: Claim, second: Claim) -> bool:
+    if first.carried and second.carried:
+        return first.carried.is_same(second.carried)
+    return first.key_hash is not None and first.key_hash == second.key_hash
+
+
+def _contents(source: Data) -> reading.Contents | None:
+    with suppress(InputError):
+        return reading.read_signed_file(source)
+    return None
+
+
+@dataclass(frozen=True)
+class Order:
     """A draft, and where it is to go."""
 
     container: str
     author: Author
     draft: Draft
-    output: Path | None
+    output: Path | None = None
     detached: Data | None = None  # the content, if the container does not hold it
+    internal: bool = False  # whether ML-DSA is to sign through its internal interface
+    cosigner: PublicKey | None = None  # the classical key of a hybrid, which the draft holds
+    cosigner_instructions: Sequence[str] = ()  # if it has yet to sign
+    cautions: Sequence[str] = ()
+    build_settings: str | None = None
+
+    @property
+    def keys(self) -> list[PublicKey]:
+        return [self.author.key, *filter(None, [self.cosigner])]
+
+    @cached_property
+    def _blank(self) -> tuple[int, list[Claim]]:
+        whole = self.draft.finish(bytes(self.author.signature_bytes))
+        contents = reading.signed_file(whole, b"")
+        return len(whole), contents.claims if contents else []
+
+    def rehearse(self) -> int:
+        """Reads the file back with zeros for a signature, to find any refusal. Gives its size."""
+        return self._blank[0]
 
     def may_replace(self, path: Path) -> bool:
-        """Whether a file is an earlier container of this kind, with a signature by this key."""
-        with suppress(InputError):
-            contents = reading.read_signed_file(path)
-            if not contents or contents.container != self.container:
-                return False
-            if contents.certificates:  # one that the key issued to another is not an earlier one
-                return is_only_key_in(path, self.author.key) and not contents.claims[0].doubt
-            for claim in contents.claims:
-                # A detached signature is still valid on its own attributes.
-                alone = replace(claim, message=claim.message or claim.attributes, fault=None)
-                if alone.message is not None and check(alone, self.author.key).valid:
-                    return True
-        return False
+        """Whether a file is an earlier container of this kind, with a signature by this key.
 
-    def rehearsed(self) -> bytes:
-        """With zeros for a signature. It finds what would be refused, before a key is spent."""
-        whole = self.draft.finish(bytes(self.author.signature_bytes))
-        reading.signed_file(whole, b"")
-        return whole
+        It is an error if that file has a signature by a key that will not have signed the new one.
+        """
+        contents = _contents(path)
+        if not contents or contents.container != self.container:
+            return False
+        if contents.certificates:  # one that the key issued to another is not an earlier one
+            first, *others = contents.claims
+            return is_only_key_in(path, self.author.key) and not (first.doubt or others)
+        if not any(_verified(each, self.author.key).valid for each in contents.claims):
+            return False
+        for claim in contents.claims:
+            is_renewed = any(_verified(claim, key).valid for key in self.keys)
+            if not (is_renewed or any(_has_same_signer(claim, x) for x in self._blank[1])):
+                kind = stated_name(claim) or "of an unknown kind"
+                raise InputError(
+                    f"{path}: also has a signature by another key ({kind}), which would be lost; "
+                    "move the file, or choose another name"
+                )
+        return True
+
+    def check_not_newer(self, key: Path, others: Sequence[Data]) -> None:
+        """Refuses a key that is older than its own signature in any file of this order."""
+        found = {"the file to sign": self._blank[1]}
+        for source in filter(None, (self.output, *others)):
+            is_readable = isinstance(source, bytes) or Path(source).is_file()
+            if is_readable and (contents := _contents(source)):
+                found["the certificate" if isinstance(source, bytes) else str(source)] = (
+                    contents.claims
+                )
+        outcomes = (
+            (_verified(claim, self.author.key), witness)
+            for witness, claims in found.items()
+            for claim in claims
+        )
+        used = [(x.index, witness) for x, witness in outcomes if x.valid and x.index is not None]
+        for index, witness in sorted(used, reverse=True):
+            state.check_against(key, index, witness, is_proven=True)
 
     def finished(self, signature: bytes) -> bytes:
-        """The whole file, once it has been read back and its new signature verified."""
+        """The whole file, once it has been read back and its new signatures verified."""
         key = self.author.key
         held = (
             classical.as_der(key.library, signature)
@@ -178,41 +250,74 @@ class Order(NamedTuple):
             )
         contents = reading.signed_file(whole := self.draft.finish(held), self.detached)
         assert contents
-        if not any(check(each, key).valid for each in contents.claims if each.signature == held):
+        claims = contents.claims
+        is_valid = any(check(each, key).valid for each in claims if each.signature == held)
+        if self.cosigner:
+            is_valid = is_valid and any(check(each, self.cosigner).valid for each in claims)
+        if not is_valid:
             raise Refused(
                 "the signature is not valid under this key, for this file and these options; "
                 "nothing was written"
             )
         return whole
 
+    def described(self, made: Signature, container: bytes | None) -> Signature:
+        notes = made.note, self.draft.note, *self.cautions
+        note = "; ".join(filter(None, notes)) or None
+        return replace(made, note=note, container=container, build_settings=self.build_settings)
 
-def seal(order: Order, holder: Holder, signature: bytes | None, manner: Manner) -> Signature:
+
+def seal(
+    order: Order,
+    holder: Holder,
+    signature: bytes | None,
+    manner: Manner,
+    certificates: Sequence[Data] = (),
+) -> Signature:
     """Signs a draft, or attaches a signature from elsewhere. The result holds the whole file."""
-    draft, output = order.draft, order.output
-    size = len(order.rehearsed())
+    draft, output, size = order.draft, order.output, order.rehearse()
+    if holder.counted and holder.chosen and holder.chosen.stateful:
+        order.check_not_newer(holder.counted, certificates)
     with durable.reserved(output, size, order.may_replace) if output else nullcontext() as publish:
+        announce(order.cautions)
         if signature is None:
-            made = holder.sign(draft.message, Framing(prehash=draft.prehash), manner)
+            framing = Framing(prehash=draft.prehash, internal=order.internal)
+            made = holder.sign(draft.message, framing, manner)
+            if manner.dry_run:
+                return order.described(made, None)
         else:
             made = holder.uncounted(signature)
         whole = order.finished(made.signature)
         if publish:
             publish(whole)
-    note = "; ".join(filter(None, (made.note, draft.note))) or None
-    return replace(made, note=note, container=whole)
+    return order.described(made, whole)
 
 
-def hand_over(order: Order, holder: Holder) -> Signature:
-    """Writes the bytes that are to be signed elsewhere."""
-    draft = order.draft
-    order.rehearsed()
-    if order.output:
-        durable.write(order.output, draft.message, lambda path: reading.holds(path, draft.message))
-    if draft.prehash:
-        how = f"with {draft.prehash.name}"
+def _instructions(order: Order, holder: Holder) -> str:
+    if order.draft.prehash:
+        how = f"with {order.draft.prehash.name}"
+    elif order.internal:
+        how = "as they are, through the internal interface"
     elif holder.chosen and holder.chosen.frames_message:
         how = "as they are, in pure mode with an empty context"
     else:
         how = "as they are"
-    note = f"sign these {len(draft.message):,} bytes {how}, and give the result with --signature"
-    return replace(holder.uncounted(b"", note), signature_bytes=None, container=draft.message)
+    size = len(order.draft.message)
+    return f"sign these {size:,} bytes {how}, and give the result with --signature"
+
+
+def hand_over(order: Order, holder: Holder) -> Signature:
+    """Writes the bytes that are to be signed elsewhere."""
+    message = order.draft.message
+    order.rehearse()
+    announce(order.cautions)
+    if order.output:
+        durable.write(order.output, message, lambda path: reading.holds(path, message))
+    asks = [] if holder.is_at_hand else [_instructions(order, holder)]
+    note = "; ".join((*asks, *order.cosigner_instructions, *order.cautions))
+    return replace(
+        holder.uncounted(b"", note),
+        signature_bytes=None,
+        container=message,
+        build_settings=order.build_settings,
+    )

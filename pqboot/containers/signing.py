@@ -1,18 +1,17 @@
 """`sign`: a raw signature, or one in a container."""
 
-import re
-from dataclasses import asdict, dataclass
+from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 
 from pqboot import keys
 from pqboot.base.errors import InputError, Refused, one_of, quoted
-from pqboot.base.numbers import BYTES
-from pqboot.containers import asn1, classical, cms, mcuboot, pe, private_keys, reading, wolfboot
-from pqboot.containers.algorithms import SHA256
-from pqboot.containers.certificates import read_certificates
+from pqboot.containers import classical, drafting, reading
+from pqboot.containers.cautions import announce, weak_digest
 from pqboot.containers.checking import check_bare
-from pqboot.containers.claims import MOST_IMAGE_BYTES, Author, Draft
-from pqboot.containers.sealing import Holder, Manner, Order, hand_over, seal
+from pqboot.containers.drafting import CONTAINERS, Job, Settings
+from pqboot.containers.hybrids import ClassicalHalf
+from pqboot.containers.sealing import Holder, Manner, hand_over, seal
 from pqboot.keys import Signature, durable
 from pqboot.keys.cache import Progress, silent
 from pqboot.keys.protocols import Data, Framing, Signed
@@ -21,102 +20,33 @@ from pqboot.keys.signer import regular_file
 from pqboot.model.catalog import SetLike
 from pqboot.model.primitives import find_prehash
 
-_HEADER = "image_version", "header_bytes"
-# The settings that each container takes. Any other is refused.
-CONTAINERS = {
-    "raw": ("context", "prehash", "internal", "rapid"),
-    "cms": ("certificate", "attached", "prehash"),
-    "pe": ("certificate",),
-    "mcuboot": (*_HEADER, "security_counter", "load_address"),
-    "wolfboot": (*_HEADER, "digest", "timestamp", "image_type"),
-}
-_MOST_ATTACHED_BYTES = asn1.MOST_BYTES - (2 << 20)  # the rest is for certificates and the signature
-
-
-@dataclass(frozen=True)
-class _Settings:
-    context: bytes
-    prehash: str | None
-    internal: bool
-    rapid: str | None
-    certificate: Data | None
-    attached: bool
-    image_version: int | str | None
-    header_bytes: int | str | None
-    security_counter: int | str | None
-    load_address: int | str | None
-    digest: str | None
-    timestamp: int | str | None
-    image_type: int | str | None
-
-    @property
-    def given(self) -> list[str]:
-        return [k for k, x in asdict(self).items() if x is not None and x is not False and x != b""]
-
-    def number(self, name: str, bits: int) -> int | None:
-        """Firmware's numbers are often hexadecimal."""
-        if (value := getattr(self, name)) is None:
-            return None
-        text = str(value).strip().lower()
-        try:
-            number = int(text, 16) if text.startswith("0x") else BYTES.integer(name, value)
-        except ValueError:
-            number = -1
-        if not (least := int(name == "header_bytes")) <= number < 1 << bits:
-            raise InputError(
-                f"{name} = {quoted(value)}: must be a whole number from {least}, and below 2^{bits}"
-            )
-        return number
-
-
-def _mcuboot(firmware: bytes, author: Author, settings: _Settings) -> Draft:
-    if not firmware.startswith(mcuboot.MAGIC):
-        firmware = mcuboot.wrapped(
-            firmware,
-            str(settings.image_version or 0),
-            settings.number("header_bytes", 16) or mcuboot.USUAL_HEADER_BYTES,
-            settings.number("security_counter", 32),
-            settings.number("load_address", 32),
-        )
-    elif settings.given:
-        raise InputError(
-            f"{settings.given[0]}: the file is an MCUboot image already, and its header is kept as "
-            "it is; leave this option out"
-        )
-    return mcuboot.draft(firmware, author)
-
-
-def _draft(container: str, image: Data, author: Author, settings: _Settings) -> Draft:
-    chain = [] if settings.certificate is None else read_certificates(settings.certificate)
-    if container == "cms":
-        with reading.about(image, "image"):
-            embedded = reading.loaded(image, _MOST_ATTACHED_BYTES) if settings.attached else None
-        prehash = find_prehash(settings.prehash) if settings.prehash else None
-        return cms.draft(image if embedded is None else embedded, author, chain, embedded, prehash)
-    with reading.about(image, "image"):
-        firmware = reading.loaded(image, MOST_IMAGE_BYTES - (2 << 20))
-    if re.match(rb"\x7fELF|:[0-9A-Fa-f]{10,}\r?\n", firmware) and container != "pe":
-        raise InputError(
-            "the file is ELF or Intel HEX, but raw firmware is needed; convert it with `objcopy "
-            "-O binary`"
-        )
-    if container == "pe":
-        return pe.draft(firmware, author, chain)
-    if container == "mcuboot":
-        return _mcuboot(firmware, author, settings)
-    version = settings.number("image_version", 32)
-    return wolfboot.draft(
-        firmware,
-        author,
-        1 if version is None else version,
-        settings.number("header_bytes", 32),
-        find_prehash(settings.digest) if settings.digest else SHA256,
-        settings.number("timestamp", 64) or 0,
-        settings.number("image_type", 16),
-    )
-
 
 def _raw(
+    holder: Holder, image: Data, output: Path | None, settings: Settings, manner: Manner
+) -> Signature:
+    prehash = find_prehash(settings.prehash) if settings.prehash else None
+    announce(cautions := weak_digest(holder.chosen, prehash))
+    if holder.counted:
+        return keys.sign(
+            holder.counted,
+            image,
+            output,
+            context=settings.context,
+            prehash=settings.prehash,
+            internal=settings.internal,
+            rapid=settings.rapid,
+            **manner._asdict(),
+        )
+    if settings.rapid:
+        raise InputError(
+            f"rapid = {quoted(settings.rapid)}: only LMS and XMSS have rapid signatures"
+        )
+    framing = Framing(settings.context, prehash, settings.internal)
+    made = _raw_uncounted(holder, image, output, framing, manner)
+    return replace(made, note="; ".join(filter(None, (made.note, *cautions))) or None)
+
+
+def _raw_uncounted(
     holder: Holder, image: Data, output: Path | None, framing: Framing, manner: Manner
 ) -> Signature:
     """With a PKCS #8 key. Its signatures have no mark, so only one on this image is replaced."""
@@ -126,19 +56,22 @@ def _raw(
             check_bare(holder.chosen, holder.public, Signed(signature), image, framing).valid
         )
 
-    made = holder.sign(image, framing, manner)
-    if library := holder.public.library:
-        pair = classical.as_pair(library, made.signature)
-        made = holder.uncounted(pair)
-    if not is_valid(made.signature):
-        raise Refused("the new signature did not verify, and was destroyed; did the image change?")
-    if output:
-        size = len(made.signature)
-        durable.write(
-            output,
-            made.signature,
-            lambda path: path.stat().st_size == size and is_valid(path.read_bytes()),
-        )
+    def is_earlier(path: Path) -> bool:
+        return path.stat().st_size == size and is_valid(path.read_bytes())
+
+    size = holder.chosen.signature_bytes if holder.chosen else holder.author().signature_bytes
+    with durable.reserved(output, size, is_earlier) if output else nullcontext() as publish:
+        made = holder.sign(image, framing, manner)
+        if manner.dry_run:
+            return made
+        if library := holder.public.library:
+            made = holder.uncounted(classical.as_pair(library, made.signature))
+        if not is_valid(made.signature):
+            raise Refused(
+                "the new signature did not verify, and was destroyed; did the image change?"
+            )
+        if publish:
+            publish(made.signature)
     return made
 
 
@@ -172,6 +105,25 @@ def brought(signature: Data | None) -> bytes | None:
     return found
 
 
+def _second(settings: Settings, to_be_signed: bool) -> ClassicalHalf | None:
+    """The classical half of a hybrid. Its signature too is made here, asked for, or brought."""
+    if settings.hybrid_key is None:
+        return None
+    given = brought(settings.hybrid_signature)
+    second = ClassicalHalf.load(settings.hybrid_key, given, settings.rsa_pss)
+    if given is not None and (to_be_signed or not second.is_elsewhere):
+        raise InputError(
+            "hybrid_signature: is the second step for a key that is elsewhere; give it with that "
+            "key's public key in --hybrid-key, and without --to-be-signed"
+        )
+    if given is None and second.is_elsewhere and not to_be_signed:
+        raise InputError(
+            "hybrid_key: is a public key; give the private one, or use --to-be-signed and then "
+            "--hybrid-signature"
+        )
+    return second
+
+
 def sign(
     key: str | Path | None,
     image: Data,
@@ -193,10 +145,14 @@ def sign(
     digest: str | None = None,
     timestamp: int | str | None = None,
     image_type: int | str | None = None,
+    hybrid_key: Data | None = None,
+    hybrid_signature: Data | None = None,
+    rsa_pss: bool = False,
     public_key: Data | None = None,
     set: SetLike | None = None,
     to_be_signed: bool = False,
     signature: Data | None = None,
+    dry_run: bool = False,
     threads: int | None = None,
     progress: Progress = silent,
 ) -> Signature:
@@ -204,46 +160,53 @@ def sign(
 
     `key` is from `keygen`, or a PKCS #8 file. For a key in an HSM, give `public_key` in its place:
     first with `to_be_signed`, and then with the `signature` that comes back. The result's
-    `container` holds what is written, unless that is a raw signature. docs/signing.md and
-    docs/containers.md have the other settings. Raises Refused when the key is used up.
+    `container` holds what is written, unless that is a raw signature. `hybrid_key` adds a classical
+    signature to a wolfBoot image. docs/signing.md, docs/containers.md and docs/bootloaders.md have
+    the other settings.
+
+    A SigningWarning comes before anything is signed, and `dry_run` stops at that point. Raises
+    Refused when the key is used up.
 
     >>> import tempfile
     >>> from pqboot import keygen, verify
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     public_key = keygen("LMS256H5W4", f"{folder}/rom.key").public_key
-    ...     signed = sign(f"{folder}/rom.key", b"firmware", container="wolfboot")
+    ...     signed = sign(f"{folder}/rom.key", b"code", container="wolfboot", digest="SHA2-384")
     >>> signed, verify(public_key=public_key, image=signed.container).valid
     (Signature(name='LMS256H5W4', index=0, left=31), True)
     """
-    container, target = (
-        one_of("container", container, CONTAINERS),
-        None if output is None else Path(output),
+    container = one_of("container", container, CONTAINERS)
+    target = None if output is None else Path(output)
+    settings = Settings(
+        context=context,
+        prehash=prehash,
+        internal=internal,
+        rapid=rapid,
+        certificate=certificate,
+        attached=attached,
+        image_version=image_version,
+        header_bytes=header_bytes,
+        security_counter=security_counter,
+        load_address=load_address,
+        digest=digest,
+        timestamp=timestamp,
+        image_type=image_type,
+        hybrid_key=hybrid_key,
+        hybrid_signature=hybrid_signature,
+        rsa_pss=rsa_pss,
     )
-    settings = _Settings(
-        *(context, prehash, internal, rapid, certificate, attached, image_version, header_bytes),
-        *(security_counter, load_address, digest, timestamp, image_type),
-    )
-    for name in settings.given:
-        if name not in CONTAINERS[container]:
-            takers = " or ".join(each for each, taken in CONTAINERS.items() if name in taken)
-            raise InputError(f"{name}: is for container {takers}, not {container}")
-    manner = Manner(trials, deterministic, threads, progress)
-    check_route(key is not None, to_be_signed, signature, manner)
+    settings.check_taken_by(container)
+    manner = Manner(trials, deterministic, threads, progress, dry_run)
+    second = _second(settings, to_be_signed)
+    # The first step may be for the classical half alone, with the post-quantum key at hand.
+    is_for_second = key is not None and second is not None and second.is_elsewhere
+    check_route(key is not None, to_be_signed and not is_for_second, signature, manner)
+    if dry_run and (key is None or to_be_signed):
+        raise InputError("dry_run: is for signing with --key; the two steps spend nothing here")
     if key is not None and (public_key is not None or set is not None):
         raise InputError(
             "public_key and set are for a key that is elsewhere, such as in an HSM; leave them "
             "out when you give a private key"
-        )
-    if container == "raw" and key is not None and private_keys.is_own(Path(key)):
-        return keys.sign(
-            key,
-            image,
-            output,
-            context=context,
-            prehash=prehash,
-            internal=internal,
-            rapid=rapid,
-            **manner._asdict(),
         )
 
     image_path = regular_file(image)
@@ -260,11 +223,13 @@ def sign(
     else:
         holder = Holder.of_public(source, set, given or b"")
     if container == "raw":
-        if rapid:
-            raise InputError(f"rapid = {quoted(rapid)}: only LMS and XMSS have rapid signatures")
-        framing = Framing(context, find_prehash(prehash) if prehash else None, internal)
-        return _raw(holder, image, target, framing, manner)
+        return _raw(holder, image, target, settings, manner)
+
+    at_hand = [key, hybrid_key if second and not second.is_elsewhere else None]
+    files = [Path(each) for each in at_hand if isinstance(each, str | Path)]
     author = holder.author(bare_lms=container == "mcuboot")
-    detached = image if container == "cms" and not attached else None
-    order = Order(container, author, _draft(container, image, author, settings), target, detached)
-    return hand_over(order, holder) if to_be_signed else seal(order, holder, given, manner)
+    job = Job(image, author, settings, second, files, to_be_signed)
+    order = replace(drafting.order(container, job), output=target)
+    if to_be_signed:
+        return hand_over(order, holder)
+    return seal(order, holder, given, manner, [] if certificate is None else [certificate])

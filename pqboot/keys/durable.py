@@ -45,6 +45,37 @@ def check_folder(path: Path) -> None:
         raise InputError(f"{path}: the folder {path.parent} is not writable")
 
 
+def make_folder(folder: Path) -> None:
+    """Makes a private folder and any missing parents, so that they outlast a power cut."""
+    if not folder.is_dir():
+        make_folder(folder.parent)
+        folder.mkdir(mode=0o700, exist_ok=True)
+        sync_folder(folder)
+
+
+def check_syncable(path: Path) -> None:
+    """Syncs the folder of `path` now, to learn that it can be done before a signature is spent."""
+    try:
+        sync_folder(path)
+    except OSError as error:
+        raise OSError(
+            error.errno,
+            f"the folder cannot be synced ({error.strerror}), so a power cut could undo what is "
+            "written there; use a folder on another file system",
+            str(real_path(path).parent),
+        ) from None
+
+
+def overwrite_start(descriptor: int, head: bytes) -> None:
+    """Replaces a file's first bytes in place, and syncs it. A short write is undone."""
+    before, size = os.pread(descriptor, len(head), 0), os.fstat(descriptor).st_size
+    if (written := os.pwrite(descriptor, head, 0)) < len(head):
+        os.pwrite(descriptor, before[:written], 0)  # only a limit on file size cuts it short
+        os.ftruncate(descriptor, size)
+        raise OSError(errno.EFBIG, os.strerror(errno.EFBIG))
+    sync(descriptor)
+
+
 @contextmanager
 def naming(path: Path) -> Iterator[None]:
     """Names `path` in a system error, which may name a draft or no file at all."""
@@ -94,6 +125,7 @@ def reserved(
             sync_folder(path)
 
         fill(bytes(size))
+        check_syncable(path)
         yield publish
 
 
@@ -105,6 +137,24 @@ def write(
 ) -> None:
     with reserved(path, 0, is_own, owner) as publish:
         publish(content)
+
+
+def check_can_hold_key(path: Path) -> None:
+    """Tries on an empty file what creating and using a key takes, since making one takes hours."""
+    with _draft(draft := _draft_name(path), path, OWNER_ONLY) as fill, draft.open("r+b") as file:
+        fill(b"")
+        check_syncable(path)
+        link = _draft_name(path)
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX)
+            os.link(draft, link)
+        except OSError as error:
+            raise InputError(
+                f"{path}: a key needs a file system with hard links and locks, and this one "
+                f"refuses them ({error.strerror}); make the key on another. No key was made"
+            ) from None
+        finally:
+            link.unlink(missing_ok=True)
 
 
 def create_secret(path: Path, content: bytes) -> None:

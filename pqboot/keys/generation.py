@@ -72,6 +72,7 @@ def _check_unused(path: Path, module: Module) -> None:
     outputs.check_replaceable(path, lambda _: False)  # it may be a name that another key keeps
     outputs.check_replaceable(beside(path, CACHE), lambda _: False)  # it has no title to go by
     outputs.check_replaceable(beside(path, TREES), lower_trees.is_store)
+    durable.check_can_hold_key(path)
 
 
 def _write_companions(path: Path, private: PrivateKey, nodes: bytes) -> str | None:

@@ -53,12 +53,22 @@ class PrivateKey:
     public_key: bytes = field(default=b"", repr=False)
 
     @property
+    def own_root(self) -> bytes:
+        """The root of a module's own sub-tree."""
+        return self.roots[self.module.number - 1 if self.public_key else 0]
+
+    @property
+    def indices(self) -> range:
+        """The one-time keys of a stateful key that are this file's: all, or a module's share."""
+        share = int(self.chosen.capacity) // self.module.of
+        return range((self.module.number - 1) * share, self.module.number * share)
+
+    @property
     def next_index(self) -> int | None:
         """The one-time key that signs next. SLH-DSA has none: the digest picks its leaf."""
         if not self.chosen.stateful or self.used >= self.signatures:
             return None
-        share = int(self.chosen.capacity) // self.module.of
-        return (self.module.number - 1) * share + self.used
+        return self.indices.start + self.used
 
     def encode(self) -> bytes:
         fields = {

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from pqboot import reference
 from pqboot.base import outputs
-from pqboot.base.errors import InputError, Refused
+from pqboot.base.errors import Refused
 from pqboot.keys import cache, durable, envelope, state
 from pqboot.keys.cache import Effort
 from pqboot.keys.keyfile import TREES, PrivateKey, beside
@@ -110,15 +110,14 @@ def take_turn(
     if not chosen.stateful or chosen.trees == 1:
         yield Turn(state.reserve(path, expected), whole)
         return
-    with state.reserving(path, expected) as (private, count):
+    with state.reserving(path, expected) as (private, count, entry):
         index, key, stale = private.used, whole, list(range(1, chosen.trees))
         if kept := _load(store, private, whole):
             opened, key = kept
             if opened >= index:
-                raise InputError(
-                    f"{path}: is older than {store}, so it is a copy or came from a backup, and "
-                    "would use a one-time key twice. Make a new key."
-                )
+                assert entry
+                entry.raise_to(opened + 1)
+                raise state.old_copy(path, private, opened + 1, store)
             stale = [at for at in stale if opened // _span(chosen, at) < index // _span(chosen, at)]
         if stale:
             outputs.check_replaceable(store, is_store, owner=path)  # before hours of work

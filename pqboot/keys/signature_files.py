@@ -9,8 +9,9 @@ from pqboot import reference
 from pqboot.base import outputs
 from pqboot.base.errors import InputError
 from pqboot.base.numbers import TRIALS
-from pqboot.keys import durable
+from pqboot.keys import durable, state
 from pqboot.keys.keyfile import real_path
+from pqboot.keys.verifying import signature_index
 from pqboot.model.hash_based import HashBased
 from pqboot.model.stateful import COUNTER_BYTES
 
@@ -49,6 +50,15 @@ def check(output: Path, chosen: HashBased, image: Path | None, with_counter: boo
     outputs.check_replaceable(output, partial(_has_length, chosen.signature_bytes))
     if with_counter:
         outputs.check_replaceable(counter_file(output), _is_counter)
+
+
+def check_not_newer(output: Path, key_path: Path, chosen: HashBased, key: reference.Key) -> None:
+    """Refuses a key that is older than its own signature in `output`."""
+    length = reference.sizes(key.chosen).signature_bytes
+    if output.is_file() and _is_signed_by(key, length, output):
+        index = signature_index(chosen, output.read_bytes())
+        if index is not None:
+            state.check_against(key_path, index, output, is_proven=False)
 
 
 @contextmanager

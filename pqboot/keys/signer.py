@@ -15,12 +15,14 @@ from pqboot.keys import cache, lower_trees, signature_files, state
 from pqboot.keys.cache import Effort, Progress, silent
 from pqboot.keys.keyfile import PrivateKey
 from pqboot.keys.protocols import Data, opened
-from pqboot.keys.status import Left, Note, cautions
+from pqboot.keys.status import BuildSettings, Left, Note, cautions
 from pqboot.model import work
 from pqboot.model.catalog import counted_bits, name_of
 from pqboot.model.primitives import Prehash, find_prehash
 from pqboot.model.rapid import NOT_CONFORMING, check_trials, parse_rapid
 from pqboot.model.stateful import COUNTER, COUNTER_BYTES
+
+DRY_RUN = "this was a dry run: nothing was signed or written"
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,7 @@ class Signature:
     counter: Annotated[bytes | None, Field("Counter")]  # the image, then this, was signed
     signature_bytes: Annotated[int | None, counted("Signature", "bytes")]
     container: bytes | None = None  # the whole file, where that is more than the signature
+    build_settings: BuildSettings = None
 
     def __repr__(self) -> str:
         return f"Signature(name={self.name!r}, index={self.index}, left={self.left})"
@@ -72,6 +75,13 @@ def _expected_work(
     return float(work.compressions(bill))
 
 
+def _unspent(path: Path, expected: PrivateKey) -> Signature:
+    """The result of a dry run, which takes the locks that signing would and then lets them go."""
+    with state.reserving(path, expected) as (private, _, _):
+        name, left = name_of(private.chosen), private.signatures - private.used
+    return Signature(name, None, left, b"", None, None, DRY_RUN, None, None)
+
+
 def sign(
     key: str | Path,
     image: Data,
@@ -83,6 +93,7 @@ def sign(
     trials: int | str = 1,
     rapid: str | None = None,
     deterministic: bool = False,
+    dry_run: bool = False,
     threads: int | None = None,
     progress: Progress = silent,
 ) -> Signature:
@@ -91,7 +102,8 @@ def sign(
     LMS and XMSS try `trials` digests, and keep the one that is quickest to verify. They vary the
     randomizer or, with `rapid="counter"`, eight bytes after the image, which the verifier needs
     too: the result's `counter`, and the file OUTPUT.counter. LMS and SLH-DSA take fresh randomness
-    unless `deterministic`. Raises Refused when the key is used up.
+    unless `deterministic`. `dry_run` makes every check, and stops before the key is counted.
+    Raises Refused when the key is used up.
 
     >>> import tempfile
     >>> from pqboot import keygen, verify
@@ -105,12 +117,12 @@ def sign(
     effort = Effort.parse(threads, progress)
     digest = find_prehash(prehash) if prehash else None
     tries, form = parse_rapid(trials, rapid)
-    private, image_path, by_counter = state.load(path), regular_file(image), form == COUNTER
+    private = state.load_for_signing(path)
+    image_path, by_counter = regular_file(image), form == COUNTER
     chosen = private.chosen
     check_trials(tries, [chosen])
     if target:
         signature_files.check(target, chosen, image_path, by_counter)
-    state.check_can_sign(private, path)
 
     with opened(image) as source:
         stamp = _stamp(source)
@@ -120,9 +132,13 @@ def sign(
         else:
             message = framed()
         whole = cache.signing_key(path, private, effort)
+        if target:
+            signature_files.check_not_newer(target, path, chosen, whole)
         expected = _expected_work(private, stamp[0], digest, tries, by_counter)
         room = signature_files.reserved(target, whole, by_counter) if target else nullcontext()
         with room as publish:
+            if dry_run:
+                return _unspent(path, private)
             # Whatever could be refused has been. Within the turn, a failure costs one signature.
             with lower_trees.take_turn(path, private, whole, effort) as turn:
                 private, index = turn.private, turn.private.next_index

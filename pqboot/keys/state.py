@@ -6,18 +6,19 @@ count and the checksum lie in the first sector, which a disk writes whole; Postg
 file rests on the same assumption. If one ever did tear, the checksum would refuse the key.
 """
 
-import errno
 import fcntl
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from pqboot.base.errors import InputError, Refused
 from pqboot.base.figures import count_text
 from pqboot.base.text import MOST_FILE_BYTES
-from pqboot.keys import durable, envelope
+from pqboot.keys import durable, envelope, ledger
 from pqboot.keys.keyfile import KIND, PrivateKey
 
 
@@ -63,29 +64,119 @@ def _replaced(path: Path) -> InputError:
     )
 
 
+def old_copy(path: Path, private: PrivateKey, used: int, witness: object) -> InputError:
+    """The refusal of a key that `witness` shows to have made `used` signatures, if not more."""
+    first = private.indices.start
+    return InputError(
+        f"{path}: is a copy or came from a backup, and would use a one-time key twice: its next "
+        f"index is {first + private.used}, and {witness} shows that index {first + used - 1} has "
+        f"been used. Sign with the newest copy. If that is lost, run `pqboot key {path} --skip-to "
+        f"INDEX`, where INDEX is {first + used} or more, and above that of every signature that "
+        "any copy has made"
+    )
+
+
+def load_with_ledger(path: Path) -> tuple[PrivateKey, int]:
+    """The key, and the signatures that the ledger knows it to have made, at one moment."""
+    with locked(path, writing=False) as (_, private):
+        return private, ledger.used_by(private) if private.chosen.stateful else 0
+
+
+def load_for_signing(path: Path) -> PrivateKey:
+    """Refuses a key that cannot sign, without writing anything. Taking a turn checks again."""
+    private, used = load_with_ledger(path)
+    if used > private.used:
+        raise old_copy(path, private, used, f"the ledger in {ledger.folder()}")
+    check_can_sign(private, path)
+    return private
+
+
+def check_against(path: Path, index: int, witness: Path | str, is_proven: bool) -> None:
+    """Refuses a key that has not counted its own signature at `index`, which `witness` holds.
+
+    The ledger keeps what a valid signature proves, so moving the file away does not undo it. It
+    does not keep an index that could not be verified, since one flipped bit would end the key.
+    """
+    with locked(path, writing=False) as (_, private):
+        if index not in private.indices:
+            return  # another module made the signature
+        if (used := index - private.indices.start + 1) > private.used:
+            if is_proven:
+                with ledger.locked(private) as entry:
+                    entry.raise_to(used)
+            raise old_copy(path, private, used, f"its signature in {witness}")
+
+
 @contextmanager
-def reserving(path: Path, expected: PrivateKey) -> Iterator[tuple[PrivateKey, Callable[[], None]]]:
-    """Under the lock: the key as it is now, and a function that counts one more signature."""
+def _counting(
+    path: Path, descriptor: int, private: PrivateKey
+) -> Iterator[tuple[ledger.Entry | None, Callable[[int], None]]]:
+    """The key's entry in the ledger, and a function that stores a count in the key and in that.
+
+    Each sync is tried first, since one that fails after the count would cost a signature.
+    """
+    with durable.naming(path):
+        durable.sync(descriptor)
+    durable.check_syncable(path)  # the file may also have only just been given this name
+    with ledger.locked(private) if private.chosen.stateful else nullcontext() as entry:
+
+        def store(used: int) -> None:
+            with durable.naming(path):
+                _count(descriptor, used, path)
+            if entry:
+                entry.raise_to(used)
+            if not _still_named(descriptor, path):
+                raise _replaced(path)
+
+        yield entry, store
+
+
+class Reservation(NamedTuple):
+    """A locked key, as it is now."""
+
+    private: PrivateKey
+    count_one: Callable[[], None]
+    entry: ledger.Entry | None  # a stateless key has none
+
+
+@contextmanager
+def reserving(path: Path, expected: PrivateKey) -> Iterator[Reservation]:
+    """Holds the locks of a key that may make its next signature."""
     with locked(path, writing=True) as (descriptor, private):
         if replace(private, used=expected.used) != expected or private.used < expected.used:
             raise _replaced(path)
         check_can_sign(private, path)
-
-        def count() -> None:
-            with durable.naming(path):
-                _count(descriptor, private.used + 1, path)
-                durable.sync_folder(path)  # in case the file has only just been given this name
-            if not _still_named(descriptor, path):
-                raise _replaced(path)
-
-        yield private, count
+        with _counting(path, descriptor, private) as (entry, store):
+            if entry and entry.used > private.used:
+                raise old_copy(path, private, entry.used, f"the ledger in {ledger.folder()}")
+            yield Reservation(private, partial(store, private.used + 1), entry)
 
 
 def reserve(path: Path, expected: PrivateKey) -> PrivateKey:
     """Counts one more signature on the disk, and returns the key as it was before."""
-    with reserving(path, expected) as (private, count):
+    with reserving(path, expected) as (private, count, _):
         count()
         return private
+
+
+def skip_to(path: Path, index: int) -> None:
+    """Makes `index` the next one-time key, and gives up the unused ones before it for good."""
+    with locked(path, writing=True) as (descriptor, private):
+        if not private.chosen.stateful:
+            raise InputError(f"skip_to: is for LMS, HSS and XMSS keys; {path} has no index")
+        check_can_sign(private, path)
+        first = private.indices.start
+        with _counting(path, descriptor, private) as (entry, store):
+            assert entry
+            least, last = first + entry.used, first + private.signatures - 1
+            if least > last:
+                raise Refused(f"{path}: another copy has used the key up. Make a new key.")
+            if not least <= index <= last:
+                raise InputError(
+                    f"skip_to = {index}: must be from {least}, the first index that is not known "
+                    f"to be used, to {last}, the key's last"
+                )
+            store(index - first)
 
 
 def _count(descriptor: int, used: int, path: Path) -> None:
@@ -93,8 +184,4 @@ def _count(descriptor: int, used: int, path: Path) -> None:
     before = os.pread(descriptor, MOST_FILE_BYTES, 0)
     count, rest = envelope.unseal(KIND, before, path).split(b"\n", 1)
     after = envelope.seal(KIND, b"used %0*d\n" % (len(count) - len("used "), used) + rest)
-    head = after[: -len(rest)]
-    if (written := os.pwrite(descriptor, head, 0)) < len(head):
-        os.pwrite(descriptor, before[:written], 0)  # only a limit on file size cuts it short
-        raise OSError(errno.EFBIG, os.strerror(errno.EFBIG))
-    durable.sync(descriptor)
+    durable.overwrite_start(descriptor, after[: -len(rest)])

@@ -1,10 +1,12 @@
 """What a key has left."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Self, TypeAlias
 
+from pqboot.base.errors import InputError
+from pqboot.base.numbers import Range
 from pqboot.base.records import Field, Name, counted, estimated
 from pqboot.keys import cache, state, subtrees
 from pqboot.keys.keyfile import WHOLE, PrivateKey
@@ -12,6 +14,9 @@ from pqboot.model.catalog import counted_bits, name_of
 
 Left: TypeAlias = Annotated[int | None, Field("Signatures left")]  # None without a count
 Note: TypeAlias = Annotated[str | None, Field("Note")]
+# The lines of a bootloader's configuration that a key or an image needs.
+BuildSettings: TypeAlias = Annotated[str | None, Field("Build settings")]
+_INDICES = Range(0, 2**64)
 _OPEN_TO_OTHERS = "other users have access to the key file; chmod 600 it"
 
 
@@ -31,6 +36,7 @@ class KeyStatus:
     public_key: Annotated[bytes, Field("Public key")]  # empty until a module has joined the others
     note: Note
     keygen_compressions: Annotated[int | None, counted("Make key", "compressions")] = None
+    build_settings: BuildSettings = None
 
     def __repr__(self) -> str:
         return f"KeyStatus(name={self.name!r}, used={self.used}, left={self.left})"
@@ -42,20 +48,27 @@ class KeyStatus:
         return cls(name, str(path), None, None, None, None, bits, None, None, public_key, note)
 
     @classmethod
-    def of(cls, path: Path, private: PrivateKey) -> Self:
-        nodes = cache.load(path, private)
+    def of(cls, path: Path, private: PrivateKey, used_by_copies: int = 0) -> Self:
+        """An old copy is shown with the ledger's count, and with no next index."""
+        nodes, notes = cache.load(path, private), cautions(path, private)
+        used = max(private.used, used_by_copies)
+        if is_old := used > private.used:
+            notes.append(
+                f"the file is an old copy, which has counted only {private.used:,} signatures, "
+                "and cannot sign; see --skip-to"
+            )
         return cls(
             name=name_of(private.chosen),
             key=str(path),
             signatures=private.signatures,
-            used=private.used,
-            left=private.signatures - private.used,
-            next_index=private.next_index,
+            used=used,
+            left=max(private.signatures - used, 0),
+            next_index=None if is_old else private.next_index,
             security_bits=counted_bits(private.chosen, private.signatures),
             module=None if private.module == WHOLE else str(private.module),
             cache_bytes=len(nodes) if nodes else None,
             public_key=private.public_key,
-            note="; ".join(cautions(path, private)) or None,
+            note="; ".join(notes) or None,
         )
 
 
@@ -68,11 +81,17 @@ def cautions(path: Path, private: PrivateKey) -> list[str]:
     return [caution for applies, caution in found if applies]
 
 
-def key(path: str | Path, *, join: Iterable[str | Path] = (), publish: bool = False) -> KeyStatus:
+def key(
+    path: str | Path,
+    *,
+    join: Iterable[str | Path] = (),
+    publish: bool = False,
+    skip_to: int | str | None = None,
+) -> KeyStatus:
     """What the key in `path` has left.
 
     `join` gives a module the .root files of the others, and writes KEY.pub. `publish` writes a
-    lost KEY.pub or KEY.root again.
+    lost KEY.pub or KEY.root again. `skip_to` moves a stateful key forward to that index.
 
     >>> import tempfile
     >>> from pqboot import keygen
@@ -87,7 +106,15 @@ def key(path: str | Path, *, join: Iterable[str | Path] = (), publish: bool = Fa
     path = Path(path)
     if roots := [Path(each) for each in ([join] if isinstance(join, str | Path) else join)]:
         subtrees.join(path, roots)
+    if skip_to is not None:
+        state.skip_to(path, _INDICES.integer("skip_to", skip_to))
     private = state.load(path)
     if roots or publish:
         subtrees.publish(path, private)
-    return KeyStatus.of(path, private)
+    try:
+        private, used_by_copies = state.load_with_ledger(path)
+    except (OSError, InputError) as error:
+        status = KeyStatus.of(path, private)
+        doubt = f"the key cannot sign until its ledger can be read ({error})"
+        return replace(status, next_index=None, note="; ".join(filter(None, (status.note, doubt))))
+    return KeyStatus.of(path, private, used_by_copies)

@@ -32,8 +32,8 @@ class Root:
 
     @classmethod
     def of(cls, private: PrivateKey) -> Self:
-        node = private.roots[private.module.number - 1 if private.public_key else 0]
-        return cls(private.chosen.spec, private.seed[private.chosen.n :], private.module, node)
+        identifier = private.seed[private.chosen.n :]
+        return cls(private.chosen.spec, identifier, private.module, private.own_root)
 
     def encode(self) -> bytes:
         fields = {"set": self.spec, "identifier": self.identifier.hex(), "module": self.module}

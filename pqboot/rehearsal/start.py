@@ -12,7 +12,7 @@ import tomli_w
 from pqboot.base.documents import FORMAT
 from pqboot.base.errors import InputError, Refused
 from pqboot.base.outputs import check_new_or_empty
-from pqboot.keys import durable
+from pqboot.keys import durable, ledger
 from pqboot.keys.cache import Progress, silent
 from pqboot.keys.generation import check_budget
 from pqboot.model.catalog import SetLike, name_of, parameter_set
@@ -86,7 +86,7 @@ def _table(number: int, stage: Stage, chosen: ParameterSet) -> dict[str, object]
 def _new_folder(output: Path | None) -> Iterator[Path]:
     """An empty folder, which is empty again if the rehearsal cannot be set up."""
     if output is None:
-        with tempfile.TemporaryDirectory(prefix="pqboot-") as aside:
+        with tempfile.TemporaryDirectory(prefix="pqboot-") as aside, ledger.kept_in(Path(aside)):
             Path(aside, steps.KEYS).mkdir()
             yield Path(aside)
         return

@@ -1,6 +1,7 @@
 """One stage's keys and lists, and its image in each form that the firmware is given."""
 
 import struct
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from pqboot.base.errors import InputError
 from pqboot.base.text import read_bytes
 from pqboot.containers import pe
 from pqboot.containers.algorithms import SHA256
+from pqboot.containers.cautions import SigningWarning
 from pqboot.containers.exporting import export_key
 from pqboot.containers.signature_lists import siglist
 from pqboot.containers.signing import sign
@@ -102,7 +104,9 @@ class Signers:
         for name in certificates:
             draft = self.folder / "draft.efi"
             key = self._key(name.partition("-")[0])
-            sign(key, image, draft, container="pe", certificate=self._certificate(name))
+            # No firmware needs to know the set: the rehearsal's own first stage verifies it.
+            with warnings.catch_warnings(action="ignore", category=SigningWarning):
+                sign(key, image, draft, container="pe", certificate=self._certificate(name))
             image = draft.read_bytes()
             draft.unlink()
         return image

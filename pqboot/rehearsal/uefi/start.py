@@ -12,6 +12,7 @@ from pqboot.base.errors import InputError, Refused
 from pqboot.base.outputs import check_new_or_empty, write_files
 from pqboot.base.records import Field, Name, measured
 from pqboot.containers.algorithms import standard_algorithm
+from pqboot.keys import ledger
 from pqboot.keys.cache import Effort, Progress, silent
 from pqboot.keys.generation import check_budget
 from pqboot.model.catalog import SetLike, name_of, parameter_set
@@ -130,7 +131,7 @@ def _jobs(
 def _new_folder(output: Path | None, number: int) -> Iterator[Path]:
     """Firmware that refuses leaves a log worth keeping. Any other failure leaves nothing."""
     if output is None:
-        with tempfile.TemporaryDirectory(prefix="pqboot-") as aside:
+        with tempfile.TemporaryDirectory(prefix="pqboot-") as aside, ledger.kept_in(Path(aside)):
             yield Path(aside)
         return
     (folder := output / str(number)).mkdir(parents=True)  # of two racers, one fails here

@@ -1,0 +1,57 @@
+"""What a signer should hear before a signature is spent on an image that may not serve."""
+
+import tomllib
+import warnings
+from collections.abc import Iterable
+from functools import cache
+
+from pqboot.base import bundled
+from pqboot.model.catalog import counted_bits, name_of, parameter_set
+from pqboot.model.parameter_set import ParameterSet
+from pqboot.model.primitives import Prehash
+
+# For each container, the target that lists its bootloader's sets, and that bootloader's name.
+_BOOTLOADERS = {
+    "mcuboot": ("mcuboot", "MCUboot, even with its pull request for LMS,"),
+    "wolfboot": ("wolfboot", "a stock wolfBoot"),
+    "pe": ("uefi", "UEFI firmware, as far as is known,"),
+}
+
+
+class SigningWarning(UserWarning):
+    """The output will be valid, but is weaker than its key, or will not boot as it is.
+
+    It is issued before anything is signed, so a filter that makes it an error spends nothing.
+    """
+
+
+def announce(cautions: Iterable[str]) -> None:
+    for caution in cautions:
+        warnings.warn(caution, SigningWarning, stacklevel=2)
+
+
+@cache
+def _sets_of(target: str) -> frozenset[ParameterSet]:
+    """The planner's own list, so that the two never disagree about a bootloader."""
+    document = tomllib.loads((bundled.folder("targets") / f"{target}.toml").read_text("utf-8"))
+    return frozenset(map(parameter_set, document["sets"]["names"]))
+
+
+def lacking_set(container: str, chosen: ParameterSet | None) -> list[str]:
+    """The caution for a post-quantum set that the container's bootloader does not verify."""
+    if not chosen or container not in _BOOTLOADERS:
+        return []
+    target, bootloader = _BOOTLOADERS[container]
+    if chosen in (sets := _sets_of(target)):
+        return []
+    caution = f"{bootloader} cannot verify {name_of(chosen)}"
+    if len(sets) <= 3:
+        return [f"{caution}, but only {', '.join(sorted(map(name_of, sets)))}"]
+    return [f'{caution}; a stage with target = "{target}" chooses among the sets that it can']
+
+
+def weak_digest(chosen: ParameterSet | None, digest: Prehash | None) -> list[str]:
+    """The caution for a digest whose collisions are easier to find than a forgery by the set."""
+    if chosen and digest and digest.collision_bits < counted_bits(chosen, 1):
+        return [f"collisions in {digest.name} limit security to {digest.collision_bits} bits"]
+    return []
