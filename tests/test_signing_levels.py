@@ -220,13 +220,15 @@ def test_a_fault_in_making_a_used_tree_again_is_caught(monkeypatch, spoils):
     assert folder() == before
 
 
-def test_a_key_that_is_older_than_its_store_is_refused():
+@pytest.mark.parametrize("dry_run", [False, True])
+def test_a_key_that_is_older_than_its_store_is_refused(state_folder, dry_run):
     pqboot.keygen(SET, "key")
     shutil.copy("key", "backup")
     pqboot.sign("key", b"")
     Path("backup").replace("key")
-    with pytest.raises(InputError, match="came from a backup"):
-        pqboot.sign("key", b"")
+    shutil.rmtree(state_folder)
+    with pytest.raises(InputError, match=r"came from a backup.* key\.trees shows"):
+        pqboot.sign("key", b"", dry_run=dry_run)
 
 
 def test_another_keys_store_is_not_used():

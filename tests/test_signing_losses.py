@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 from containers_bench import FIRMWARE, IMAGES, LMS, UNSIGNED, certified, rows, run
+from cryptography.hazmat.primitives.asymmetric import rsa
+from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 from signing_bench import folder
 
 import pqboot
@@ -44,6 +46,30 @@ def test_a_file_with_another_keys_signature_is_not_replaced():
         refusal = run("sign", "--key", key, "--container", *words, "-o", output, status=2)
         assert "signature by another key" in refusal.stderr
     assert folder() == before
+
+
+def test_what_was_appended_to_an_earlier_output_is_not_lost():
+    pqboot.keygen(LMS, "key")
+    made = pqboot.sign("key", FIRMWARE, container="mcuboot").container
+    Path("joined").write_bytes(made + b"a second image")
+    with pytest.raises(InputError, match="joined: exists already"):
+        pqboot.sign("key", FIRMWARE, "joined", container="mcuboot")
+    store = (IMAGES.parent / "bootloaders" / "lms.keystore.der").read_bytes()
+    Path("keystore.der").write_bytes(store)
+    with pytest.raises(InputError, match="exists already"):
+        pqboot.key("keystore.der", export="wolfboot", output="keystore.der")
+
+
+def test_an_output_that_verify_would_refuse_is_warned_of():
+    pqboot.keygen("LMS256H10W8", "key")
+    image = (IMAGES / "mcuboot" / "h10w8.img").read_bytes() + b"\xff" * 2000 + b"more"
+    with pytest.warns(SigningWarning, match="no signature covers"):
+        pqboot.sign("key", image, container="mcuboot")
+    weak = rsa.generate_private_key(65537, 1024)
+    Path("weak").write_bytes(weak.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption()))
+    for container in ("raw", "cms"):
+        with pytest.warns(SigningWarning, match="RSA-1024 is too weak"):
+            pqboot.sign("weak", FIRMWARE, container=container)
 
 
 def test_a_build_may_sign_twice_again_over_its_earlier_outputs():
@@ -127,7 +153,7 @@ MISTAKES = [
     (LMS, UNSIGNED, {"container": "pe", "certificate": "key.crt"}, "UEFI .* cannot verify"),
     (
         "LMS256H10W8",
-        IMAGES / "mcuboot" / "imgtool-ecdsa.img",
+        IMAGES.parent / "bootloaders" / "ecdsa.img",
         {"container": "mcuboot"},
         "will stop booting",
     ),

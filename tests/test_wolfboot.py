@@ -13,10 +13,11 @@ from dilithium_py.ml_dsa import ML_DSA_44
 import pqboot
 from pqboot import InputError
 from pqboot.containers import wolfboot, wolfboot_build
-from pqboot.containers.cautions import SigningWarning
+from pqboot.containers.cautions import SigningWarning, lacking_set
 from pqboot.keys import Refused
+from pqboot.plan.target import load_target
 
-REAL = Path(__file__).parent / "cases" / "wolfboot"
+REAL = Path(__file__).parent / "fixtures" / "bootloaders" / "wolfboot"
 
 
 @pytest.fixture(autouse=True)
@@ -226,15 +227,16 @@ def test_an_eddsa_half_is_warned_of():
 def test_a_field_after_the_digest_is_reported_as_unsigned(added, phrase):
     image = (REAL / "lms.img").read_bytes()
     assert wolfboot.claims(image)[0].uncovered == ()
-    [claim] = wolfboot.claims(image[:2000] + added + image[2008:])
-    assert claim.uncovered == (f"a header field of {phrase} after the digest",)
+    Path("changed").write_bytes(image[:2000] + added + image[2008:])
+    said = run("verify", "--public-key", REAL / "lms.pub", "changed", status=1).output
+    assert f"no signature covers a header field of {phrase} after the digest" in said
 
 
 def test_a_policys_signature_is_listed_and_not_passed():
     image = (REAL / "lms.img").read_bytes()
     image = image[:2000] + struct.pack("<HHI", 0x21, 4, 9) + image[2008:]
-    first, policy = verdicts(REAL / "lms.pub", image)
-    assert first and not policy
+    found = pqboot.verify(public_key=REAL / "lms.pub", image=image)
+    assert not found and [each.valid for each in found.signatures] == [True, None]
 
 
 @pytest.mark.parametrize("name", ["lms", "xmss", "ml_dsa", "ecc384", "rsapss2048"])
@@ -330,9 +332,6 @@ def test_a_tall_xmss_names_the_limit_that_must_be_raised():
 
 
 def test_every_set_of_the_planners_target_has_settings():
-    from pqboot.containers.cautions import lacking_set
-    from pqboot.plan.target import load_target
-
     for chosen in load_target("wolfboot").sets.names:
         assert wolfboot_build.for_key(chosen, wolfboot.KEY_TYPES[0])
         assert not lacking_set("wolfboot", chosen)

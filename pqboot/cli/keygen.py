@@ -54,9 +54,9 @@ def command(name: str, output: Path, format_: str, **options: Unpack[_Options]) 
     This writes the private key KEY, the public key KEY.pub and, for a hash-based set, KEY.cache,
     which makes signing faster.
 
-    These keys are for development; production keys belong in hardware. Never copy KEY or restore it
-    from a backup. It records which one-time keys have been used, and using one twice allows
-    forgeries.
+    These keys are for development; production keys belong in hardware. Never sign with a copy of
+    KEY. It records which one-time keys have been used, and using one twice allows forgeries. For a
+    key that came from a backup, see `pqboot key --help`.
 
     \b
     Example:

@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from functools import cache
 
 from pqboot.base import bundled
+from pqboot.containers import classical
+from pqboot.containers.public_keys import PublicKey
 from pqboot.model.catalog import counted_bits, name_of, parameter_set
 from pqboot.model.parameter_set import ParameterSet
 from pqboot.model.primitives import Prehash
@@ -48,6 +50,12 @@ def lacking_set(container: str, chosen: ParameterSet | None) -> list[str]:
     if len(sets) <= 3:
         return [f"{caution}, but only {', '.join(sorted(map(name_of, sets)))}"]
     return [f'{caution}; a stage with target = "{target}" chooses among the sets that it can']
+
+
+def weak_key(key: PublicKey) -> list[str]:
+    """The caution for a classical key that `verify` would not trust."""
+    weakness = classical.weakness(key.library) if key.library else None
+    return [weakness] if weakness else []
 
 
 def weak_digest(chosen: ParameterSet | None, digest: Prehash | None) -> list[str]:

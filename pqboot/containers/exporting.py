@@ -22,7 +22,6 @@ from pqboot.keys.protocols import Data
 from pqboot.model.catalog import SetLike, counted_bits, entries, name_of
 
 FORMS = ("pem", "der", "c", "certificate", "raw", "mcuboot", "wolfboot")
-_BOOTLOADERS = {"wolfboot": "wolfBoot", "mcuboot": "MCUboot"}
 
 
 def _holder(path: Path, set: SetLike | None, signature: bytes | None) -> Holder:
@@ -82,16 +81,13 @@ def _other_forms(holder: Holder, content: bytes) -> str | None:
     """A note for a general form of a key that a bootloader takes only in a form of its own."""
     if not holder.chosen:
         return None
-    takers = []
-    if not lacking_set("wolfboot", holder.author().chosen):
-        takers += ["wolfboot"] if content != wolfboot.stored_key(holder.public) else []
+    advice = []
+    is_stored_form = content == wolfboot.stored_key(holder.public)
+    if not (is_stored_form or lacking_set("wolfboot", holder.author().chosen)):
+        advice.append("wolfBoot needs --export wolfboot, not this form")
     if not lacking_set("mcuboot", holder.author(bare_lms=True).chosen):
-        takers.append("mcuboot")
-    names = " or ".join(_BOOTLOADERS[each] for each in takers)
-    forms = " or ".join(f"--export {each}" for each in takers)
-    return (
-        f"this form is not for {names}, which would boot nothing; use {forms}" if takers else None
-    )
+        advice.append("MCUboot needs --export mcuboot, not this form")
+    return "; ".join(advice) or None
 
 
 def _encoded(holder: Holder, form: str, symbol: str) -> tuple[bytes, Export]:

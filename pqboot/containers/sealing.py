@@ -11,8 +11,8 @@ from pqboot import keys
 from pqboot.base.errors import InputError, Refused
 from pqboot.base.text import read_bytes
 from pqboot.containers import armor, classical, private_keys, reading
-from pqboot.containers.cautions import announce
-from pqboot.containers.checking import Outcome, check, same_tree, stated_name
+from pqboot.containers.cautions import announce, weak_key
+from pqboot.containers.checking import check, same_tree, stated_name
 from pqboot.containers.claims import Author, Claim, Draft
 from pqboot.containers.private_keys import StatelessKey
 from pqboot.containers.public_keys import PublicKey
@@ -20,6 +20,7 @@ from pqboot.keys import Signature, durable, state
 from pqboot.keys.cache import Progress, silent
 from pqboot.keys.protocols import Data, Framing
 from pqboot.keys.signer import DRY_RUN
+from pqboot.keys.verifying import signature_index
 from pqboot.model import type_codes
 from pqboot.model.catalog import SetLike, name_of, parameter_set
 from pqboot.model.parameter_set import ParameterSet
@@ -143,14 +144,15 @@ def is_only_key_in(path: Path, key: PublicKey) -> bool:
         blocks[0].form == "raw"
         or data.split() == armor.pem(blocks[0].label, blocks[0].data).split()
     )
-    return is_bare and reading.public_key(data, len(key.raw)).is_same(key)
+    found = reading.public_key(data, len(key.raw))
+    return is_bare and found.container != "keystore" and found.is_same(key)
 
 
-def _verified(claim: Claim, key: PublicKey) -> Outcome:
-    """A signature alone, even if its file has since changed or its content is elsewhere."""
+def _is_by(claim: Claim, key: PublicKey) -> bool:
+    """Whether the key made a signature, even if the content has since changed or is elsewhere."""
     # A detached signature is still valid on its own attributes.
     alone = replace(claim, message=claim.message or claim.attributes, fault=None)
-    return check(alone, key) if alone.message is not None else Outcome(None, None)
+    return alone.message is not None and bool(check(alone, key).valid)
 
 
 def _has_same_signer(first: Claim, second: Claim) -> bool:
@@ -163,6 +165,11 @@ def _contents(source: Data) -> reading.Contents | None:
     with suppress(InputError):
         return reading.read_signed_file(source)
     return None
+
+
+class Rehearsed(NamedTuple):
+    size: int
+    contents: reading.Contents
 
 
 @dataclass(frozen=True)
@@ -185,14 +192,18 @@ class Order:
         return [self.author.key, *filter(None, [self.cosigner])]
 
     @cached_property
-    def _blank(self) -> tuple[int, list[Claim]]:
+    def rehearsed(self) -> Rehearsed:
+        """The file with zeros for a signature, read back to find what would be refused."""
         whole = self.draft.finish(bytes(self.author.signature_bytes))
         contents = reading.signed_file(whole, b"")
-        return len(whole), contents.claims if contents else []
+        assert contents
+        return Rehearsed(len(whole), contents)
 
-    def rehearse(self) -> int:
-        """Reads the file back with zeros for a signature, to find any refusal. Gives its size."""
-        return self._blank[0]
+    @property
+    def all_cautions(self) -> list[str]:
+        """The container's own cautions, and the reasons for which `verify` would refuse it."""
+        uncovered = self.rehearsed.contents.uncovered
+        return [*self.cautions, *weak_key(self.author.key), *filter(None, [uncovered])]
 
     def may_replace(self, path: Path) -> bool:
         """Whether a file is an earlier container of this kind, with a signature by this key.
@@ -202,14 +213,19 @@ class Order:
         contents = _contents(path)
         if not contents or contents.container != self.container:
             return False
+        if contents.uncovered not in (None, self.rehearsed.contents.uncovered):
+            return False  # somebody has added to it
         if contents.certificates:  # one that the key issued to another is not an earlier one
             first, *others = contents.claims
             return is_only_key_in(path, self.author.key) and not (first.doubt or others)
-        if not any(_verified(each, self.author.key).valid for each in contents.claims):
+        if not any(_is_by(each, self.author.key) for each in contents.claims):
             return False
         for claim in contents.claims:
-            is_renewed = any(_verified(claim, key).valid for key in self.keys)
-            if not (is_renewed or any(_has_same_signer(claim, x) for x in self._blank[1])):
+            is_renewed = any(_is_by(claim, key) for key in self.keys)
+            if not (
+                is_renewed
+                or any(_has_same_signer(claim, x) for x in self.rehearsed.contents.claims)
+            ):
                 kind = stated_name(claim) or "of an unknown kind"
                 raise InputError(
                     f"{path}: also has a signature by another key ({kind}), which would be lost; "
@@ -217,21 +233,20 @@ class Order:
                 )
         return True
 
-    def check_not_newer(self, key: Path, others: Sequence[Data]) -> None:
-        """Refuses a key that is older than its own signature in any file of this order."""
-        found = {"the file to sign": self._blank[1]}
-        for source in filter(None, (self.output, *others)):
+    def check_not_newer(self, key: Path, certificates: Sequence[Data]) -> None:
+        """Refuses a stateful key that is older than its own signature in a file of this order."""
+        assert self.author.chosen
+        found = {"the file to sign": self.rehearsed.contents}
+        for source in filter(None, (self.output, *certificates)):
             is_readable = isinstance(source, bytes) or Path(source).is_file()
             if is_readable and (contents := _contents(source)):
-                found["the certificate" if isinstance(source, bytes) else str(source)] = (
-                    contents.claims
-                )
-        outcomes = (
-            (_verified(claim, self.author.key), witness)
-            for witness, claims in found.items()
-            for claim in claims
-        )
-        used = [(x.index, witness) for x, witness in outcomes if x.valid and x.index is not None]
+                found["the certificate" if isinstance(source, bytes) else str(source)] = contents
+        used = []
+        for witness, contents in found.items():
+            for claim in contents.claims:
+                index = signature_index(self.author.chosen, claim.signature)
+                if index is not None and _is_by(claim, self.author.key):
+                    used.append((index, witness))
         for index, witness in sorted(used, reverse=True):
             state.check_against(key, index, witness, is_proven=True)
 
@@ -262,7 +277,7 @@ class Order:
         return whole
 
     def described(self, made: Signature, container: bytes | None) -> Signature:
-        notes = made.note, self.draft.note, *self.cautions
+        notes = made.note, self.draft.note, *self.all_cautions
         note = "; ".join(filter(None, notes)) or None
         return replace(made, note=note, container=container, build_settings=self.build_settings)
 
@@ -275,11 +290,11 @@ def seal(
     certificates: Sequence[Data] = (),
 ) -> Signature:
     """Signs a draft, or attaches a signature from elsewhere. The result holds the whole file."""
-    draft, output, size = order.draft, order.output, order.rehearse()
+    draft, output, size = order.draft, order.output, order.rehearsed.size
     if holder.counted and holder.chosen and holder.chosen.stateful:
         order.check_not_newer(holder.counted, certificates)
     with durable.reserved(output, size, order.may_replace) if output else nullcontext() as publish:
-        announce(order.cautions)
+        announce(order.all_cautions)
         if signature is None:
             framing = Framing(prehash=draft.prehash, internal=order.internal)
             made = holder.sign(draft.message, framing, manner)
@@ -309,12 +324,11 @@ def _instructions(order: Order, holder: Holder) -> str:
 def hand_over(order: Order, holder: Holder) -> Signature:
     """Writes the bytes that are to be signed elsewhere."""
     message = order.draft.message
-    order.rehearse()
-    announce(order.cautions)
+    announce(order.all_cautions)
     if order.output:
         durable.write(order.output, message, lambda path: reading.holds(path, message))
     asks = [] if holder.is_at_hand else [_instructions(order, holder)]
-    note = "; ".join((*asks, *order.cosigner_instructions, *order.cautions))
+    note = "; ".join((*asks, *order.cosigner_instructions, *order.all_cautions))
     return replace(
         holder.uncounted(b"", note),
         signature_bytes=None,

@@ -7,7 +7,7 @@ from pathlib import Path
 from pqboot import keys
 from pqboot.base.errors import InputError, Refused, one_of, quoted
 from pqboot.containers import classical, drafting, reading
-from pqboot.containers.cautions import announce, weak_digest
+from pqboot.containers.cautions import announce, weak_digest, weak_key
 from pqboot.containers.checking import check_bare
 from pqboot.containers.drafting import CONTAINERS, Job, Settings
 from pqboot.containers.hybrids import ClassicalHalf
@@ -25,7 +25,7 @@ def _raw(
     holder: Holder, image: Data, output: Path | None, settings: Settings, manner: Manner
 ) -> Signature:
     prehash = find_prehash(settings.prehash) if settings.prehash else None
-    announce(cautions := weak_digest(holder.chosen, prehash))
+    announce(cautions := weak_key(holder.public) + weak_digest(holder.chosen, prehash))
     if holder.counted:
         return keys.sign(
             holder.counted,

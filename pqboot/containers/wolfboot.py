@@ -8,7 +8,7 @@ from typing import NamedTuple
 from pqboot.base.errors import InputError
 from pqboot.containers import classical
 from pqboot.containers.algorithms import SHA256, SHA384, Algorithm, standard_algorithm
-from pqboot.containers.claims import Author, Claim, Finding, KeyHash, Reason, hashed
+from pqboot.containers.claims import Author, Claim, Finding, KeyHash, Reason, hashed, is_padding
 from pqboot.containers.public_keys import PublicKey
 from pqboot.model.primitives import PREHASHES, Prehash
 
@@ -90,7 +90,7 @@ def _uncovered(header: bytes, fields: list[_Field], digest: _Field) -> Iterator[
     expected -= {each.tag for each in fields if each.start < digest.start}
     end = digest.end
     for field in (each for each in fields if each.start > digest.start):
-        if header[end : field.start].strip(_PADDING + b"\0"):
+        if not is_padding(header[end : field.start]):
             yield "a byte between the header's fields"
         if field.tag not in expected:
             yield f"a header field of type {field.tag:#04x} after the digest"
@@ -127,7 +127,7 @@ def claims(image: bytes) -> list[Claim]:
     fields = {each.tag: each for each in reversed(every)}  # wolfBoot finds the first of each tag
     if not (tags := sorted(fields.keys() & _DIGESTS.keys())):
         raise InputError("the wolfBoot image is damaged: its header has no digest")
-    if header[every[-1].end :].strip(_PADDING + b"\0"):
+    if not is_padding(header[every[-1].end :]):
         raise InputError("the wolfBoot image is damaged: more than padding follows its last field")
     prehash, stated, view = _DIGESTS[tags[0]], fields[tags[0]], memoryview(image)
     digest = hashed(prehash, [view[: stated.start], view[header_bytes:]])

@@ -67,6 +67,19 @@ def _load(
     return int.from_bytes(index), replace(whole, upper=upper, lower=tuple(lower))
 
 
+def stored_trees(
+    path: Path, reservation: state.Reservation, whole: reference.Key
+) -> tuple[int, reference.Key] | None:
+    """What KEY.trees holds, as `_load` gives it. A key that is older than that is refused."""
+    private, store = reservation.private, beside(path, TREES)
+    if not reservation.entry or not (kept := _load(store, private, whole)):
+        return None
+    if (used := kept[0] + 1) > private.used:
+        reservation.entry.raise_to(used)
+        raise state.old_copy(path, private, used, store)
+    return kept
+
+
 def _span(chosen: HashBased, level: int) -> int:
     """The signatures under one tree of `level`."""
     return 1 << int(sum(chosen.cached_heights[level:]))
@@ -110,14 +123,11 @@ def take_turn(
     if not chosen.stateful or chosen.trees == 1:
         yield Turn(state.reserve(path, expected), whole)
         return
-    with state.reserving(path, expected) as (private, count, entry):
+    with state.reserving(path, expected) as reservation:
+        private, count, _ = reservation
         index, key, stale = private.used, whole, list(range(1, chosen.trees))
-        if kept := _load(store, private, whole):
+        if kept := stored_trees(path, reservation, whole):
             opened, key = kept
-            if opened >= index:
-                assert entry
-                entry.raise_to(opened + 1)
-                raise state.old_copy(path, private, opened + 1, store)
             stale = [at for at in stale if opened // _span(chosen, at) < index // _span(chosen, at)]
         if stale:
             outputs.check_replaceable(store, is_store, owner=path)  # before hours of work

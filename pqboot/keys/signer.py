@@ -75,10 +75,12 @@ def _expected_work(
     return float(work.compressions(bill))
 
 
-def _unspent(path: Path, expected: PrivateKey) -> Signature:
+def _unspent(path: Path, expected: PrivateKey, whole: reference.Key) -> Signature:
     """The result of a dry run, which takes the locks that signing would and then lets them go."""
-    with state.reserving(path, expected) as (private, _, _):
-        name, left = name_of(private.chosen), private.signatures - private.used
+    with state.reserving(path, expected) as reservation:
+        lower_trees.stored_trees(path, reservation, whole)
+    private = reservation.private
+    name, left = name_of(private.chosen), private.signatures - private.used
     return Signature(name, None, left, b"", None, None, DRY_RUN, None, None)
 
 
@@ -138,7 +140,7 @@ def sign(
         room = signature_files.reserved(target, whole, by_counter) if target else nullcontext()
         with room as publish:
             if dry_run:
-                return _unspent(path, private)
+                return _unspent(path, private, whole)
             # Whatever could be refused has been. Within the turn, a failure costs one signature.
             with lower_trees.take_turn(path, private, whole, effort) as turn:
                 private, index = turn.private, turn.private.next_index
