@@ -53,7 +53,7 @@ def test_the_ledger_refuses_a_restored_key(name, output):
     assert (status["used"], status["next_index"]) == (2, None) and "old copy" in status["note"]
 
 
-@pytest.mark.parametrize("name", STATEFUL)
+@pytest.mark.parametrize("name", [*STATEFUL, "lms:hash=sha256,n=16,h=14,lg_w=1"])
 def test_an_earlier_raw_signature_refuses_it_without_the_ledger(name, state_folder):
     backed_up(name)
     pqboot.sign("key", b"first", "out.sig")
@@ -62,6 +62,8 @@ def test_an_earlier_raw_signature_refuses_it_without_the_ledger(name, state_fold
     with pytest.raises(InputError, match=r"signature in out\.sig shows that index 1 has been used"):
         pqboot.sign("key", b"second", "out.sig")
     assert folder() == before
+    with pytest.raises(InputError, match="the ledger"):
+        pqboot.sign("key", b"second", "new.sig")
 
 
 def test_a_damaged_raw_signature_does_not_end_the_key():
@@ -173,6 +175,16 @@ def test_each_module_has_its_own_entry_and_its_own_indices():
     with pytest.raises(InputError, match=r"must be from 2, .* to 15"):
         pqboot.key("a", skip_to=16)
     assert pqboot.key("backup", skip_to=20).left == 12
+
+
+def test_a_modules_own_signature_refuses_it_for_good(state_folder):
+    modules()
+    shutil.copy("b", "backup")
+    pqboot.sign("b", b"", "out")
+    shutil.rmtree(state_folder)
+    for output in ("out", "new"):
+        with pytest.raises(InputError, match="INDEX is 17 or more"):
+            pqboot.sign("backup", b"", output)
 
 
 def test_a_module_is_known_again_under_another_public_key():

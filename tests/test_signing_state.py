@@ -145,7 +145,7 @@ def test_a_kill_at_each_write_of_keygen_leaves_a_whole_key_or_none():
 
 
 @pytest.mark.long
-def test_a_kill_at_each_write_of_joining_leaves_one_copy_of_the_secret():
+def test_a_kill_at_each_write_of_joining_leaves_one_copy_of_the_secret(state_folder):
     Path("before").mkdir()
     pqboot.keygen(SMALL, "other", module="1/2")
     pqboot.keygen(SMALL, "before/key", module="2/2", same_tree_as="other.root")
@@ -157,7 +157,7 @@ def test_a_kill_at_each_write_of_joining_leaves_one_copy_of_the_secret():
             "key"
         ]
         assert pqboot.sign("now/key", b"").index == 16
-        shutil.rmtree("now")
+        shutil.rmtree("now"), shutil.rmtree(state_folder)
         if not died:
             break
     assert step > 20

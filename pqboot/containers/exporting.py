@@ -12,8 +12,9 @@ from pqboot.base.errors import InputError, one_of, quoted
 from pqboot.base.private_keys import is_private_key
 from pqboot.containers import armor, certificates, private_keys, reading, wolfboot, wolfboot_build
 from pqboot.containers.cautions import announce, lacking_set
+from pqboot.containers.holders import Holder, Manner
 from pqboot.containers.public_keys import PublicKey, to_spki
-from pqboot.containers.sealing import Holder, Manner, Order, hand_over, is_only_key_in, seal
+from pqboot.containers.sealing import Order, hand_over, is_only_key_in, seal
 from pqboot.containers.signing import brought, check_route
 from pqboot.keys import KeyStatus, durable
 from pqboot.keys.cache import Progress, silent

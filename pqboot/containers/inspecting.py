@@ -12,9 +12,9 @@ from pqboot.containers import reading
 from pqboot.containers.certificates import ALTERNATIVE
 from pqboot.containers.checking import shared_index, stated_index, stated_name
 from pqboot.containers.claims import MOST_IMAGE_BYTES, Claim
+from pqboot.containers.holders import Holder
 from pqboot.containers.public_keys import PublicKey
 from pqboot.containers.reading import Contents
-from pqboot.containers.sealing import Holder
 from pqboot.keys.protocols import Data
 from pqboot.model import type_codes
 from pqboot.model.catalog import entries, name_of

@@ -10,8 +10,9 @@ from pqboot.containers import classical, drafting, reading
 from pqboot.containers.cautions import announce, weak_digest, weak_key
 from pqboot.containers.checking import check_bare
 from pqboot.containers.drafting import CONTAINERS, Job, Settings
+from pqboot.containers.holders import Holder, Manner
 from pqboot.containers.hybrids import ClassicalHalf
-from pqboot.containers.sealing import Holder, Manner, hand_over, seal
+from pqboot.containers.sealing import hand_over, seal
 from pqboot.keys import Signature, durable
 from pqboot.keys.cache import Progress, silent
 from pqboot.keys.protocols import Data, Framing, Signed

@@ -9,8 +9,8 @@ from pqboot import reference
 from pqboot.base import outputs
 from pqboot.base.errors import InputError
 from pqboot.base.numbers import TRIALS
-from pqboot.keys import durable, state
-from pqboot.keys.keyfile import real_path
+from pqboot.keys import cache, durable, state
+from pqboot.keys.keyfile import PrivateKey, real_path
 from pqboot.keys.verifying import signature_index
 from pqboot.model.hash_based import HashBased
 from pqboot.model.stateful import COUNTER_BYTES
@@ -37,6 +37,18 @@ def _is_signed_by(key: reference.Key, length: int, path: Path) -> bool:
     return _has_length(length, path) and any(node in path.read_bytes() for node in children)
 
 
+def _has_path_of(index: int, signature: bytes, private: PrivateKey, key: reference.Key) -> bool:
+    """Whether a signature's path in the top tree is that of `index`, as far down as is cached.
+
+    A raw signature cannot be verified without its message. But it holds the sibling of each node
+    above its leaf, so a damaged index that passes here is off by less than one cached sub-tree.
+    """
+    n, depth = private.chosen.n, cache.depths_of(private)[0]
+    node = (1 << depth) + (index << depth) // int(private.chosen.capacity)
+    sibling = key.cache[((node ^ 1) - 1) * n :][:n]  # node r starts at byte (r - 1) n
+    return len(sibling) == n and sibling in signature
+
+
 def check_apart(output: Path, image: Path | None) -> None:
     if image and output.exists() and output.samefile(image):
         raise InputError(f"output = {output}: is the image itself; choose another name")
@@ -52,13 +64,14 @@ def check(output: Path, chosen: HashBased, image: Path | None, with_counter: boo
         outputs.check_replaceable(counter_file(output), _is_counter)
 
 
-def check_not_newer(output: Path, key_path: Path, chosen: HashBased, key: reference.Key) -> None:
+def check_not_newer(output: Path, key_path: Path, private: PrivateKey, key: reference.Key) -> None:
     """Refuses a key that is older than its own signature in `output`."""
     length = reference.sizes(key.chosen).signature_bytes
     if output.is_file() and _is_signed_by(key, length, output):
-        index = signature_index(chosen, output.read_bytes())
-        if index is not None:
-            state.check_against(key_path, index, output, is_proven=False)
+        signature = output.read_bytes()
+        if (index := signature_index(private.chosen, signature)) is not None:
+            is_proven = _has_path_of(index, signature, private, key)
+            state.check_against(key_path, index, output, is_proven)
 
 
 @contextmanager

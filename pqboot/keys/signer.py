@@ -135,7 +135,7 @@ def sign(
             message = framed()
         whole = cache.signing_key(path, private, effort)
         if target:
-            signature_files.check_not_newer(target, path, chosen, whole)
+            signature_files.check_not_newer(target, path, private, whole)
         expected = _expected_work(private, stamp[0], digest, tries, by_counter)
         room = signature_files.reserved(target, whole, by_counter) if target else nullcontext()
         with room as publish:

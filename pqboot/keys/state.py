@@ -94,8 +94,8 @@ def load_for_signing(path: Path) -> PrivateKey:
 def check_against(path: Path, index: int, witness: Path | str, is_proven: bool) -> None:
     """Refuses a key that has not counted its own signature at `index`, which `witness` holds.
 
-    The ledger keeps what a valid signature proves, so moving the file away does not undo it. It
-    does not keep an index that could not be verified, since one flipped bit would end the key.
+    The ledger keeps a proven index, so that moving the file away does not undo the refusal. It
+    does not keep the index of a damaged signature, since one flipped bit could end the key.
     """
     with locked(path, writing=False) as (_, private):
         if index not in private.indices:

@@ -54,8 +54,8 @@ class KeyStatus:
         used = max(private.used, used_by_copies)
         if is_old := used > private.used:
             notes.append(
-                f"the file is an old copy, which has counted only {private.used:,} signatures, "
-                "and cannot sign; see --skip-to"
+                f"the file is an old copy, whose own count is {private.used:,}, and cannot sign; "
+                "see --skip-to"
             )
         return cls(
             name=name_of(private.chosen),
