@@ -1,6 +1,7 @@
 """Sweeps: each row is what a search at that value would put first."""
 
 import json
+import re
 
 import pytest
 from click.testing import CliRunner
@@ -18,6 +19,10 @@ def fastest(**options):
     return front.sort_values([time, "signature_bytes", "sign_calls"]).name.iloc[0]
 
 
+def dotted_lines(ax):
+    return [line.get_xdata()[0] for line in ax.lines if line.get_linestyle() == ":"]
+
+
 @pytest.mark.parametrize(
     ("name", "values", "options"),
     [
@@ -27,7 +32,7 @@ def fastest(**options):
     ],
 )
 def test_an_option(name, values, options):
-    table = pqboot.sweep({name: values}, **options)
+    table = pqboot.sweep({name: values}, max_changes=0, **options)
     assert table.value.tolist() == values and set(table.varied) == {name}
     assert table.name.tolist() == [fastest(**options, **{name: value}) for value in values]
 
@@ -44,6 +49,82 @@ def test_at_what_cost_for_a_chain_the_widest_digits_win():
     assert bare.verify_ms_bound.equals(table.verify_ms_bound)
 
 
+def test_each_change_is_where_a_search_changes_its_answer():
+    table = pqboot.sweep("sha256.run_cycles=1e3,1e4,3e4,1e5", scheme="lms", device=DEVICE)
+    changes = table.attrs["changes"]
+    assert [each["name"][-6:] for each in changes] == [f"lg_w={lg_w}" for lg_w in (5, 6, 7, 8)]
+    for each in changes:
+        assert each["is_exact"] and each["value"] == each["last_value"] + 1
+        for value, name in ((each["last_value"], each["last_name"]), (each["value"], each["name"])):
+            device = pqboot.load_device(DEVICE).changed(sha256={"run_cycles": value})
+            assert fastest(scheme="lms", device=device) == name
+    values = [each["value"] for each in changes]
+    assert 30_000 < values[-1] <= 40_000
+    assert table.best_from[1:].tolist() == values[1:]
+    assert dotted_lines(pqboot.plot.sweep(table)) == values
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "options"),
+    [
+        ("signatures", range(3, 70), {"scheme": "lms"}),
+        ("max_signature_bytes", range(330, 420), {"scheme": "lms", "signatures": 8}),
+        ("max_k", range(4, 12), {"scheme": "slh-dsa", "max_sign_calls": 1e8, "max_d": 2}),
+    ],
+)
+def test_bisection_finds_what_trying_every_whole_number_does(name, values, options):
+    every = pqboot.sweep({name: values}, max_changes=0, **options)
+    changes = pqboot.sweep({name: [values[0], values[-1]]}, **options).attrs["changes"]
+    expected = every[every.changed]
+    assert len(expected) > 1
+    assert [(x["value"], x["name"]) for x in changes] == list(
+        zip(expected.value, expected.name, strict=True)
+    )
+
+
+def test_a_change_among_numbers_too_large_for_a_float_is_exact():
+    table = pqboot.sweep({"signatures": [2**59 + 2**58, 2**61]}, scheme="xmss", where="d=4")
+    assert [each["value"] for each in table.attrs["changes"]] == [2**60 + 1]
+
+
+def test_a_deadline_is_found_to_four_digits():
+    job = {"scheme": "lms", "device": DEVICE}
+    table = pqboot.sweep("max_verify_ms=0.01,5", minimize="signature_bytes", **job)
+    first = table.attrs["changes"][0]
+    assert 0 < first["value"] / first["last_value"] - 1 < 1e-3
+    assert pqboot.search(max_verify_ms=first["last_value"], **job).empty
+    assert pqboot.search(max_verify_ms=first["value"], **job).name.tolist() == [first["name"]]
+
+
+@pytest.mark.parametrize("values", ["256,32,128,32", "256, 32, 128", "2^8,128,2^5"])
+def test_values_are_taken_from_the_lowest_up(values):
+    table = pqboot.sweep(f"signatures={values}", scheme="lms")
+    assert (table.value.tolist(), table.h.tolist()) == ([32, 128, 256], [5, 7, 8])
+    assert table.best_from[1:].tolist() == [65, 129]
+
+
+@pytest.mark.parametrize("values", ["1, 500, 2, 500", "1,2,500", "500,2,1"])
+def test_commas_that_cannot_group_thousands_separate_values(values):
+    table = pqboot.sweep(f"signatures={values}", scheme="lms", max_changes=0)
+    assert table.value.tolist() == [1, 2, 500]
+
+
+def test_the_page_says_what_was_searched_and_each_tip_is_of_one_marker(tmp_path):
+    job = {"scheme": "lms", "device": DEVICE, "max_signature_bytes": 700}
+    table = pqboot.sweep("clock_mhz=50,100,200", **job, where="h<=25", output=tmp_path)
+    assert not table.changed.any()
+    page = (tmp_path / "report.md").read_text().replace("\\", "")
+    assert f"Device: {DEVICE} at 50 MHz" in page and f"{DEVICE} at 200 MHz" in page
+    assert "Limits: max_signature_bytes = 700; h <= 25." in page.replace("&lt;", "<")
+    svg = (tmp_path / "figures/sweep.svg").read_text()
+    points = re.findall(r'<g class="point"><title>.*? at (\d+)</title>(.*?)</g>', svg, re.S)
+    assert [(value, len(re.findall("<use|<path", marks))) for value, marks in points] == [
+        ("50", 1),
+        ("100", 1),
+        ("200", 1),
+    ]
+
+
 def test_every_value_of_a_constant_is_priced_alike_and_the_note_says_how():
     own = pqboot.load_device("ibex-sha2").hashes["sha256"].call_cycles
     values = [own - 1, own, own + 1]
@@ -56,7 +137,7 @@ def test_every_value_of_a_constant_is_priced_alike_and_the_note_says_how():
 
 def test_a_limit_on_any_field_with_a_value_that_nothing_meets():
     options = {"scheme": "slh-dsa", "signer": "workstation", "minimize": "signature_bytes"}
-    table = pqboot.sweep("max_sign_seconds=1e-9,0.1,10", **options)
+    table = pqboot.sweep("max_sign_seconds=1e-9,0.1,10", max_changes=1, **options)
     assert table.name.isna().tolist() == [True, False, False]
     assert table.changed.tolist() == [False, True, True]
     assert (table.sign_seconds[1:] <= table.value[1:]).all()
@@ -64,12 +145,16 @@ def test_a_limit_on_any_field_with_a_value_that_nothing_meets():
     assert table.attrs["notes"][0].startswith("At max_sign_seconds = 1e-09: Nothing fits.")
     ax = pqboot.plot.sweep(table)
     assert ax.get_ylabel() == "Signature, bytes (counted)"
-    assert sum(line.get_linestyle() == ":" for line in ax.lines) == 2
+    first, *others = table.attrs["changes"]
+    assert (first["last_name"], first["is_exact"]) == (None, True)
+    assert dotted_lines(ax) == [first["value"]]
+    assert len(ax.patches) == len(others) > 0 and not any(each["is_exact"] for each in others)
+    assert "stopped after 1 " in table.attrs["notes"][-1]
 
 
 def test_the_best_score():
     score = "signature_bytes=1,verify_calls_mean=1"
-    table = pqboot.sweep("signatures=2^12,2^24", scheme="slh-dsa", score=score)
+    table = pqboot.sweep("signatures=2^12,2^24", scheme="slh-dsa", score=score, max_changes=2)
     for row in table.itertuples():
         first = pqboot.search(scheme="slh-dsa", score=score, signatures=row.value).iloc[0]
         assert (row.name, row.score) == (first["name"], pytest.approx(first.score))
@@ -82,6 +167,9 @@ def test_the_command_writes_a_page_and_replaces_only_its_own(tmp_path):
         assert [row["h"] for row in json.loads(result.stdout)] == [5, 10]
     assert "LMS n16 H10" in (tmp_path / "figures/sweep.svg").read_text()
     assert (tmp_path / "sweep.csv").read_text().startswith("varied,value,changed,name,")
+    changes = json.loads((tmp_path / "report.json").read_text())["changes"]
+    assert [each["value"] for each in changes] == [2**h + 1 for h in range(5, 10)]
+    assert re.search(r"^513 +lms:.*h=9,.* lms:.*h=10,", result.stderr, re.M)
     (tmp_path / "report.json").write_text("mine")
     assert CliRunner().invoke(main, line).exit_code == 2
     assert (tmp_path / "report.json").read_text() == "mine"
@@ -97,6 +185,9 @@ def test_the_answer_is_no_if_nothing_ever_fits():
     [
         ("signatures", {}, "must be like"),
         ("signatures=1,000,2,000", {}, "a comma only separates"),
+        ("signatures=1,500,2,500", {}, "ambiguous. Write 1500,2500, or"),
+        ("signatures=750,1,250, 12,500", {}, "Write 750,1250,12500, or"),
+        ("signatures=16", {"max_changes": -1}, "max_changes = -1"),
         ("signature=1,2", {}, "Did you mean signatures"),
         ("signatures=16,many", {}, "must be a number"),
         ("signatures=16,0", {}, "from 1"),

@@ -5,12 +5,12 @@ from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pqboot.base.records import frame_of
+from pqboot.base.records import frame_of, tabulate
 from pqboot.costs.costing import Quantity
 from pqboot.devices.profile import DeviceLike
 from pqboot.explore import Search, sweeping
 from pqboot.explore.goal import Weights, Words, chosen_columns
-from pqboot.explore.sweeping import Vary
+from pqboot.explore.varying import Vary
 from pqboot.render.wording import search_notes, sweep_notes, sweep_records, words
 
 if TYPE_CHECKING:
@@ -99,8 +99,13 @@ def sweep(
     where: Words = (),
     columns: Words = (),
     output: str | Path | None = None,
+    max_changes: Quantity | None = None,
 ) -> "pd.DataFrame":
-    """The best set for each value, with `changed` true where it is not the one before.
+    """The best set for each value, from the lowest up, and the values at which it changes.
+
+    `changed` is true where the set is not the one before, and `best_from` is then the value at
+    which it became the best. `attrs["changes"]` lists every change, with the sets that are the best
+    only between two of the values. Bisection finds at most `max_changes` of them.
 
     `vary` is like "signatures=2^16,2^20" or {"sha256.call_cycles": [100, 1000]}. The rest is as in
     `search`. The best set has the least score, or else is best on the first axis, or else is the
@@ -115,10 +120,14 @@ def sweep(
         from pqboot.render.sweep import document
 
         check_output(Path(output), Kind.SWEEP)
-    records = sweep_records(swept := sweeping.sweep(asked, vary))
+    records = sweep_records(swept := sweeping.sweep(asked, vary, max_changes))
     if output is not None and any(point.cost for point in swept.points):
         publish(document(swept), Path(output))
     frame = frame_of(records.only(names, keep_empty=True) if names else records)
     main = [*swept.fields, "score"]
     frame.attrs |= {"notes": sweep_notes(swept), "objective": swept.objective, "main": main}
+    frame.attrs |= {
+        "changes": tabulate(swept.changes).rows,
+        "bisected": tabulate(swept.bisected, words).rows,
+    }
     return frame

@@ -1,10 +1,32 @@
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from pqboot.base.records import Row
 from pqboot.cli import common
 from pqboot.cli.search_options import search_options
+from pqboot.render.tabular import as_table
+
+if TYPE_CHECKING:
+    from pqboot.explore.sweeping import Change
+
+
+def _changes_table(changes: Sequence["Change"]) -> str:
+    from pqboot.explore.sweeping import in_full
+
+    rows: list[Row] = [
+        {
+            "changes_at": in_full(each.value)
+            if each.is_exact
+            else f"{in_full(each.last_value)} to {in_full(each.value)}",
+            "from": each.last_name or "nothing fits",
+            "to": each.name or "nothing fits",
+        }
+        for each in changes
+    ]
+    return as_table(rows)
 
 
 @click.command("sweep")
@@ -15,18 +37,30 @@ from pqboot.cli.search_options import search_options
     help="The setting to vary, and its values. NAME is a numeric option such as signatures, "
     "a limit written as max_FIELD or min_FIELD, or a constant of the device profile.",
 )
+@click.option(
+    "--max-changes",
+    metavar="N",
+    help="How many changes of the best set to find by bisection. Each takes about two searches. "
+    "Default: from 4 to 50, and fewer for a larger search.",
+)
 @search_options
 @click.option(
     "-o", "--output", type=common.FOLDER, help="Also write a web page with a plot to this folder."
 )
 def command(
-    vary: str, format_: str, columns: tuple[str, ...], output: Path | None, **options: Any
+    vary: str,
+    max_changes: str | None,
+    format_: str,
+    columns: tuple[str, ...],
+    output: Path | None,
+    **options: Any,
 ) -> None:
     """Show how the best set changes as one setting varies.
 
-    This repeats `pqboot search` for each value of the setting. The best set is the one that is
-    fastest to verify, unless you give --minimize, --maximize or --score. A FIELD is the name of any
-    numeric row that `pqboot cost` prints.
+    This repeats `pqboot search` for each value of the setting, and finds by bisection the values
+    in between at which the best set changes. The best set is the one that is fastest to verify,
+    unless you give --minimize, --maximize or --score. A FIELD is the name of any numeric row
+    that `pqboot cost` prints.
 
     \b
     Example:
@@ -43,8 +77,10 @@ def command(
         from pqboot.render.sweep import document
 
         check_output(output, Kind.SWEEP)
-    swept = sweeping.sweep(search, vary)
+    swept = sweeping.sweep(search, vary, max_changes)
     common.emit_table(sweep_records(swept), format_, sweep_columns(swept), asked)
+    if swept.changes:  # In the formats for programs, the standard output is one table.
+        click.echo("\n" + _changes_table(swept.changes), nl=False, err=format_ != "table")
     for note in sweep_notes(swept):
         common.note(note)
     if not any(point.cost for point in swept.points):

@@ -15,11 +15,13 @@ from pqboot.explore.space import (
     STANDARD_SCHEMES,
     Candidates,
     Figure,
+    Proposal,
     Recorded,
     enumerate_sets,
     judge,
     plain_hash,
 )
+from pqboot.model.parameter_set import ParameterSet
 from pqboot.model.reuse import MOST_TREES
 from pqboot.model.schemes import SCHEMES
 from pqboot.model.wanted import Wanted
@@ -138,8 +140,11 @@ class Search:
             *_optional("max_k", "fors_trees", self.max_k, _TREES),
         ]
 
-    def run(self, only_the_best: bool = False) -> Found:
-        """With `only_the_best`, only the first row is sure, and by default it is the fastest."""
+    def run(self, only_the_best: bool = False, among: Sequence[ParameterSet] = ()) -> Found:
+        """With `only_the_best`, only the first row is sure, and by default it is the fastest.
+
+        If `among` gives any sets, they are the only candidates.
+        """
         workload, goal, wanted, limits = self.workload, self.goal, self.wanted, self._limits()
         given = {"variants": self.variants or None, "max_d": self.max_d, "max_k": self.max_k}
         _refuse_unused(self.schemes, self.hashes if words(self.hash) else (), given)
@@ -155,7 +160,8 @@ class Search:
         judged = [*deciding, *(each.column_to_make_least for each in limits)]
         minds = wanted.whole or any(map(_rises_with_tries, judged))
         wanted = replace(wanted, judged_by=judge(judged, [workload], wanted), minds_grinding=minds)
-        table = Candidates(enumerate_sets(self.schemes, self.hashes, wanted), workload, wanted)
+        proposals = list(map(Proposal, among)) or enumerate_sets(self.schemes, self.hashes, wanted)
+        table = Candidates(proposals, workload, wanted)
         return Found(table, goal, axes, secure + limits, goal.axes or (self.time,))
 
     def standards(self) -> Found:

@@ -1,33 +1,32 @@
-"""One search for each value of an option or of a device's constant, and the best set of each."""
+"""The best set for each value of one setting, and the values at which it changes."""
 
-import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import reduce
-from typing import Annotated, Any, NamedTuple, TypeAlias
+from itertools import pairwise
+from typing import Annotated, NamedTuple
 
-from pqboot.base.errors import InputError, quoted, suggestion
 from pqboot.base.numbers import Range
-from pqboot.base.progress import counting
+from pqboot.base.progress import counting, progress_bar
 from pqboot.base.records import INLINE, Field
 from pqboot.costs.costing import Quantity
-from pqboot.costs.record import NUMERIC, Cost
+from pqboot.costs.record import Cost
 from pqboot.costs.recording import cost_record
 from pqboot.devices.profile import load_device
 from pqboot.explore import Search
-from pqboot.explore.found import SCORE, Outcome
-from pqboot.explore.goal import plain_name
-from pqboot.model.primitives import PRIMITIVES
+from pqboot.explore.found import SCORE, Found, Outcome
+from pqboot.explore.limits import Limit
+from pqboot.explore.varying import Vary, between, parse_vary, with_value
+from pqboot.model.parameter_set import ParameterSet
 
-Vary: TypeAlias = str | Mapping[str, Iterable[Quantity]]  # NAME=V1,V2,... or {NAME: values}
+OWN_COLUMNS = ("varied", "value", "changed", "best_from", "score")
+_MAX_CHANGES = Range(0, 10_000)
+# By default, bisection may search about twice this many candidates, which takes some seconds.
+_CANDIDATES, _FEWEST_CHANGES, _MOST_CHANGES = 1_500_000, 4, 50
 
-MOST_VALUES = 200
-OWN_COLUMNS = ("varied", "value", "changed", "score")
-_OPTIONS = (
-    *("signatures", "security_bits", "overuse_bits", "overuse_signatures", "message_bytes"),
-    *("cache_bytes", "max_signature_bytes", "max_verify_ms", "max_sign_calls", "max_d", "max_k"),
-)
-_LIMITS = tuple(f"{end}_{field}" for end in ("max", "min") for field in NUMERIC)
+
+def in_full(value: float) -> str:
+    """Writes a value with all of its digits, since two neighbours may differ only in the last."""
+    return f"{value:,}"
 
 
 @dataclass(frozen=True)
@@ -37,94 +36,154 @@ class Scored:
 
 @dataclass(frozen=True)
 class Point:
+    """The result of the whole search at one value."""
+
     varied: Annotated[str, Field("Varied")]
     value: Annotated[float, Field("Value")]
     changed: Annotated[bool, Field("Changes", about="Whether the best set is not the last one")]
     cost: Annotated[Cost | None, INLINE]  # None where nothing fits
     scored: Annotated[Scored | None, INLINE]
+    best_from: Annotated[
+        float | None, Field("Best from", about="Where the set became the best", show=in_full)
+    ]
+    chosen: ParameterSet | None
     outcome: Outcome
+    limits: list[Limit]
+    candidates: int
+
+    @property
+    def name(self) -> str | None:
+        return self.cost.name if self.cost else None
+
+
+@dataclass(frozen=True)
+class Change:
+    """Two values that were both searched, and whose best sets differ. None is no set."""
+
+    last_value: Annotated[float, Field("The last set holds up to", show=in_full)]
+    last_name: Annotated[str | None, Field("Last set")]
+    value: Annotated[float, Field("From", show=in_full)]
+    name: Annotated[str | None, Field("The best set is")]
+    # Where this is false, bisection had stopped, and other sets may be the best in between.
+    is_exact: Annotated[bool, Field("Exact", about="Whether the two values are neighbours")]
 
 
 class Sweep(NamedTuple):
-    points: list[Point]
+    points: list[Point]  # These are at the given values, from the lowest up.
+    changes: list[Change]
+    bisected: list[Point]  # These are at the other values that were searched.
+    max_changes: int
+    ends: tuple[Search, Search]  # These are the searches at the lowest and the highest value.
     objective: str  # the field by which a set is the best
     fields: list[str]  # all that were ranked or limited
     is_rough: bool  # whether a changed constant has left a device only its general prices
 
 
-def _parse(vary: Vary) -> tuple[str, list[Quantity]]:
-    if isinstance(vary, str):
-        name, _, listed = vary.partition("=")
-        values: list[Quantity] = [each.strip() for each in listed.split(",") if each.strip()]
-        if split := next((each for each in values if re.match(r"0\d\d", str(each))), None):
-            raise InputError(f"vary: {split!r} is part of a number; a comma only separates values")
-    elif len(vary) == 1:
-        [(name, given)] = vary.items()
-        values = [given] if isinstance(given, str | int | float) else list(given)
-    else:
-        raise InputError("vary: give one name, with its values")
-    if not 1 <= len(values) <= MOST_VALUES:
-        raise InputError(
-            f"vary = {quoted(vary)}: must be like signatures=2^16,2^20, "
-            f"with up to {MOST_VALUES} values"
-        )
-    return name.strip().removeprefix("--"), values
+def _best(found: Found) -> ParameterSet | None:
+    return found.table.set_at(found.rows[0]) if len(found.rows) else None
 
 
-def _with_constant(search: Search, name: str, value: float) -> Search:
-    """`name` is a key of a profile, as in sha256.call_cycles, after `signer.` for the signer's."""
-    owner, *keys = name.split(".")
-    if (owner := owner.lower()) not in ("device", "signer"):
-        owner, keys = "device", name.split(".")
-    if not (profile := getattr(search, owner)):
-        raise InputError(f"vary = {quoted(name)}: needs a {owner}")
-    if len(keys) == 1 and plain_name(keys[0]).endswith("_cycles"):
-        keys.insert(0, PRIMITIVES[search.hashes[0]].function)
-    table: Any = reduce(lambda inner, key: {key: inner}, reversed(keys), value)  # type: ignore[arg-type,return-value]
-    return replace(search, **{owner: load_device(profile).changed(**table)})  # type: ignore[arg-type]
+class _Sweeper:
+    """Searches at any value of one setting, and keeps every result."""
+
+    def __init__(self, search: Search, name: str) -> None:
+        self.search, self.name = search, name
+        self.searched: dict[float, Point] = {}
+
+    def at(self, value: float) -> Point:
+        if value not in self.searched:
+            search = with_value(self.search, self.name, value)
+            chosen = _best(found := search.run(only_the_best=True))
+            is_scored = chosen and search.goal.weights
+            self.searched[value] = Point(
+                varied=self.name,
+                value=value,
+                changed=False,
+                cost=cost_record(chosen, search.workload) if chosen else None,
+                scored=Scored(*found.scores(found.rows[:1])) if is_scored else None,
+                best_from=None,
+                chosen=chosen,
+                outcome=found.outcome,
+                limits=found.limits,
+                candidates=len(found.table),
+            )
+        return self.searched[value]
+
+    def _crossing(self, low: Point, high: Point) -> tuple[float, float]:
+        """Bisects with only these two sets as candidates, which is far quicker than a search."""
+        pair = [each.chosen for each in (low, high) if each.chosen]
+        below, above = low.value, high.value
+        while (middle := between(self.name, below, above)) is not None:
+            found = with_value(self.search, self.name, middle).run(only_the_best=True, among=pair)
+            if _best(found) == low.chosen:
+                below = middle
+            else:
+                above = middle
+        return below, above
+
+    def _split(self, low: Point, high: Point, middle: float) -> list[Point]:
+        """Returns searches between these two, on both sides of the likeliest change."""
+        below, above = map(self.at, self._crossing(low, high))
+        if below.name == high.name or above.name == low.name:  # The pair misled, so halve too.
+            return [below, above, self.at(middle)]
+        return [below, above]
+
+    def changes(self, values: Sequence[float], most: int) -> Iterator[Change]:
+        """Yields the changes among these values from the lowest up. The first `most` are exact."""
+        gaps = list(pairwise(map(self.at, values)))
+        while gaps:
+            low, high = gaps.pop(0)
+            if low.name == high.name:
+                continue
+            middle = between(self.name, low.value, high.value)
+            if middle is None or most <= 0:
+                most -= 1
+                yield Change(low.value, low.name, high.value, high.name, middle is None)
+            else:
+                inside = {low.value, high.value, *(x.value for x in self._split(low, high, middle))}
+                gaps[:0] = pairwise(map(self.at, sorted(inside)))
 
 
-def _with_value(search: Search, name: str, value: float) -> Search:
-    option = plain_name(name)
-    if option in _OPTIONS:
-        if getattr(search, option) not in (getattr(Search, option), None):
-            raise InputError(f"{option}: is varied, and so cannot be given too")
-        return replace(search, **{option: value})  # type: ignore[arg-type]
-    if option in _LIMITS:
-        where = [search.where] if isinstance(search.where, str) else search.where
-        sign = "<=" if option.startswith("max_") else ">="
-        return replace(search, where=[*where, f"{option[4:]}{sign}{value}"])
-    if "." in name or option.endswith("_cycles") or option == "clock_mhz":
-        return _with_constant(search, name, value)
-    raise InputError(
-        f"vary = {quoted(name)}: must be a numeric option of search, max_FIELD or min_FIELD, or a "
-        "device's constant such as sha256.call_cycles." + suggestion(option, _OPTIONS + _LIMITS)
-    )
+def _marked(points: Sequence[Point], changes: Sequence[Change]) -> Iterator[Point]:
+    yield points[0]
+    for last, point in pairwise(points):
+        if point.name == last.name:
+            yield point
+        else:
+            change = [each for each in changes if each.value <= point.value][-1]
+            yield replace(point, changed=True, best_from=change.value if change.is_exact else None)
 
 
-def _number(name: str, value: Quantity) -> float:
-    allowed = Range(0, 1e30, is_bytes="bytes" in name)
-    number = allowed.real(name, value)
-    return allowed.integer(name, value) if number.is_integer() else number
-
-
-def sweep(search: Search, vary: Vary) -> Sweep:
-    name, given = _parse(vary)
-    values = [_number(name, each) for each in given]
-    searches = [_with_value(search, name, value) for value in values]
+def sweep(search: Search, vary: Vary, max_changes: Quantity | None = None) -> Sweep:
+    name, values = parse_vary(vary)
+    searches = [with_value(search, name, value) for value in values]
     for each in searches:  # bad input is refused before the first search
         _ = each.goal, each.wanted
-    points: list[Point] = []
-    for value, each in counting("Sweeping", list(zip(values, searches, strict=True))):
-        found = each.run(only_the_best=True)
-        rows = found.rows[:1]
-        cost = cost_record(found.table.set_at(rows[0]), each.workload) if len(rows) else None
-        scored = Scored(*found.scores(rows)) if cost and each.goal.weights else None
-        names = [x.name if x else None for x in (*(point.cost for point in points[-1:]), cost)]
-        points.append(Point(name, value, names[0] != names[-1], cost, scored, found.outcome))
-    devices = [x.workload.device for x in searches]
+    most = None if max_changes is None else _MAX_CHANGES.integer("max_changes", max_changes)
+
+    sweeper = _Sweeper(search, name)
+    points = [sweeper.at(value) for value in counting("Sweeping", values)]
+    if most is None:
+        affordable = _CANDIDATES // max(1, *(point.candidates for point in points))
+        most = min(max(affordable, _FEWEST_CHANGES), _MOST_CHANGES)
+    changes = []
+    with progress_bar("Bisecting", most) as advance:
+        for change in sweeper.changes(values, most):
+            changes.append(change)
+            advance(1)
+
+    first, last = searches[0], searches[-1]
+    devices = [each.workload.device for each in searches]
     is_rough = bool(search.device and load_device(search.device).builds) and not all(
         each and each.builds for each in devices
     )
-    objective = "score" if each.goal.weights else found.axes[0].field
-    return Sweep(points, objective, each.goal.fields, is_rough)
+    return Sweep(
+        points=list(_marked(points, changes)),
+        changes=changes,
+        bisected=[sweeper.at(value) for value in sorted(sweeper.searched.keys() - set(values))],
+        max_changes=most,
+        ends=(first, last),
+        objective="score" if last.goal.weights else (*last.goal.axes, last.time)[0].field,
+        fields=last.goal.fields,
+        is_rough=is_rough,
+    )

@@ -1,7 +1,7 @@
 """One offline page on which to explore what a search found."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from importlib.resources import files
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from pqboot.base.outputs import check_replaceable, write_file
 from pqboot.devices.profile import Device
 from pqboot.explore import Search
 from pqboot.explore.found import Found
+from pqboot.explore.limits import Limit
 from pqboot.render import wording
 from pqboot.render.explorer_data import page_data
 from pqboot.render.templating import templates
@@ -35,7 +36,8 @@ def _described(device: Device) -> str:
     return f"{device.name} at {device.clock_mhz:g} MHz{about}"
 
 
-def _searched(search: Search, found: Found) -> Iterator[tuple[str, str]]:
+def searched(search: Search, limits: Iterable[Limit]) -> Iterator[tuple[str, str]]:
+    """Yields a label and some text for each setting of a search."""
     wanted, workload = search.wanted, search.workload
     yield "Schemes", ", ".join(search.schemes) + ", with variants" * search.variants
     yield "Hashes", ", ".join(search.hashes)
@@ -52,10 +54,10 @@ def _searched(search: Search, found: Found) -> Iterator[tuple[str, str]]:
         yield "Signer", _described(workload.signer)
     if workload.cache_bytes:
         yield "Cache", f"{cell(workload.cache_bytes)} bytes"
-    if weights := found.goal.weights:
+    if weights := search.goal.weights:
         yield "Score", " × ".join(f"{field}^{weight:.3g}" for field, weight in weights.items())
-    limits = dict.fromkeys(wording.limit(each) for each in found.limits if not each.is_security)
-    yield "Limits", "; ".join(limits) or "none"
+    stated = dict.fromkeys(wording.limit(each) for each in limits if not each.is_security)
+    yield "Limits", "; ".join(stated) or "none"
 
 
 def _script_json(data: object) -> Markup:
@@ -65,7 +67,7 @@ def _script_json(data: object) -> Markup:
 
 def _page(search: Search, found: Found) -> str:
     return _MARKER + templates().get_template(_NAME).render(
-        searched=list(_searched(search, found)),
+        searched=list(searched(search, found.limits)),
         axes=found.axes,
         notes=wording.search_notes(found.outcome),
         data=_script_json(page_data(search, found)),

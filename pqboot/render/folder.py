@@ -44,7 +44,7 @@ class Kind(Enum):
         r"|bos-(install|sizes)",
     )
     COMPARISON = ("comparison", "a comparison of devices", "devices-compared|gates")
-    SWEEP = ("sweep", "a sweep", "sweep")
+    SWEEP = ("sweep", "a sweep", "sweep|changes")
     FOOTPRINTS = ("footprints", "a table of footprints", "footprint")
 
     def __init__(self, key: str, noun: str, pattern: str) -> None:

@@ -1,22 +1,62 @@
-"""A sweep as a page: its plot, where the best set changes, and its table."""
+"""A sweep as a page: what was searched, its plot, where the best set changes, and its table."""
 
 from functools import partial
 
 from pqboot import plot
-from pqboot.base.records import frame_of
-from pqboot.explore.sweeping import Sweep
+from pqboot.base.records import frame_of, tabulate
+from pqboot.explore.sweeping import Sweep, in_full
 from pqboot.render.document import Block, Document, Drawing, Figure, Heading, Table, Text
+from pqboot.render.explorer import searched
 from pqboot.render.wording import sweep_columns, sweep_notes, sweep_records, words
+
+_CAPTION = (
+    "A dotted line stands where the best set changes. The large markers are at the given values, "
+    "and the small ones at the changes."
+)
+_CHANGES = ("last_value", "value", "name", "is_exact")
+_BISECTION = (
+    "Each change was found by bisection, and the whole search was run at the values on both sides "
+    "of it. Where two given values have the same best set, nothing between them was searched. "
+    "A dash means that no set fits."
+)
+
+
+def _settings(swept: Sweep) -> dict[str, str]:
+    """Returns each setting of the searches. The varied one is given at both of its ends."""
+    ends = swept.points[0], swept.points[-1]
+    lowest, highest = (
+        dict(searched(search, point.limits)) for search, point in zip(swept.ends, ends, strict=True)
+    )
+    values = "; ".join(in_full(point.value) for point in swept.points)
+    settings = {"Varied": f"{ends[0].varied}, at {values}"}
+    for label in highest | lowest:
+        low, high = lowest.get(label, "none"), highest.get(label, "none")
+        both = f"{low} at the lowest value, and {high} at the highest"
+        settings[label] = low if low == high else both
+    return settings
 
 
 def document(swept: Sweep) -> Document:
-    records, varied = sweep_records(swept), swept.points[0].varied
-    drawing = Drawing(partial(plot.sweep, frame_of(records), swept.objective), wide=True)
+    records, varied, settings = sweep_records(swept), swept.points[0].varied, _settings(swept)
+    changes, frame = tabulate(swept.changes), frame_of(records)
+    frame.attrs |= {"changes": changes.rows, "bisected": tabulate(swept.bisected, words).rows}
+    drawing = Drawing(partial(plot.sweep, frame, swept.objective), wide=True)
     blocks: list[Block] = [
         Heading("The best sets"),
-        Figure("sweep", "A dotted line stands where the best set changes.", drawing),
+        Figure("sweep", _CAPTION, drawing),
         *map(Text, sweep_notes(swept)),
         Table("sweep", swept.points, sweep_columns(swept), words),
+        Heading("Where the best set changes"),
     ]
-    summary = f"The best set by {swept.objective}, for each value of {varied}."
-    return Document(f"A sweep of {varied}", summary, blocks, {"format": 1, "sweep": records.rows})
+    if swept.changes:
+        blocks += [Text(_BISECTION), Table("changes", swept.changes, _CHANGES)]
+    else:
+        blocks.append(Text("It is the same at every value. Nothing between them was searched."))
+    blocks.append(Heading("What was searched"))
+    blocks += [Text(f"{label}: {text}.") for label, text in settings.items()]
+
+    device = swept.ends[0].workload.device
+    on_device = f", on {device.name}" if device else ""
+    summary = f"The best set by {swept.objective}, for each value of {varied}{on_device}."
+    data = {"format": 1, "searched": settings, "sweep": records.rows, "changes": changes.rows}
+    return Document(f"A sweep of {varied}", summary, blocks, data)

@@ -105,4 +105,10 @@ def sweep_notes(swept: Sweep) -> list[str]:
         *left_out, last = search_notes(point.outcome) or [""]
         at = f"At {point.varied} = {cell(point.value)}: " * point.outcome.is_empty
         notes += [*left_out, at + last]
+    if not all(change.is_exact for change in swept.changes):
+        notes.append(
+            f"Bisection stopped after {swept.max_changes} changes of the best set. The others are "
+            "shown as the two values that they lie between. To find more, raise max_changes or "
+            "sweep a shorter range."
+        )
     return list(dict.fromkeys(filter(None, notes)))

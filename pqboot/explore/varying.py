@@ -1,0 +1,131 @@
+"""The setting that a sweep varies: its values, and the search that each of them makes."""
+
+import math
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import reduce
+from typing import Any, TypeAlias
+
+from pqboot.base.errors import InputError, quoted, suggestion
+from pqboot.base.numbers import Range
+from pqboot.costs.costing import Quantity
+from pqboot.costs.record import NUMERIC
+from pqboot.devices.profile import load_device
+from pqboot.explore import Search
+from pqboot.explore.goal import plain_name
+from pqboot.model.primitives import PRIMITIVES
+
+Vary: TypeAlias = str | Mapping[str, Iterable[Quantity]]  # NAME=V1,V2,... or {NAME: values}
+
+MOST_VALUES = 200
+_WHOLE_OPTIONS = (
+    *("signatures", "overuse_signatures", "message_bytes", "cache_bytes"),
+    *("max_signature_bytes", "max_sign_calls", "max_d", "max_k"),
+)
+_OPTIONS = (*_WHOLE_OPTIONS, "security_bits", "overuse_bits", "max_verify_ms")
+_LIMITS = tuple(f"{end}_{field}" for end in ("max", "min") for field in NUMERIC)
+_WHOLE = re.compile(
+    rf"{'|'.join(_WHOLE_OPTIONS)}|(?:max|min)_(?:\w+_bytes|[nhdak]|lg_w)|.*\.(?:states|passes)"
+)
+_GROUPED = re.compile(r"[1-9]\d{0,2}(?:,\d{3}(?!\d))*")
+_DIGITS, _MOST_DECIMALS = 4, 12
+
+
+def _is_in_order(numbers: list[int]) -> bool:
+    rising = sorted(set(numbers))
+    return numbers in (rising, rising[::-1])
+
+
+def _check_commas(listed: str) -> None:
+    """Refuses 1,500,2,500, which is in order only if its commas group thousands."""
+    values = [each.strip() for each in listed.split(",") if each.strip()]
+    if split := next((each for each in values if re.match(r"0\d\d", each)), None):
+        raise InputError(f"vary: {split!r} is part of a number; a comma only separates values")
+    if not all(re.fullmatch(r"\d{1,3}", each) for each in values):
+        return
+    grouped = [int(each.replace(",", "")) for each in _GROUPED.findall(listed)]
+    is_regrouped = 1 < len(grouped) < len(values) and _is_in_order(grouped)
+    if is_regrouped and not _is_in_order(list(map(int, values))):
+        raise InputError(
+            f"vary: the commas in {quoted(listed)} are ambiguous. Write "
+            f"{','.join(map(str, grouped))}, or put a space after each comma"
+        )
+
+
+def _number(name: str, value: Quantity) -> float:
+    allowed = Range(0, 1e30, is_bytes="bytes" in name)
+    number = allowed.real(name, value)
+    return allowed.integer(name, value) if number.is_integer() else number
+
+
+def parse_vary(vary: Vary) -> tuple[str, list[float]]:
+    """Returns the setting's name, and its distinct values from the lowest up."""
+    if isinstance(vary, str):
+        name, _, listed = vary.partition("=")
+        _check_commas(listed)
+        values: list[Quantity] = [each.strip() for each in listed.split(",") if each.strip()]
+    elif len(vary) == 1:
+        [(name, given)] = vary.items()
+        values = [given] if isinstance(given, str | int | float) else list(given)
+    else:
+        raise InputError("vary: give one name, with its values")
+    if not 1 <= len(values) <= MOST_VALUES:
+        raise InputError(
+            f"vary = {quoted(vary)}: must be like signatures=2^16,2^20, "
+            f"with up to {MOST_VALUES} values"
+        )
+    name = name.strip().removeprefix("--")
+    return name, sorted({_number(name, each) for each in values})
+
+
+def between(name: str, low: float, high: float) -> float | None:
+    """Returns a value of the setting near the middle, or None if these two are neighbours.
+
+    A value is a whole number, or has four significant digits if that is finer and the setting
+    allows it.
+
+    >>> between("signatures", 7, 9), between("signatures", 7, 8), between("max_verify_ms", 7, 8)
+    (8, None, 7.5)
+    """
+    middle = math.sqrt(low * high) if 0 < 4 * low < high else (low + high) / 2
+    decimals = min(_DIGITS - 1 - math.floor(math.log10(middle)), _MOST_DECIMALS)
+    if decimals > 0 and not _WHOLE.fullmatch(plain_name(name)):
+        middle = round(middle, decimals)
+        middle = int(middle) if middle.is_integer() else middle
+    elif high <= 4 * low:  # A float cannot hold every large whole number.
+        middle = (math.ceil(low) + math.floor(high)) // 2
+    else:
+        middle = round(middle)
+    return middle if low < middle < high else None
+
+
+def _with_constant(search: Search, name: str, value: float) -> Search:
+    """`name` is a key of a profile, as in sha256.call_cycles, after `signer.` for the signer's."""
+    owner, *keys = name.split(".")
+    if (owner := owner.lower()) not in ("device", "signer"):
+        owner, keys = "device", name.split(".")
+    if not (profile := getattr(search, owner)):
+        raise InputError(f"vary = {quoted(name)}: needs a {owner}")
+    if len(keys) == 1 and plain_name(keys[0]).endswith("_cycles"):
+        keys.insert(0, PRIMITIVES[search.hashes[0]].function)
+    table: Any = reduce(lambda inner, key: {key: inner}, reversed(keys), value)  # type: ignore[arg-type,return-value]
+    return replace(search, **{owner: load_device(profile).changed(**table)})  # type: ignore[arg-type]
+
+
+def with_value(search: Search, name: str, value: float) -> Search:
+    option = plain_name(name)
+    if option in _OPTIONS:
+        if getattr(search, option) not in (getattr(Search, option), None):
+            raise InputError(f"{option}: is varied, and so cannot be given too")
+        return replace(search, **{option: value})  # type: ignore[arg-type]
+    if option in _LIMITS:
+        where = [search.where] if isinstance(search.where, str) else search.where
+        sign = "<=" if option.startswith("max_") else ">="
+        return replace(search, where=[*where, f"{option[4:]}{sign}{value}"])
+    if "." in name or option.endswith("_cycles") or option == "clock_mhz":
+        return _with_constant(search, name, value)
+    raise InputError(
+        f"vary = {quoted(name)}: must be a numeric option of search, max_FIELD or min_FIELD, or a "
+        "device's constant such as sha256.call_cycles." + suggestion(option, _OPTIONS + _LIMITS)
+    )
