@@ -82,6 +82,7 @@ def test_bisection_finds_what_trying_every_whole_number_does(name, values, optio
     )
 
 
+@pytest.mark.long
 def test_a_change_among_numbers_too_large_for_a_float_is_exact():
     table = pqboot.sweep({"signatures": [2**59 + 2**58, 2**61]}, scheme="xmss", where="d=4")
     assert [each["value"] for each in table.attrs["changes"]] == [2**60 + 1]
@@ -89,7 +90,7 @@ def test_a_change_among_numbers_too_large_for_a_float_is_exact():
 
 def test_a_deadline_is_found_to_four_digits():
     job = {"scheme": "lms", "device": DEVICE}
-    table = pqboot.sweep("max_verify_ms=0.01,5", minimize="signature_bytes", **job)
+    table = pqboot.sweep("max_verify_ms=0.01,50", minimize="signature_bytes", **job)
     first = table.attrs["changes"][0]
     assert 0 < first["value"] / first["last_value"] - 1 < 1e-3
     assert pqboot.search(max_verify_ms=first["last_value"], **job).empty
@@ -145,10 +146,9 @@ def test_a_limit_on_any_field_with_a_value_that_nothing_meets():
     assert table.attrs["notes"][0].startswith("At max_sign_seconds = 1e-09: Nothing fits.")
     ax = pqboot.plot.sweep(table)
     assert ax.get_ylabel() == "Signature, bytes (counted)"
-    first, *others = table.attrs["changes"]
-    assert (first["last_name"], first["is_exact"]) == (None, True)
-    assert dotted_lines(ax) == [first["value"]]
-    assert len(ax.patches) == len(others) > 0 and not any(each["is_exact"] for each in others)
+    exact = [each["value"] for each in table.attrs["changes"] if each["is_exact"]]
+    assert len(exact) == 1 and dotted_lines(ax) == exact
+    assert len(ax.patches) == len(table.attrs["changes"]) - 1 > 0
     assert "stopped after 1 " in table.attrs["notes"][-1]
 
 

@@ -121,27 +121,27 @@ class _Sweeper:
                 above = middle
         return below, above
 
-    def _split(self, low: Point, high: Point, middle: float) -> list[Point]:
-        """Returns searches between these two, on both sides of the likeliest change."""
-        below, above = map(self.at, self._crossing(low, high))
-        if below.name == high.name or above.name == low.name:  # The pair misled, so halve too.
-            return [below, above, self.at(middle)]
-        return [below, above]
-
     def changes(self, values: Sequence[float], most: int) -> Iterator[Change]:
-        """Yields the changes among these values from the lowest up. The first `most` are exact."""
+        """Yields the changes among these values from the lowest up, and bisects for `most`."""
         gaps = list(pairwise(map(self.at, values)))
-        while gaps:
-            low, high = gaps.pop(0)
-            if low.name == high.name:
-                continue
-            middle = between(self.name, low.value, high.value)
-            if middle is None or most <= 0:
-                most -= 1
-                yield Change(low.value, low.name, high.value, high.name, middle is None)
-            else:
-                inside = {low.value, high.value, *(x.value for x in self._split(low, high, middle))}
+        with progress_bar("Bisecting", most) as advance:
+            while gaps:
+                low, high = gaps.pop(0)
+                if low.name == high.name:
+                    continue
+                middle = between(self.name, low.value, high.value)
+                if middle is None or most == 0:
+                    yield Change(low.value, low.name, high.value, high.name, middle is None)
+                    continue
+                # A third set may beat both where these two cross, and then each side is a new gap.
+                below, above = map(self.at, self._crossing(low, high))
+                inside = {low.value, below.value, above.value, high.value}
+                if below.name == high.name or above.name == low.name:
+                    inside.add(middle)  # The pair misled, so only halving is sure to make progress.
                 gaps[:0] = pairwise(map(self.at, sorted(inside)))
+                if below.name != above.name:
+                    most -= 1
+                    advance(1)
 
 
 def _marked(points: Sequence[Point], changes: Sequence[Change]) -> Iterator[Point]:
@@ -166,11 +166,7 @@ def sweep(search: Search, vary: Vary, max_changes: Quantity | None = None) -> Sw
     if most is None:
         affordable = _CANDIDATES // max(1, *(point.candidates for point in points))
         most = min(max(affordable, _FEWEST_CHANGES), _MOST_CHANGES)
-    changes = []
-    with progress_bar("Bisecting", most) as advance:
-        for change in sweeper.changes(values, most):
-            changes.append(change)
-            advance(1)
+    changes = list(sweeper.changes(values, most))
 
     first, last = searches[0], searches[-1]
     devices = [each.workload.device for each in searches]

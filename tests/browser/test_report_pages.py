@@ -234,3 +234,12 @@ def test_the_navigation_stays_in_view_and_covers_no_heading(visit, kind, viewpor
     page.evaluate(FRAME)
     assert page.locator(link.get_attribute("href")).bounding_box()["y"] >= bar["height"]
     assert link.get_attribute("aria-current") == "location"
+
+
+def test_every_tip_of_a_sweep_is_of_one_marker(visit):
+    plot = visit("sweep").locator(".plot:visible:has(.point)").first
+    widths = plot.locator(".point[aria-label]").evaluate_all(
+        "points => points.map(point => point.getBoundingClientRect().width)"
+    )
+    assert len(widths) == 13  # The three given values, and the ten changes among them.
+    assert max(widths) < 20
