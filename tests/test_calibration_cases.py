@@ -69,6 +69,13 @@ def test_blocks_without_padding_in_software(tmp_path):
     assert cost.verify_cycles_mean / cost.verify_calls_mean == pytest.approx(4540, rel=0.02)
 
 
+def test_another_engine_that_was_timed_without_padding(tmp_path):
+    """These cycles are of the SF32LB52, from the documentation of PebbleOS."""
+    rows = "SHA-256,64,2100\nSHA-256,256,2300\nSHA-256,1024,8700\nSHA-256,4096,35900\n"
+    cost = record("LMS256H10W8", from_text(tmp_path, "set,message_bytes,cycles\n" + rows).device)
+    assert cost.verify_cycles_mean / cost.verify_calls_mean == pytest.approx(2100, rel=0.05)
+
+
 def test_blocks_with_padding_are_left_as_they_are_and_a_column_settles_it(tmp_path):
     rows = [f"SHA-256,{size},{400 + 4140 * (size // 64 + 1)}" for size in (64, 256, 1024, 4096)]
     result = from_text(tmp_path, "\n".join(["set,message_bytes,cycles", *rows]))

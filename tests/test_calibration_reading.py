@@ -110,6 +110,7 @@ def test_a_unit_from_a_column_a_caption_or_the_user(read):
     expected = [("ML-DSA-44", "verify", 32, 4_397_700)]
     assert jobs(read("set,value,unit\nML-DSA-44,43977,us\n")) == expected
     assert jobs(read("All times are in us\nset,verify\nML-DSA-44,43977\n")) == expected
+    assert jobs(read("set,us,unit\nML-DSA-44,43977,board 3\n")) == expected
     bare = "set,verify\nML-DSA-44,43977\n"
     assert jobs(read(bare, unit=parse_unit("unit", "us"))) == expected
     assert "give --unit" in read(bare).left_out[0].reason

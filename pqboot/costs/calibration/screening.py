@@ -10,7 +10,7 @@ from pqboot.model.primitives import SHAKE256, Prehash
 
 # A message's blocks must come out this much cheaper than a longer one's to count as a sign.
 _TOO_CHEAP = 0.1
-_NOISE = 0.03
+_NOISE = 0.05
 _LEAST_OF_A_BLOCK = 0.25  # Fetching an image can make its blocks dearer, but not by more.
 _TRUNCATED = ("SHA2-224", "SHA2-512/224", "SHA2-512/256")
 

@@ -111,9 +111,8 @@ def _time_column(place: int, heading: str, has_names: bool, is_asked: bool) -> T
     is_plain = _FILLERS.issuperset(others)
     # A number, or a divisor that was not understood, may change what the figures mean.
     is_unclear = counts_bytes(others) or any(re.match(r"(?:x )?\d|/", word) for word in others)
-    is_unclear |= not is_plain and bool(
-        re.search(r"\w [KMG] *[(\[]", rest)
-    )  # As in "Board M (ms)".
+    if not is_plain and re.search(r"\w [KMG] *[(\[]", rest):  # "Board M (ms)" is no million.
+        is_unclear = True
     is_other = (_NOT_THE_MEAN | _NOT_VERIFYING).intersection(others)
     is_time = unit or cells or _TIMES.union(["median"]).intersection(others)
     if is_asked or (is_time and not is_unclear and not is_other):

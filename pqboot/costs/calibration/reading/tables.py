@@ -18,7 +18,7 @@ from pqboot.costs.calibration.reading.columns import (
     is_a_figure,
 )
 from pqboot.costs.calibration.reading.entries import Entry, TimeCell
-from pqboot.costs.calibration.reading.units import Unit, parse_unit, split_cell, words_of
+from pqboot.costs.calibration.reading.units import Unit, parse_unit, split_cell, wording, words_of
 
 # A caption gives a unit as in "ML-DSA timing (mean, µs)" or "All times are in ms".
 _IN_CAPTION = re.compile(r"(?:\bin |[(\[,] ?)([^\s(\[,]+?)(?=[)\],]|[.:]?$)")
@@ -73,7 +73,7 @@ def _names(own: list[str], cells: dict[str, str], caption: str) -> list[str]:
 
 def _time_cell(column: TimeColumn, text: str, row_unit: str, unit: Unit | None) -> TimeCell:
     parts = split_cell(text)
-    if row_unit and parts and not parts[1]:
+    if parts and not parts[1] and wording(row_unit).unit:
         return TimeCell(column.heading, f"{parts[0]} {row_unit}", None)
     unit = column.unit or unit
     return TimeCell(column.heading, text, unit and unit.times(column.scale))
