@@ -26,11 +26,14 @@ def cost(
     rapid: str | None = None,
     optimize: str | None = None,
     overuse_signatures: Quantity | None = None,
+    passes: Quantity | None = None,
 ) -> "pd.DataFrame":
     """One cost record for each set. Sizes and counts are exact; times are estimates.
 
     With `trials`, `rapid` is what a stateful signer varies: "randomizer" (default) or "counter".
     On a device that times pqboot's verifier, `optimize` is its build: "speed" (default) or "size".
+    The `verify_` times count one pass. `check_ms` counts all the `passes` of a boot, which by
+    default are as many as the device's profile says.
 
     >>> cost("SLH-DSA-SHA2-128s", "LMS256H15W4")[["name", "signature_bytes"]]
                     name  signature_bytes
@@ -39,6 +42,6 @@ def cost(
     """
     workload = Workload.parse(
         *(signatures, message_bytes, prehash, cache_bytes, trials),
-        *(device, signer, rapid, optimize, overuse_signatures),
+        *(device, signer, rapid, optimize, overuse_signatures, passes),
     )
     return to_frame(cost_records(parse_sets(sets), workload), words)

@@ -60,6 +60,12 @@ optimize_option = click.option(
     help="Whether to time the small or the fast build of pqboot's verifier. Only for a "
     "device profile that times that verifier. Default: speed.",
 )
+passes_option = click.option(
+    "--passes",
+    metavar="N",
+    help="How many times a boot verifies. Default: as the device profile says, which is 2 for "
+    "pqboot's verifier with its default hardening.",
+)
 signatures_option = click.option(
     "--signatures",
     metavar="Q",

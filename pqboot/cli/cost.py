@@ -9,6 +9,7 @@ from pqboot.cli import common
 )
 @common.device_option
 @common.optimize_option
+@common.passes_option
 @common.signatures_option
 @common.message_option
 @common.prehash_option
@@ -52,7 +53,9 @@ def command(sets: tuple[str, ...], format_: str, **job: str) -> None:
     """
     from pqboot.costs.costing import Workload, parse_sets
     from pqboot.costs.recording import cost_records
-    from pqboot.render.wording import words
+    from pqboot.render.wording import about_times, words
 
     workload = Workload.parse(**job)
     common.emit_sideways(cost_records(parse_sets(sets), workload), format_, words)
+    if workload.device and format_ != "json":
+        common.note(about_times(workload))

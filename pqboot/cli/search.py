@@ -8,7 +8,7 @@ from pqboot.cli.search_options import search_options
 
 _SHOWN = (
     *("name", "status", "stateful", "signature_bytes", "security_bits"),
-    *("verify_compressions_bound", "verify_ms_bound", "sign_calls"),
+    *("verify_compressions_bound", "verify_ms_bound", "passes", "check_ms", "sign_calls"),
 )
 
 
@@ -35,7 +35,7 @@ def command(format_: str, columns: tuple[str, ...], output: Path | None, **optio
     """
     from pqboot.explore import Search
     from pqboot.explore.goal import chosen_columns
-    from pqboot.render.wording import search_notes, words
+    from pqboot.render.wording import about_times, search_notes, words
 
     search = Search(**{key: value for key, value in options.items() if value is not None})
     asked = chosen_columns(columns, search.workload, ["score"] * bool(search.goal.weights))
@@ -46,6 +46,8 @@ def command(format_: str, columns: tuple[str, ...], output: Path | None, **optio
     records = (found := search.run()).records(words)
     shown = list(dict.fromkeys((*_SHOWN, *search.goal.fields, "score")))
     common.emit_table(records, format_, shown, asked)
+    if search.workload.device and format_ != "json":
+        common.note(about_times(search.workload))
     for note in search_notes(found.outcome):
         common.note(note)
     if not records.rows:

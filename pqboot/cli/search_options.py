@@ -36,6 +36,7 @@ _OPTIONS = (
     ),
     common.device_option,
     common.optimize_option,
+    common.passes_option,
     common.signer_option,
     click.option(
         "--cache-bytes",
@@ -82,7 +83,7 @@ _OPTIONS = (
     click.option(
         "--max-verify-ms",
         metavar="T",
-        help="The longest verification time to allow on --device, in milliseconds. It must hold "
+        help="The deadline on --device, in milliseconds, for all the passes of a boot. It must hold "
         "for all of a key's signatures, with 99.9% probability.",
     ),
     click.option(

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, TypeAlias
 
-from pqboot.base.errors import InputError
+from pqboot.base.errors import InputError, quoted
 from pqboot.base.numbers import BYTES, SIGNATURES
-from pqboot.devices.pricing import Price, price_bill, price_verification
-from pqboot.devices.profile import Device, DeviceLike, load_build, load_device
+from pqboot.devices.pricing import Lack, Price, Unpriced, price_bill, price_verification
+from pqboot.devices.profile import PASSES, Device, DeviceLike, load_build, load_device
 from pqboot.devices.ranges import Job, Span, cycles_span
 from pqboot.model import work
-from pqboot.model.catalog import SetLike, budget_of, parameter_set
+from pqboot.model.catalog import SetLike, budget_of, name_of, parameter_set
 from pqboot.model.grids import lesser
 from pqboot.model.parameter_set import ParameterSet
 from pqboot.model.primitives import Prehash, find_prehash
@@ -39,6 +39,7 @@ class Workload:
     rapid: str = RANDOMIZER  # what a trial varies: that, or a counter after the image
     overuse_signatures: int | None = None  # after which to give the security too
     digest: Prehash | None = None  # of an image, which the message is or holds. It is not priced
+    passes: int | None = None  # that a boot makes, if not as many as the device's profile says
 
     @classmethod
     def parse(
@@ -53,7 +54,13 @@ class Workload:
         rapid: str | None = None,
         optimize: str | None = None,
         overuse_signatures: Quantity | None = None,
+        passes: Quantity | None = None,
     ) -> "Workload":
+        if passes is not None and device is None:
+            raise InputError(
+                f"passes = {quoted(passes)}: counts toward a time, and so needs a device; give "
+                "one with --device"
+            )
         (count, form), overused = parse_rapid(trials, rapid), overuse_signatures
         return cls(
             None if signatures is None else SIGNATURES.integer("signatures", signatures),
@@ -65,7 +72,13 @@ class Workload:
             None if signer is None else load_device(signer, field="signer"),
             form,
             None if overused is None else SIGNATURES.integer("overuse_signatures", overused),
+            passes=None if passes is None else PASSES.integer("passes", passes),
         )
+
+    @property
+    def boot_passes(self) -> int:
+        """Return how many times a boot verifies."""
+        return self.passes or (self.device.boot_passes if self.device else 1)
 
 
 class Costs:
@@ -98,21 +111,27 @@ class Costs:
         bill = [*self._prehashing(), *bill]
         return work.without_midstates(bill, device.cold) if device and device.cold else bill
 
-    def _verify_bill_on(self, device: Device | None, case: Case) -> Bill:
+    def _verify_work(self, device: Device | None, case: Case) -> Bill:
+        """Return the scheme's own work, with only the runs that the device's engine can take."""
         chosen = self.chosen if case == "mean" else self.chosen.at_worst()
         bill = chosen.verify_work(getattr(self.steps, case), self.signed_bytes)
-        accelerated = self.workload.device.accelerates if self.workload.device else None
+        accelerated = device.accelerates if device else None
         if accelerated is not None and chosen.scheme not in accelerated:
-            bill = work.without_runs(bill)
-        return self._on(device, bill)
+            return work.without_runs(bill)
+        return bill
 
     def verify_bill(self, case: Case) -> Bill:
-        return self._verify_bill_on(self.workload.device, case)
+        device = self.workload.device
+        return self._on(device, self._verify_work(device, case))
 
     def verify_price(self, case: Case) -> Price:
         """Raises Unpriced where the device lacks a constant."""
-        assert self.workload.device
-        return price_verification(self.chosen, self.verify_bill(case), self.workload.device)
+        device, measured_bill = self.workload.device, None
+        assert device
+        if device.own_code and device.measured_with:
+            original = device.as_measured
+            measured_bill = self._on(original, self._verify_work(original, case))
+        return price_verification(self.chosen, self.verify_bill(case), device, measured_bill)
 
     def verify_ms(self, case: Case) -> float:
         cycles = self.verify_price(case).cycles
@@ -120,16 +139,23 @@ class Costs:
         return self.workload.device.ms(cycles)
 
     def verify_ms_high(self) -> float:
-        """What a deadline is held to: the bound, at the top of the profile's error range."""
+        """Return the time of a pass as a deadline counts it: at the top of the error range.
+
+        Where the profile has no known error, that is the estimate itself. Raises Unpriced where
+        even the estimate is only a lower bound.
+        """
         estimate = self.verify_ms("bound")
         device = self.workload.device
         assert device
+        if device.has_partial_price(self.chosen):
+            raise Unpriced(Lack.PARTIAL, (name_of(self.chosen),))
         if device.accuracy.rivals:
             return device.ms(self.verify_span(device).high)
         return estimate * device.accuracy.margin
 
     def verify_span(self, device: Device) -> Span:
-        bill = self._verify_bill_on(None, "bound")  # each rival has its own way with midstates
+        # Each rival has its own way with midstates, so the device's is not applied.
+        bill = self._on(None, self._verify_work(device, "bound"))
         return cycles_span(Job.verifying(self.chosen, bill, device), device)
 
     def sign_bill(self, cached: bool = False) -> Bill:

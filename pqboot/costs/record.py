@@ -30,6 +30,8 @@ class Remark(Enum):
     WIDE_RANGE = auto()
     UNTIMED_PRICE = auto()
     EXTRAPOLATED = auto()
+    CHANGED_PRICES = auto()
+    OTHER_CPU = auto()
     TRIALS_UNUSED = auto()
     NOT_CONFORMING = auto()
 
@@ -98,16 +100,17 @@ class SignerTimes:
     ] = None
 
 
-_Cycles = Annotated[float | None, estimated("Verify", "cycles")]
-_Ms = Annotated[float | None, estimated("Verify", "ms")]
-_End = Annotated[float | None, estimated("Verify", "ms", "The ends of the bound's error range")]
+_Cycles = Annotated[float | None, estimated("One pass", "cycles")]
+_Ms = Annotated[float | None, estimated("One pass", "ms")]
+_End = Annotated[float | None, estimated("One pass", "ms", "The ends of the bound's error range")]
 
 
 @dataclass(frozen=True)
 class VerifierTimes:
-    """Of one pass."""
+    """The fields that begin with `verify` count one pass, and the last two count them all."""
 
     device: Annotated[str, Field("Device")]
+    code: Annotated[str, Field("Whose code", "", "The verifier that is timed: pqboot, or other")]
     verify_cycles_mean: _Cycles = None
     verify_cycles_bound: _Cycles = None
     verify_cycles_max: _Cycles = None
@@ -119,6 +122,11 @@ class VerifierTimes:
     verify_io_share: Annotated[float | None, estimated("I/O share", show=percent)] = None
     optimize: Annotated[
         str | None, Field("Optimized for", "", "The build of pqboot's verifier, if that is timed")
+    ] = None
+    passes: Annotated[int, Field("Passes", "", "How many times a boot verifies")] = 1
+    check_ms: Annotated[float | None, estimated("All passes", "ms", "At the bound")] = None
+    check_ms_high: Annotated[
+        float | None, estimated("All passes", "ms", "With the margin that a deadline must allow")
     ] = None
 
 
@@ -185,6 +193,7 @@ TEXTUAL = (
     "prehash",
     "rapid",
     "device",
+    "code",
     "optimize",
     "note",
 )

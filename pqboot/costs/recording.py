@@ -20,8 +20,9 @@ from pqboot.costs.record import (
     Signing,
     VerifierTimes,
 )
-from pqboot.devices.pricing import Lack, Unpriced
+from pqboot.devices.pricing import Lack, Price, Unpriced, usage
 from pqboot.devices.profile import Device
+from pqboot.devices.ranges import Job
 from pqboot.model import work
 from pqboot.model.catalog import Entry, describe
 from pqboot.model.counts import Count, Part, total
@@ -222,32 +223,65 @@ class Recorder:
     def _verifier_times(self) -> VerifierTimes | None:
         if not (device := self._workload.device):
             return None
+        costs, passes = self._costs, self._workload.boot_passes
+        code = device.code if self._chosen.post_quantum else "other"
         try:
-            mean, bound, most = map(self._costs.verify_price, CASES)
+            mean, bound, most = map(costs.verify_price, CASES)
         except Unpriced as reason:
             self._notes.append(Note(Remark.NO_TIME, reason))
-            return VerifierTimes(device.name)
+            return VerifierTimes(device.name, code, passes=passes)
+        bound_ms, timed_cpu = device.ms(bound.cycles), device.as_measured.cpu
+        is_other_cpu = bool(timed_cpu) and timed_cpu != device.cpu
         if mean.borrowed:
             self._notes.append(Note(Remark.BORROWED, mean.borrowed))
+        if is_other_cpu:
+            self._notes.append(Note(Remark.OTHER_CPU, (str(timed_cpu),)))
         self._note(Remark.PARTIAL_TIME, is_partial := device.has_partial_price(self._chosen))
-        span = None if mean.borrowed or is_partial else self._range(device, device.ms(bound.cycles))
-        low, high = span or (None, None)
+        has_range = not (mean.borrowed or is_partial or is_other_cpu)
+        low, high = (has_range and self._range(device, bound_ms)) or (None, None)
+        self._note(Remark.CHANGED_PRICES, high is not None and self._uses_changed_prices(bound))
+        top_ms = bound_ms if is_partial else costs.verify_ms_high()
         has_io = not self._chosen.has_arithmetic and mean.io_is_known
         return VerifierTimes(
             device.name,
+            code,
             *(mean.cycles, bound.cycles, most.cycles),
-            *(device.ms(mean.cycles), device.ms(bound.cycles), device.ms(most.cycles)),
+            *(device.ms(mean.cycles), bound_ms, device.ms(most.cycles)),
             *(low, high),
             sum(mean.io.values()) / mean.cycles if has_io else None,
-            device.optimize if device.builds and self._chosen.post_quantum else None,
+            device.optimize if code == "pqboot" else None,
+            passes,
+            check_ms=passes * bound_ms,
+            check_ms_high=known_where(top_ms > bound_ms, real(passes * top_ms)),
         )
+
+    def _uses_changed_prices(self, bound: Price) -> bool:
+        """Return whether the time differs from that on the profile whose error was measured."""
+        device = self._workload.device
+        if not device or not device.measured_with:
+            return False
+        original = Costs(self._chosen, replace(self._workload, device=device.as_measured))
+        try:
+            return not np.allclose(original.verify_price("bound").cycles, bound.cycles, rtol=1e-12)
+        except Unpriced:
+            return True
+
+    def _needs_new_hash(self, device: Device) -> bool:
+        """Return whether the job needs a price that the device lacked when it was measured."""
+        if not device.measured_with:
+            return False
+        try:
+            usage(Job.verifying(self._chosen, self._costs.verify_bill("mean"), device).bill, device.measured_with.kinds)
+        except Unpriced:
+            return True
+        return False
 
     def _range(self, device: Device, bound_ms: float) -> tuple[float | None, float | None] | None:
         accuracy = device.accuracy
         if accuracy.rivals and (span := self._costs.verify_span(device)).is_timed:
             self._note(Remark.WIDE_RANGE, span.high > _WIDE_RANGE * span.low)
             return real(device.ms(span.low)), real(device.ms(span.high))
-        if accuracy.rivals or self._entry.name in accuracy.excludes:
+        if accuracy.rivals or self._entry.name in accuracy.excludes or self._needs_new_hash(device):
             self._note(Remark.UNTIMED_PRICE)
             return None
         mix = work.mix(self._costs.verify_bill("mean")) if accuracy.timed_mix else {}

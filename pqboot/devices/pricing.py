@@ -1,7 +1,7 @@
 """A bill of work in cycles. The price is linear in a profile's constants, so they can be fitted."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
 from typing import NamedTuple, TypeAlias
@@ -11,11 +11,17 @@ from pqboot.devices.own_code import BuildPrices, Charge, blocks_of, charges, ima
 from pqboot.devices.profile import Device
 from pqboot.model.catalog import describe, name_of
 from pqboot.model.counts import Part
+from pqboot.model.grids import greater, lesser, where
 from pqboot.model.parameter_set import ParameterSet
 from pqboot.model.work import Bill, Hashes, Midstate, Runs, count_line, part_of
 
 _IO_TERMS = ("call", "load", "byte", "stream_byte", "run", "run_byte")
 _SPELLED = {"sha256": "SHA-256", "sha512": "SHA-512", "keccak": "Keccak"}
+
+
+def spelled(function: str) -> str:
+    """Return a compression function's name as the standards write it."""
+    return _SPELLED.get(function, function)
 
 
 class Lack(Enum):
@@ -45,7 +51,7 @@ class Unpriced(Exception):
     names: tuple[str, ...] = ()  # of the functions, sets or schemes that `lack` speaks of
 
     def says(self, owner: str = "device") -> str:
-        functions = " and ".join(_SPELLED.get(name, name) for name in self.names)
+        functions = " and ".join(map(spelled, self.names))
         sets = " and ".join(self.names)
         return self.lack.value.format(
             owner=owner, functions=functions, sets=sets, schemes=sets.upper()
@@ -123,6 +129,29 @@ class Price:
     def cycles(self) -> float:
         return sum(self.hashing.values()) + sum(self.io.values()) + self.arithmetic
 
+    def __add__(self, other: "Price") -> "Price":
+        hashing, io = dict(self.hashing), dict(self.io)
+        for side, added in ((hashing, other.hashing), (io, other.io)):
+            for part, cycles in added.items():
+                side[part] = side.get(part, 0.0) + cycles
+        return Price(
+            hashing,
+            io,
+            self.arithmetic + other.arithmetic,
+            (*self.borrowed, *other.borrowed),
+            self.io_is_known and other.io_is_known,
+        )
+
+    def scaled_to(self, cycles: float) -> "Price":
+        """Return a price of this many cycles, whose parts are in the same proportions."""
+        factor = cycles / where(self.cycles > 0, self.cycles, 1.0)  # An empty image may be free.
+        return replace(
+            self,
+            hashing={part: factor * each for part, each in self.hashing.items()},
+            io={part: factor * each for part, each in self.io.items()},
+            arithmetic=factor * self.arithmetic,
+        )
+
 
 def _price_own_code(bill: Bill, charged: Iterable[Charge], device: Device) -> Price:
     """On an engine, all but its own compressions is the processor's time, and so counts as I/O."""
@@ -144,10 +173,7 @@ def _price_own_code(bill: Bill, charged: Iterable[Charge], device: Device) -> Pr
     return Price(dict(hashing), dict(io))
 
 
-def price_bill(bill: Bill, device: Device, arithmetic: float = 0.0) -> Price:
-    """Of hashing that is no verification: a MAC, a digest, or a signer's work."""
-    if device.own_code and all(isinstance(line, Hashes) and line.bulk for line in bill):
-        return replace(_price_own_code(bill, image_charges(bill), device), arithmetic=arithmetic)
+def _price_by_terms(bill: Bill, device: Device, arithmetic: float = 0.0) -> Price:
     hashing: dict[Part, float] = defaultdict(float)
     io: dict[Part, float] = defaultdict(float)
     used = usage(bill, device.kinds)
@@ -157,10 +183,64 @@ def price_bill(bill: Bill, device: Device, arithmetic: float = 0.0) -> Price:
         side = io if is_io else hashing
         side[part] = side[part] + quantity * unit.cycles(term)
     functions = dict.fromkeys(use.function for use in used)
-    borrowed = (_SPELLED.get(key, key) for key in functions if device.hashes[key].borrowed)
     engines = (device.hashes[key] for key in functions if device.kinds[key] != Kind.SOFTWARE)
     io_is_known = all(any(map(unit.cycles, ("call", "load", "byte"))) for unit in engines)
-    return Price(dict(hashing), dict(io), arithmetic, tuple(borrowed), io_is_known)
+    return Price(dict(hashing), dict(io), arithmetic, _borrowed(bill, device), io_is_known)
+
+
+def _borrowed(bill: Bill, device: Device) -> tuple[str, ...]:
+    functions = dict.fromkeys(line.primitive.function for line in bill)
+    return tuple(spelled(key) for key in functions if device.hashes[key].borrowed)
+
+
+def _carried_over(measured: float, before: float, after: float) -> float:
+    """Return what `measured` cycles become when a profile's terms go from `before` to `after`.
+
+    A rise is added in full. So is a fall, unless that would take off more than its proportion.
+    The result never falls as `after` rises, and it is `measured` where nothing has changed.
+    """
+    return greater(measured + after - before, measured * lesser(after / before, 1.0))
+
+
+def _price_function(
+    function: str, bill: Bill, measured_bill: Bill, charged: Iterable[Charge], device: Device
+) -> Price:
+    """Price one function's share of pqboot's verifier, on a device whose prices were changed."""
+    original = device.as_measured
+    lines, measured_lines = (
+        [line for line in each if line.primitive.function == function]
+        for each in (bill, measured_bill)
+    )
+    own_charges = [each for each in charged if each.function == function]
+    measured = _price_own_code(measured_lines, own_charges, original)
+    before = _price_by_terms(measured_lines, original).cycles
+    stated = _price_by_terms(lines, device)
+    if device.kinds[function] == original.kinds[function]:
+        return measured.scaled_to(_carried_over(measured.cycles, before, stated.cycles))
+    # Another kind of unit costs what its own terms say. But if those make it slower than the
+    # original, it also pays whatever the original's terms left out.
+    left_out = greater(measured.cycles - before, 0.0)
+    return stated.scaled_to(stated.cycles + where(stated.cycles >= before, left_out, 0.0))
+
+
+def _price_own_verifier(
+    bill: Bill, measured_bill: Bill, charged: Sequence[Charge], device: Device
+) -> Price:
+    if not device.measured_with:
+        price = _price_own_code(bill, charged, device)
+    else:
+        price = Price({}, {})
+        for function in dict.fromkeys(line.primitive.function for line in bill):
+            price += _price_function(function, bill, measured_bill, charged, device)
+    return replace(price, borrowed=_borrowed(bill, device))
+
+
+def price_bill(bill: Bill, device: Device, arithmetic: float = 0.0) -> Price:
+    """Price hashing that is no verification: a MAC, a digest, or a signer's work."""
+    if device.own_code and all(isinstance(line, Hashes) and line.bulk for line in bill):
+        price = _price_own_verifier(bill, bill, list(image_charges(bill)), device)
+        return replace(price, arithmetic=arithmetic)
+    return _price_by_terms(bill, device, arithmetic)
 
 
 def long_messages(bill: Bill) -> Bill:
@@ -177,21 +257,40 @@ def _is_approved(chosen: ParameterSet) -> bool:
     return chosen.approved_shape or (not chosen.rows and describe(chosen).status == "approved")
 
 
-def price_verification(chosen: ParameterSet, bill: Bill, device: Device) -> Price:
+def cannot_run(chosen: ParameterSet, device: Device) -> Unpriced | None:
+    """Return why fixed hardware cannot verify this set, or None if it can."""
     if device.schemes is not None and chosen.scheme not in device.schemes:
-        raise Unpriced(Lack.OTHER_SCHEMES, device.schemes)
+        return Unpriced(Lack.OTHER_SCHEMES, device.schemes)
     if device.approved_only and not _is_approved(chosen):
-        raise Unpriced(Lack.OTHER_SETS)
-    if device.own_code and chosen.post_quantum:
-        charged = [*image_charges(bill), *charges(chosen, bill)]
-        if not chosen.has_arithmetic:
-            return _price_own_code(bill, charged, device)
-        fixed = [each for each in charged if (each.row, each.term) == (row_of(chosen), "fixed")]
-        rest = _price_own_code(bill, (each for each in charged if each not in fixed), device)
-        return replace(rest, arithmetic=_price_own_code([], fixed, device).cycles)
+        return Unpriced(Lack.OTHER_SETS)
+    return None
+
+
+def _price_own_set(chosen: ParameterSet, bill: Bill, measured_bill: Bill, device: Device) -> Price:
+    charged = [*image_charges(measured_bill), *charges(chosen, measured_bill)]
     if not chosen.has_arithmetic:
-        return price_bill(bill, device)
-    if (operation := device.operations.get(name_of(chosen))) is None:
+        return _price_own_verifier(bill, measured_bill, charged, device)
+    # What a lattice set pays once, beside its hashing, is its arithmetic.
+    fixed = [each for each in charged if (each.row, each.term) == (row_of(chosen), "fixed")]
+    rest = [each for each in charged if each not in fixed]
+    before, after = (each.operations[name_of(chosen)] for each in (device.as_measured, device))
+    arithmetic = _price_own_code([], fixed, device).cycles
+    if after.cycles != before.cycles:
+        arithmetic = _carried_over(arithmetic, before.cycles, after.cycles)
+    return replace(_price_own_verifier(bill, measured_bill, rest, device), arithmetic=arithmetic)
+
+
+def price_verification(
+    chosen: ParameterSet, bill: Bill, device: Device, measured_bill: Bill | None = None
+) -> Price:
+    """Price one pass. `measured_bill` is the same work on `device.as_measured`, if that differs."""
+    if reason := cannot_run(chosen, device):
+        raise reason
+    operation = device.operations.get(name_of(chosen)) if chosen.has_arithmetic else None
+    if chosen.has_arithmetic and operation is None:
         raise Unpriced(Lack.ARITHMETIC, (name_of(chosen),))
-    hashes = long_messages(bill) if operation.includes_hashing else bill
-    return price_bill(hashes, device, operation.cycles)
+    if operation and operation.includes_hashing:
+        return price_bill(long_messages(bill), device, operation.cycles)
+    if device.own_code and chosen.post_quantum:
+        return _price_own_set(chosen, bill, measured_bill or bill, device)
+    return price_bill(bill, device, operation.cycles if operation else 0.0)

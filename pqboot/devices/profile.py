@@ -1,10 +1,9 @@
 """A device profile: the constants that turn a bill of work into cycles."""
 
-import copy
 import json
 import zlib
 from collections.abc import Mapping
-from functools import cache, cached_property, lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Annotated, Any, Self, TypeAlias
 
@@ -16,23 +15,20 @@ from pqboot.base.documents import (
     FLAG,
     FORMAT,
     FORMAT_NUMBER,
-    TEXT,
-    Table,
-    choice,
     choices,
-    field,
     plain_keys,
     read_toml,
     real,
     whole,
 )
 from pqboot.base.errors import InputError, one_of, quoted, suggestion
-from pqboot.base.numbers import CLOCK_MHZ, CYCLES, Range
+from pqboot.base.numbers import CLOCK_MHZ, Range
 from pqboot.devices.accuracy import Accuracy
 from pqboot.devices.area import StatedArea
+from pqboot.devices.deriving import overlay
 from pqboot.devices.engines import Kind
+from pqboot.devices.hardware import Hardware, Text, hardware_of
 from pqboot.devices.own_code import BUILDS, OwnCode, own_code_toml
-from pqboot.devices.processors import Processor
 from pqboot.model.catalog import name_of, parameter_set
 from pqboot.model.parameter_set import ParameterSet
 from pqboot.model.primitives import FUNCTIONS
@@ -40,71 +36,10 @@ from pqboot.model.schemes import SCHEMES
 
 _MOST_BASES = 8
 PASSES = Range(1, 8)
-
-Cycles: TypeAlias = Annotated[float | None, real(CYCLES)]
-Text: TypeAlias = Annotated[str, TEXT]
+_OWN_PASSES = 2  # pqboot's verifier makes this many under its default hardening.
 
 
-class Unit(Table):
-    """How a device runs one compression function."""
-
-    kind: Annotated[Kind, choice(Kind)] = Kind.SOFTWARE
-    restores_state: Annotated[bool, FLAG] = True
-    # Hashes that an engine can hold at once. With 1, the verifier buffers the second in RAM.
-    states: Annotated[int, whole(Range(1, 2))] = 2
-    block_cycles: Cycles = None
-    call_cycles: Cycles = None
-    load_cycles: Cycles = None
-    byte_cycles: Cycles = None
-    stream_byte_cycles: Cycles = None
-    run_cycles: Cycles = None
-    run_byte_cycles: Cycles = None
-    step_cycles: Cycles = None
-    borrowed: Annotated[bool, FLAG] = False  # scaled from another chip or another hash
-    source: Text = ""
-
-    @model_validator(mode="after")
-    def _has_its_terms(self) -> Self:
-        for term in self.kind.required_terms:
-            if getattr(self, f"{term}_cycles") is None:
-                raise InputError(
-                    f"{term}_cycles is missing: kind = '{self.kind}' needs it; write 0 if another "
-                    "of the costs already includes it"
-                )
-        if not any(self.cycles(term) for term in self.kind.required_terms):
-            raise InputError(
-                "every price is 0, which would make this hash free; give the cycles that it "
-                "takes, such as block_cycles"
-            )
-        return self
-
-    def cycles(self, term: str) -> float:
-        """The price of one. A long message with no price of its own pays that of a short one."""
-        price = getattr(self, f"{term}_cycles")
-        if price is None and term == "stream_byte":
-            price = self.byte_cycles
-        return price or 0.0
-
-
-class Operation(Table):
-    """The measured cost of ML-DSA's arithmetic, or of a classical verification."""
-
-    cycles: Annotated[float, real(Range(1, CYCLES.most))]
-    includes_hashing: Annotated[bool, FLAG] = False  # all but that of a long message
-    partial: Annotated[bool, FLAG] = False  # a lower bound, such as a core without its driver
-    source: Text = ""
-
-
-def _operations(name: str, table: object) -> object:
-    if not isinstance(table, dict):
-        return table
-    return {
-        name_of(parameter_set(key)): value if isinstance(value, dict | Table) else {"cycles": value}
-        for key, value in table.items()
-    }
-
-
-class Device(Table):
+class Device(Hardware):
     """
     >>> load_device("wagner-sha2-chain")
     Device('wagner-sha2-chain', 100 MHz, sha256=chain, sha512=software, keccak=software)
@@ -114,22 +49,21 @@ class Device(Table):
     name: Text
     description: Text = ""
     clock_mhz: Annotated[float, real(CLOCK_MHZ)]
-    cpu: Annotated[Processor | None, choice(Processor)] = None  # for code and stack size
     schemes: Annotated[tuple[str, ...] | None, choices(SCHEMES)] = None  # of fixed hardware
     approved_only: Annotated[bool, FLAG] = False  # it knows the standards' sets, and no others
-    accelerates: Annotated[tuple[str, ...] | None, choices(SCHEMES)] = None  # whose runs it takes
-    hashes: dict[str, Unit] = {}  # noqa: RUF012  (pydantic copies defaults)
-    operations: Annotated[dict[str, Operation], field(_operations)] = {}  # noqa: RUF012
     accuracy: Accuracy = Accuracy.model_construct()
     area: StatedArea | None = None
     # Every price is that of one verification. This is how many the timed code makes in a boot.
     passes: Annotated[int | None, whole(PASSES)] = None
     own_code: OwnCode | None = None  # only where it times pqboot's verifier
+    # Where a base's prices were changed, these are the ones that `own_code` and `accuracy` are for.
+    measured_with: Hardware | None = None
     optimize: str = "speed"  # the build that it prices: `built` sets this, and no file does
 
     @model_validator(mode="after")
     def _own_code_is_its_own(self) -> Self:
-        if self.own_code and (self.own_code.checksum != self.checksum or self.accelerates):
+        measured = self.as_measured
+        if self.own_code and (self.own_code.checksum != measured.checksum or measured.accelerates):
             raise InputError(
                 "own_code: these prices were generated with another cpu or other hashes, so your "
                 "change would have no effect. Write a new profile that names the original as its "
@@ -139,9 +73,10 @@ class Device(Table):
 
     @model_validator(mode="after")
     def _rivals_run_its_jobs(self) -> Self:
+        kinds = self.as_measured.kinds
         for rival in self.accuracy.rivals:
-            for function in rival.keys() & self.hashes.keys():
-                if rival[function].kind == Kind.STREAM != self.hashes[function].kind:
+            for function in rival.keys() & kinds.keys():
+                if rival[function].kind == Kind.STREAM != kinds[function]:
                     raise InputError(
                         f"accuracy: rivals: {function} must be of a kind that runs short hashes, "
                         "as the profile's is, and not 'stream'; `pqboot calibrate` writes this "
@@ -151,7 +86,7 @@ class Device(Table):
 
     def __repr__(self) -> str:
         units = "".join(f", {function}={kind}" for function, kind in self.kinds.items())
-        build = f", built for {self.optimize}" if self.own_code else ""
+        build = f", built for {self.optimize}" if self.builds else ""
         return f"Device({self.name!r}, {self.clock_mhz:g} MHz{units}{build})"
 
     def __hash__(self) -> int:
@@ -159,8 +94,35 @@ class Device(Table):
 
     @property
     def builds(self) -> tuple[str, ...]:
-        """Those of pqboot's verifier that it times. A profile of other code has none."""
-        return BUILDS if self.own_code else ()
+        """Return the builds of pqboot's verifier that it times. A profile of other code has none.
+
+        Another kind of hash engine needs another driver, and that is other code. So is a whole
+        verification whose time a derived profile gives.
+        """
+        if not self.own_code:
+            return ()
+        if not self.measured_with:
+            return BUILDS
+        whole = (name for name, each in self.operations.items() if each.includes_hashing)
+        is_other_code = self.measured_with.kinds != self.kinds or any(map(_is_own, whole))
+        return () if is_other_code else BUILDS
+
+    @property
+    def code(self) -> str:
+        """Return whose code it times: "pqboot" or "other"."""
+        return "pqboot" if self.builds else "other"
+
+    @property
+    def boot_passes(self) -> int:
+        """Return how many times a boot verifies, where nothing but the profile says."""
+        return self.passes or (_OWN_PASSES if self.own_code else 1)
+
+    @property
+    def as_measured(self) -> "Device":
+        """Return the device with the prices that it had when it was measured."""
+        if not self.measured_with:
+            return self
+        return self.model_copy(update=dict(self.measured_with) | {"measured_with": None})
 
     def built(self, optimize: str) -> "Device":
         """The same device, pricing this build.
@@ -180,26 +142,9 @@ class Device(Table):
     @property
     def checksum(self) -> str:
         """Of all that `own_code` stands in for."""
-        units = {
-            key: [unit.kind, unit.restores_state, unit.states, *map(unit.cycles, Kind.MERKLE.terms)]
-            for key, unit in self.hashes.items()
-        }
         own = {key: each.cycles for key, each in self.operations.items() if _is_own(key)}
-        return f"{zlib.crc32(json.dumps([self.cpu, units, own], sort_keys=True).encode()):08x}"
-
-    @property
-    def kinds(self) -> dict[str, Kind]:
-        return {function: unit.kind for function, unit in self.hashes.items()}
-
-    @cached_property
-    def cold(self) -> frozenset[str]:
-        """The compression functions that cannot restore a state."""
-        return frozenset(key for key, unit in self.hashes.items() if not unit.restores_state)
-
-    @cached_property
-    def one_state(self) -> frozenset[str]:
-        """The compression functions whose unit holds one hash at a time."""
-        return frozenset(key for key, unit in self.hashes.items() if unit.states == 1)
+        prices = json.dumps([self.cpu, self.hash_prices, own], sort_keys=True)
+        return f"{zlib.crc32(prices.encode()):08x}"
 
     def has_partial_price(self, chosen: ParameterSet) -> bool:
         """Whether its time for this set is only a lower bound."""
@@ -211,7 +156,7 @@ class Device(Table):
 
     def changed(self, **keys: object) -> "Device":
         """A copy with other values, given as in a file: `sha256={"block_cycles": 80}`."""
-        device = device_from(overlay(self.document(), keys), self.name)
+        device = device_from(overlay(self.document(), keys, self.name), self.name)
         return device.built(self.optimize) if device.builds else device
 
     def document(self) -> dict[str, Any]:
@@ -251,46 +196,6 @@ _KEYS = (*(x for x in Device.model_fields if x not in ("hashes", "optimize")), "
 DeviceLike: TypeAlias = str | Path | Mapping[str, Any] | Device
 
 
-def _changes_code(base: Mapping[str, Any], changes: Mapping[str, Any]) -> bool:
-    operations = _operations("operations", changes.get("operations"))
-    return (
-        any(key in changes for key in (*FUNCTIONS, "accelerates"))
-        or str(changes.get("cpu", base.get("cpu"))).lower() != base.get("cpu")
-        or (isinstance(operations, dict) and any(map(_is_own, operations)))
-    )
-
-
-def _deeply(base: object, changes: object) -> object:
-    if not (isinstance(base, dict) and isinstance(changes, dict)):
-        return changes
-    return base | {key: _deeply(base.get(key), value) for key, value in changes.items()}
-
-
-def overlay(base: dict[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
-    merged = copy.deepcopy(base)
-    changes = plain_keys(dict(changes))
-    if "own_code" in base and "own_code" in changes:
-        changes["own_code"] = _deeply(base["own_code"], changes["own_code"])
-    elif "own_code" in base and _changes_code(base, changes):
-        for key in ("own_code", "accuracy"):  # neither holds for other code
-            merged.pop(key, None)
-    if "area" in changes or any(key in changes for key in FUNCTIONS):
-        merged.pop("area", None)  # it is that of other hardware
-    units = [(changes[key], key in base) for key in FUNCTIONS if isinstance(changes.get(key), dict)]
-    # A borrowed price is never given a range, so adding one leaves the others' range true.
-    if any(replaces or not plain_keys(unit).get("borrowed") for unit, replaces in units):
-        merged.pop("accuracy", None)  # it was measured for other prices
-    has_ranges = merged.get("accuracy", {}).keys() & {"worst_error", "rivals"}
-    if has_ranges and isinstance(operations := changes.get("operations"), dict):
-        merged["accuracy"]["excludes"] = [*merged["accuracy"].get("excludes", ()), *operations]
-    for key, value in changes.items():
-        if isinstance(value, dict) and isinstance(merged.get(key), dict) and key != "accuracy":
-            merged[key] |= _operations(key, value) if key == "operations" else plain_keys(value)
-        else:
-            merged[key] = value
-    return merged
-
-
 def device_from(
     table: Mapping[str, Any], where: object, beside: Path = Path(), depth: int = 0
 ) -> Device:
@@ -305,14 +210,13 @@ def device_from(
         base = _load_file(
             bundled.locate("devices", "base", str(table.pop("base")), beside), depth + 1
         )
-        table = overlay(base.document(), {"name": f"{base.name} (changed)"} | table)
+        table = overlay(base.document(), {"name": f"{base.name} (changed)"} | table, where)
     for key in table:
         if key not in _KEYS:
             raise InputError(f"{where}: unknown key {quoted(key)}.{suggestion(key, _KEYS)}")
-    units = {
-        key: Unit.checked(table.pop(key), f"{where}: {key}") for key in FUNCTIONS if key in table
-    }
-    return Device.checked({"name": "unnamed device"} | table | {"hashes": units}, where)
+    others = {key: value for key, value in table.items() if key not in FUNCTIONS}
+    units = hardware_of(table, where).hashes
+    return Device.checked({"name": "unnamed device"} | others | {"hashes": units}, where)
 
 
 def load_build(device: DeviceLike | None, optimize: str | None) -> Device | None:

@@ -87,14 +87,29 @@ def _estimate(job: Job, device: Device, owners: set[str]) -> float:
     return price_bill(without_midstates(lines, device.cold), device, arithmetic).cycles
 
 
+def _change(job: Job, device: Device, owners: set[str]) -> float:
+    """Return the factor by which a derived profile's prices have changed this part of a job."""
+    if not device.measured_with:
+        return 1.0
+    return _estimate(job, device, owners) / _estimate(job, device.as_measured, owners)
+
+
+def _unmeasured(device: Device) -> set[str]:
+    """Return the functions and sets of whose present prices the rivals say nothing."""
+    kinds = device.as_measured.kinds.items()
+    long_only = {key for key, kind in kinds if kind == Kind.STREAM != device.kinds.get(key)}
+    return long_only | set(device.accuracy.excludes)
+
+
 def cycles_span(job: Job, device: Device) -> Span:
     """For a job that the device can price. The span always holds the profile's own estimate."""
     accuracy, left = device.accuracy, job.owners
     low: float = 0.0
     high: float = 0.0
     for group, rivals in accuracy.groups().items():
-        if owners := (left & group) - set(accuracy.excludes):
-            least, most = _extremes(job, rivals, owners)
+        if owners := (left & group) - _unmeasured(device):
+            change = _change(job, device, owners)
+            least, most = (change * each for each in _extremes(job, rivals, owners))
             own = _estimate(job, device, owners)
             low = low + np.minimum(least, own) / (1 + SLACK)
             high = high + np.maximum(most, own) * (1 + SLACK)

@@ -82,6 +82,7 @@ class Search:
     optimize: str | None = None
     cache_bytes: Quantity = 0
     signer: DeviceLike | None = None
+    passes: Quantity | None = None
     minimize: Words = ()
     maximize: Words = ()
     score: Weights = ()
@@ -95,6 +96,7 @@ class Search:
             signer=self.signer,
             optimize=self.optimize,
             overuse_signatures=self.overuse_signatures,
+            passes=self.passes,
         )
 
     @cached_property
@@ -133,7 +135,7 @@ class Search:
             raise InputError(f"max_verify_ms = {self.max_verify_ms}: a time needs a device")
         return [
             *_optional("max_signature_bytes", "signature_bytes", self.max_signature_bytes, BYTES),
-            *_optional("max_verify_ms", "verify_ms_high", self.max_verify_ms, DURATION),
+            *_optional("max_verify_ms", "check_ms_high", self.max_verify_ms, DURATION),
             *_optional("max_sign_calls", "sign_calls", self.max_sign_calls, CALLS),
             *self.goal.limits,
             *_optional("max_d", "trees", self.max_d, _LAYERS),

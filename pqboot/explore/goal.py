@@ -24,7 +24,7 @@ _WEIGHT = Range(-1e6, 1e6)
 
 # The pruning rests on every cost rising with each parameter. These fields are not such costs.
 _BITS = {"security_bits": 1, "quantum_bits": 2, "overuse_bits": 1}  # in classical bits
-_GIVEN = {"signatures", "overuse_signatures", "message_bytes", "trials"}
+_GIVEN = {"signatures", "overuse_signatures", "message_bytes", "trials", "passes"}
 _NEVER_PRUNED = {"lg_w", "wots_zero_bits"}
 _SYMBOLS = {"n", "h", "d", "a", "k", "zero_bits", "steps"}  # a least value narrows the space
 _IRREGULAR = {"verify_io_share", "cache_bytes", *(f"verify_{each}_mean" for each in FUNCTIONS)}

@@ -56,6 +56,9 @@ _QUICK = (
     *("signature_bytes", "public_key_bytes", "verify_ms_bound", "verify_compressions_bound"),
     *("sign_calls", "sign_seconds"),
 )
+# A deadline is a limit on one of these, and so both spellings of it have to agree. Where a record
+# has no figure because the profile's error is unknown, the column has the estimate itself.
+_TOPS = ("verify_ms_high", "check_ms_high")
 
 STANDARD_SCHEMES = ("slh-dsa", "lms", "hss", "xmss", "ml-dsa")
 STANDARD_HASHES = ("sha256", "shake256")
@@ -171,7 +174,7 @@ def _figure(name: Figure, family: Family, workload: Workload, wanted: Wanted) ->
     match name:
         case Recorded(field, True):
             return -_figure(Recorded(field), family, workload, wanted)
-        case Recorded(field) if field in _QUICK:
+        case Recorded(field) if field in _QUICK + _TOPS:
             return _figure(cast(Figure, field), family, workload, wanted)
         case Recorded(field):
             return Recorder(costs).figure(field)
@@ -189,6 +192,8 @@ def _figure(name: Figure, family: Family, workload: Workload, wanted: Wanted) ->
             return costs.verify_ms("bound")
         case "verify_ms_high":
             return costs.verify_ms_high()
+        case "check_ms_high":
+            return workload.boot_passes * costs.verify_ms_high()
         case "verify_compressions_bound":
             return work.compressions(costs.verify_bill("bound"))
         case "sign_calls":
@@ -211,12 +216,12 @@ def judge(
     columns: list[Figure] = []
     for name in names:
         field, is_negated = name if isinstance(name, Recorded) else (name, False)
-        if field in ("verify_ms_low", "verify_ms_high") and not is_negated:
+        if field in ("verify_ms_low", *_TOPS) and not is_negated:
             # With rivals, this is the most or least of several sums. Each rises with all of these.
             has_rivals = any(x.device and x.device.accuracy.rivals for x in workloads)
             columns += ["fors_trees", "fors_nodes", "digest_bytes", "top_height"] * has_rivals
             columns.append("verify_ms_bound")
-        elif field in ("verify_ms_low", "verify_ms_high", "verify_io_share"):
+        elif field in ("verify_ms_low", *_TOPS, "verify_io_share"):
             return None
         else:
             columns.append(name)

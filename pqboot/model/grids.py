@@ -42,6 +42,16 @@ def lesser(first: _N, second: _N) -> _N:
     return axis(np.minimum(first, second)) if is_axis(first + second) else min(first, second)
 
 
+def greater(first: _N, second: _N) -> _N:
+    return axis(np.maximum(first, second)) if is_axis(first + second) else max(first, second)
+
+
+def where(condition: object, chosen: _N, otherwise: _N) -> _N:
+    if isinstance(condition, np.ndarray):
+        return axis(np.where(condition, chosen, otherwise))
+    return chosen if condition else otherwise
+
+
 def real(figure: float) -> float:
     """For one set, Python's own float, and not numpy's or an int."""
     return figure if np.ndim(figure) else float(figure)

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 
 from pqboot.base.figures import cell, count_text
 from pqboot.base.records import Records, tabulate
+from pqboot.costs.costing import Workload
 from pqboot.costs.record import Note, Remark
 from pqboot.devices.pricing import Unpriced
+from pqboot.devices.profile import Device
 from pqboot.explore.found import Outcome
 from pqboot.explore.limits import Limit, Miss
 from pqboot.explore.space import Unknown
@@ -26,6 +28,8 @@ _REMARKS = {
     Remark.WIDE_RANGE: "the timings say little of this job, so its range is wide",
     Remark.UNTIMED_PRICE: "the profile's error was measured without a price that this needs",
     Remark.EXTRAPOLATED: "nothing like this set and image was timed, so it is an extrapolation",
+    Remark.CHANGED_PRICES: "the range is that of the base profile, whose prices were changed",
+    Remark.OTHER_CPU: "the prices are those of another processor, {}",
     Remark.TRIALS_UNUSED: "trials do not apply to a stateless set",
     Remark.NOT_CONFORMING: NOT_CONFORMING,
 }
@@ -50,6 +54,23 @@ def words(notes: object) -> str | None:
     """For the `note` of a cost record."""
     assert isinstance(notes, tuple)
     return "; ".join(map(_note, notes)) or None
+
+
+def passes(count: int) -> str:
+    return "1 pass" if count == 1 else f"{count} passes"
+
+
+def whose_code(device: Device) -> str:
+    return "pqboot's verifier" if device.builds else "other code than pqboot's"
+
+
+def about_times(workload: Workload) -> str:
+    """Say whose code a table of cost records times, and how many passes each time counts."""
+    assert workload.device
+    return (
+        f"Times are those of {whose_code(workload.device)}. The verify times count 1 pass. "
+        f"check_ms, and any deadline, count a boot's {passes(workload.boot_passes)}."
+    )
 
 
 def unknown(why: Unknown) -> str:

@@ -11,10 +11,11 @@ import tomli_w
 from pqboot.base.progress import progress_bar
 from pqboot.costs.calibration.fit import Toml, accuracy_of, solve
 from pqboot.devices.area import Area
+from pqboot.devices.deriving import overlay
 from pqboot.devices.engines import Kind
 from pqboot.devices.own_code import BUILDS, TERMS, image_row, own_code_toml
 from pqboot.devices.pricing import price_verification, usage
-from pqboot.devices.profile import Device, device_from, load_device, overlay
+from pqboot.devices.profile import Device, device_from, load_device
 from pqboot.model import work
 from pqboot.model.catalog import name_of
 from pqboot.rom.timing import ENGINE_BLOCK_CYCLES
@@ -142,9 +143,9 @@ def profile_files(pool: Executor, chips: Sequence[Chip] = CHIPS) -> dict[str, st
         (size, _), (speed, runs) = (_priced(pool, chip, build, base) for build in BUILDS)
         table: Toml = {"format": 1} | _plain(chip, speed["blocks"], runs)
         own = {key: value for key, value in table.items() if key != "base"}
-        checksum = device_from(overlay(base, own), chip.name).checksum
+        checksum = device_from(overlay(base, own, chip.name), chip.name).checksum
         own_code = {"checksum": checksum, "terms": list(TERMS), "size": size, "speed": speed}
-        wholes[chip] = overlay(base, own | {"own_code": own_code})
+        wholes[chip] = overlay(base, own | {"own_code": own_code}, chip.name)
 
         device, trials = device_from(wholes[chip], chip.name), experiment.held_out_trials(chip)
         held_out = _run_all(pool, f"{chip.name}, held out", held_out_runs, list(trials))
