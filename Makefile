@@ -18,7 +18,7 @@ SANITIZED := $(HOST_C:native/%.c=build/sanitized/%.o)
 C_TESTS := $(addprefix tests/test_,computed_vectors.py model_against_c.py reference.py)
 DRAFT_SETS := $(foreach hash,SHA2 SHAKE,$(foreach bits,128 192 256,SLH-DSA-$(hash)-$(bits)-24))
 
-.PHONY: report notebook test test-long test-rtl tools cross-gcc test-browser browser test-uefi firmware \
+.PHONY: laws report notebook test test-long test-rtl tools cross-gcc test-browser browser test-uefi firmware \
     test-peers test-all lint sanitize fuzz check-wheel reports check-reports devices ranges bench clean
 
 report: .venv/built .venv/with-rom
@@ -32,6 +32,10 @@ test: .venv/built .venv/with-test .venv/with-rom
 
 test-long: .venv/built .venv/with-test .venv/with-rom cross-gcc
 	$(BIN)/pytest -n auto --dist worksteal -m long
+
+# The laws of tests/test_laws.py, on far more scenarios than make test has time for.
+laws: .venv/built .venv/with-test .venv/with-rom
+	PQBOOT_SCENARIOS=2000 $(BIN)/pytest -n auto -q tests/test_laws.py
 
 test-rtl: .venv/built .venv/with-test .venv/with-rom .venv/with-rtl tools
 	$(BIN)/pytest -n auto --dist worksteal tests/rtl

@@ -46,7 +46,7 @@ def sha256_ms(device, length):
 def figures(names, stage):
     """A row for each set, with the stage's own figures. `stage` is a tuple of pairs.
 
-    A digest is SHA-256. `header_bytes` stands for the header of a target.
+    A digest is SHA-256. `header_bytes` and `passes` stand for those of a target.
     """
     stage = dict(stage)
     job = {key: stage[key] for key in ("device", "signatures")}
@@ -71,7 +71,7 @@ def figures(names, stage):
     table["key_bytes"] = count * (table.public_key_bytes + other["public_key_bytes"])
     read += table.bytes + table.key_bytes
     flash_ms = 1e3 * read / stage.get("flash_bytes_per_second", np.inf)
-    passes = 2 if stage["device"].startswith(("ibex-", "cortex-")) else 1
+    passes = stage.get("passes", 2 if stage["device"].startswith(("ibex-", "cortex-")) else 1)
     top = pqboot.load_device(stage["device"]).accuracy.margin
     for column, field, scale in (("ms", "verify_ms_bound", 1), ("top_ms", "verify_ms_high", top)):
         signatures_ms = count * (table[field].astype(float) + other[field])
@@ -93,6 +93,8 @@ def fitting(table, stage):
             ok &= table[column] <= stage[key]
     if "max_keygen_seconds" not in stage:
         ok &= ~(table.tree_seconds > np.where(custom, HOUR, DAY))
+    if "max_sign_seconds" not in stage:
+        ok &= ~(table.sign_seconds > np.where(custom, HOUR, DAY))
     if not stage.keys() & {"max_sign_seconds", "max_sign_calls"}:
         ok &= ~(custom & (table.sign_calls > 2**32))
     return table[ok]

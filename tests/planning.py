@@ -18,9 +18,16 @@ class Stage:
         return getattr(self.plan, name)
 
 
+class Plan:
+    def __init__(self, plan):
+        self.plan, self.stages = plan, tuple(map(Stage, plan.stages))
+
+    def __getattr__(self, name):
+        return getattr(self.plan, name)
+
+
 def make_plan(scenario, run=False, **options):
-    made = plan.make_plan(scenario, run=run, **options)
-    return plan.Plan(made.scenario, tuple(map(Stage, made.stages)))
+    return Plan(plan.make_plan(scenario, run=run, **options))
 
 
 def caveats(stage):

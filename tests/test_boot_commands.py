@@ -71,7 +71,7 @@ def test_a_stage_that_nothing_fits_is_named():
     table["stage"][1] = {"name": "Kernel", "schemes": ["lms"], "max_signature_bytes": 10}
     Path("chip.toml").write_text(tomli_w.dumps(table))
     result = run("chip.toml", "-o", "bench")
-    assert result.exit_code == 1 and "stage 2 (Kernel): Nothing fits" in result.stderr
+    assert result.exit_code == 1 and "stage 2 (Kernel): The binding limit" in result.stderr
     assert not Path("bench").exists()
 
 

@@ -122,10 +122,12 @@ def test_bad_profiles(table, words):
         pqboot.load_device(table)
 
 
-def test_changing_a_price_drops_the_error_that_was_measured_for_it():
+def test_changing_a_price_keeps_the_error_and_says_whose_it_is():
     device = pqboot.load_device("xeon")
     assert device.changed(clock_mhz=1000).accuracy == device.accuracy
-    assert device.changed(sha256={"block_cycles": 300}).accuracy.worst_error is None
+    changed = device.changed(sha256={"block_cycles": 300})
+    assert changed.accuracy == device.accuracy
+    assert "that of the base profile" in pqboot.cost("LMS256H10W4", device=changed).note[0]
 
 
 @pytest.mark.parametrize("name", bundled.names("devices"))

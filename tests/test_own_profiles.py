@@ -1,5 +1,7 @@
 """The generated profiles are those of the verifier as it is today."""
 
+import tomllib
+
 import pytest
 
 import pqboot
@@ -31,11 +33,13 @@ def test_every_scheme_and_hash_has_a_price_of_its_own(chip, optimize):
     assert (table.verify_ms_low > 0).all()
 
 
-def test_another_clock_keeps_the_code_and_other_hardware_does_not():
+def test_other_prices_keep_the_code_and_another_kind_of_engine_does_not():
     device = pqboot.load_device("ibex-sha2").built("size")
     assert device.changed(clock_mhz=50).optimize == "size"
     slower = device.changed(sha256={"block_cycles": 80})
-    assert not slower.builds and slower.accuracy.worst_error is None
+    assert slower.optimize == "size" and slower.accuracy == device.accuracy
+    assert pqboot.load_device(tomllib.loads(slower.to_toml())).built("size") == slower
+    assert not device.changed(sha256={"kind": "chain", "run_cycles": 100}).builds
 
 
 def test_a_price_that_is_edited_in_place_is_refused_and_not_ignored(tmp_path):

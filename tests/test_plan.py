@@ -6,10 +6,10 @@ import pytest
 from planning import alternatives, caveats, make_plan, ranking, rapid_options, redundancy_options
 
 import pqboot
-from pqboot import InputError, rom
+from pqboot import rom
 from pqboot.render import limits
 
-STAGE = {"image_bytes": "32 KiB", "signatures": 29200, "stateful": True}
+STAGE = {"image_bytes": "32 KiB", "signatures": 29200, "stateful": True, "minimize": "verify_ms"}
 LMS = {"schemes": "lms", "hashes": "sha2"}
 
 
@@ -65,7 +65,7 @@ def test_a_borrowed_price_gets_the_profile_s_margin_too():
     [
         ({"max_signature_bytes": 100}, "max_signature_bytes"),
         ({"max_verify_ms": 0.01, "max_signature_bytes": 5000}, "max_verify_ms"),
-        ({"stateful": False, "max_sign_seconds": 1e-6}, "max_sign_seconds"),
+        ({"schemes": "slh-dsa", "max_sign_seconds": 1e-6}, "max_sign_seconds"),
         ({"security_bits": 300}, "security_bits"),
         ({"stateful": False, "signatures": "2^70"}, "signatures"),
         ({"set": "SLH-DSA-SHA2-128-24"}, "policy"),
@@ -82,9 +82,11 @@ def test_nothing_fits_names_the_binding_constraint_and_the_nearest_set(keys, bin
 
 
 def test_nothing_priced_names_the_missing_constant():
-    stage = one(device="xeon", stateful=False, security_bits=192)
-    assert stage.binding == "device"
-    assert "SHA-512" in stage.reason
+    stage = one(
+        device="xeon", stateful=False, security_bits=192, set="SLH-DSA-SHA2-192s", max_verify_ms=9
+    )
+    assert (stage.verdict, stage.binding) == ("not tested", "max_verify_ms")
+    assert "no figure for SHA-512" in stage.reason
 
 
 def test_custom_sets_need_the_policy_and_stay_signable():
@@ -179,9 +181,10 @@ def test_the_whole_time_of_a_stage():
     )
 
 
-def test_a_hybrid_that_the_device_cannot_time_is_refused():
-    with pytest.raises(InputError, match="hybrid cannot be timed"):
-        one(hybrid="RSA-3072")
+def test_a_hybrid_that_the_device_cannot_time_meets_no_deadline():
+    assert one(hybrid="RSA-3072").recommended["boot_ms"] is None
+    stage = one(hybrid="RSA-3072", max_verify_ms=1000)
+    assert stage.verdict == "not tested" and "arithmetic of RSA-3072" in stage.reason
 
 
 @pytest.mark.parametrize("most_bytes", [2100, 2600, 3200])
@@ -231,7 +234,7 @@ def test_code_and_stack_limits_use_the_measured_verifier():
 
 
 def test_redundant_signers_and_rapid_signatures():
-    stage = one(**LMS, redundant_signers=4, policy="any")
+    stage = one(**LMS, redundant_signers=4, redundancy="sub-trees", policy="any")
     assert stage.chosen.capacity >= 4 * 29200
     single, own_keys, extra, subtrees = redundancy_options(stage.stage, stage.chosen)
     assert (own_keys["name"], own_keys["public_keys"]) == (single["name"], 4)
@@ -273,13 +276,14 @@ def test_either_half_of_a_hybrid_is_no_hybrid_to_a_policy():
     keys = {"hybrid": "ECDSA-P256", "hybrid_rule": "either"}
     assert "classical signature" in verdicts(policy="anssi", **keys)["ML-DSA, approved"]
     assert any(
-        "no post-quantum security" in note for note in caveats(one(device="cortex-m4", **keys))
+        "none against a quantum" in note for note in caveats(one(device="cortex-m4", **keys))
     )
 
 
 def test_each_redundant_signer_gets_its_own_stage_s_budget():
     stages = [LMS | {"signatures": "2^16"}, LMS | {"signatures": 100, "redundant_signers": 16}]
-    assert plan_of(*stages, policy="any", one_verifier=True).stages[0].chosen.heights == (16,)
-    keys = {"signatures": 100, "redundant_signers": 8, "policy": "any"}
+    top = {"policy": "any", "redundancy": "sub-trees"}
+    assert plan_of(*stages, **top, one_verifier=True).stages[0].chosen.heights == (16,)
+    keys = {"signatures": 100, "redundant_signers": 8} | top
     overused = one(**LMS, **keys, overuse_bits=100, overuse_signatures=1024)
     assert overused.chosen.capacity == 8 * 1024

@@ -2,6 +2,7 @@
 
 import copy
 import json
+import re
 import tomllib
 from pathlib import Path
 
@@ -52,15 +53,14 @@ def edited(table, changes):
 
 FAILING = {
     "deadline": chain({}, {}, {"max_verify_ms": 2}),
-    "size": chain({"max_signature_bytes": 3000}),
+    "size": chain({"max_signature_bytes": 3000, "max_verify_ms": 1000}),
     "two limits": chain({"max_signature_bytes": 100, "max_verify_ms": 0.01}),
     "signer": chain({"max_sign_seconds": 1e-6}),
     "level": chain({"security_bits": 300}),
     "count": chain({"signatures": "2^70"}),
     "small key": chain({"set": "LMS256H5W4", "stateful": True}),
     "state": chain({"set": "LMS256H10W4"}),
-    "policy": chain({"policy": "cnsa-2.0"}),
-    "unknown size": chain({"max_code_bytes": 9000}),
+    "policy": chain({"policy": "cnsa-2.0", "prehash": "SHA2-256"}),
     "code": chain(
         {"set": "LMS256H10W8", "schemes": "lms", "hashes": "sha2", "max_code_bytes": 1000},
         device="cortex-m4",
@@ -107,8 +107,9 @@ def test_a_faster_clock_is_offered_with_flash_as_slow_as_it_was():
     assert 150 <= clock["value"] <= 151 and planned(edited(table, [clock])).fits
 
 
-def test_no_change_is_invented_for_a_device_that_times_nothing():
-    kinds = [item.kind for item in advice.items(planned(chain(device={"clock_mhz": 1})))]
+@pytest.mark.parametrize("limit", [{"max_verify_ms": 10}, {"max_code_bytes": 9000}], ids=str)
+def test_no_change_is_invented_for_a_limit_that_cannot_be_tested(limit):
+    kinds = [item.kind for item in advice.items(planned(chain(limit, device={"clock_mhz": 1})))]
     assert kinds == ["binding_limit", "no_change"]
 
 
@@ -159,7 +160,7 @@ def test_the_image_is_blamed_only_when_it_is_nine_tenths_of_the_time():
 
 
 def test_a_smaller_signature_costs_what_is_said():
-    table = chain({"image_bytes": "1 MiB", "stateful": True})
+    table = chain({"image_bytes": "1 MiB", "stateful": True, "minimize": "verify_ms"})
     [item] = advised(table, "smaller_signature")
     pin = {"stage": 0, "key": "set", "value": item["name"]}
     ours, theirs = (planned(x).stages[0].recommended for x in (table, edited(table, [pin])))
@@ -206,8 +207,8 @@ def test_the_page_the_terminal_and_the_json_open_on_a_third_stage_that_fails(tmp
     data = json.loads((tmp_path / "out/report.json").read_text())
     assert result.exit_code == 1
     assert "does not fit. Stage 3 misses the boot deadline of 2 ms" in data["verdict"]
-    results = [line.split()[-1] for line in result.stdout.splitlines()[2:]]
-    assert results == ["pass", "pass", "FAIL", "FAIL"]
+    results = [re.search("fits|does not fit", x)[0] for x in result.stdout.splitlines()[2:]]
+    assert results == ["fits", "fits", "does not fit", "does not fit"]
     page = (tmp_path / "out/report.html").read_text()
     for text in (data["verdict"], *(each["text"] for each in data["advice"])):
         assert text in result.stderr and text in page

@@ -90,8 +90,9 @@ def test_a_row_that_fits_can_be_pinned():
 
 def test_one_verifier_holds_or_the_chain_fails():
     stages = make_plan(scenario("one-verifier")).stages
-    assert [stage.chosen for stage in stages] == [None] * 3
-    assert [stage.binding for stage in stages] == ["one_verifier"] * 2 + ["max_verify_ms"]
+    assert stages[0].chosen == stages[1].chosen is not None
+    assert [stage.binding for stage in stages] == [None, None, "max_verify_ms"]
+    assert "that the stages with no set leave it room" in stages[0].reason
 
 
 def test_an_approved_key_must_take_no_more_than_a_day_unless_the_stage_allows_it():
@@ -135,30 +136,6 @@ def test_giving_up_on_builds_is_said(monkeypatch):
     stage = first("trials-hss", {"max_code_bytes": near, "hashes": "sha2", "schemes": "hss"})
     assert stage.binding == "max_code_bytes"
     assert "were not measured" in caveats(stage)[-1]
-
-
-@pytest.mark.parametrize(
-    "shapes",
-    [
-        [f"lms:hash=sha256,n=24,{x}" for x in ("h=5,lg_w=8", "h=11,lg_w=3", "h=30,lg_w=1")],
-        [
-            f"hss:hash=sha256,n=24,{x}"
-            for x in ("h=10+10+10,lg_w=8", f"h={'+'.join('5' * 8)},lg_w=1")
-        ],
-        [f"xmss:hash=sha256,n=32,{x}" for x in ("h=10", "h=3,lg_w=1", "h=30,lg_w=7")],
-        [
-            f"slh-dsa:hash=sha2,n=16,d=1,{x}"
-            for x in ("h=16,a=16,k=8,lg_w=8", "h=1,a=26,k=64,lg_w=3", "h=30,a=3,k=1,lg_w=1")
-        ],
-    ],
-    ids=lambda shapes: shapes[0][:3],
-)
-@pytest.mark.parametrize("build", [{}, {"device": "ibex-sha2", "hardening": "none"}], ids=len)
-def test_verifiers_of_one_design_are_as_alike_as_the_planner_takes_them_to_be(shapes, build):
-    built = [rom.footprint(each, **build) for each in shapes]
-    for key, share in footprints.LEAST_SHARE.items():
-        sizes = [getattr(each, key) for each in built]
-        assert min(sizes) >= share * max(sizes)
 
 
 def test_four_levels_of_mixed_widths():
@@ -237,7 +214,10 @@ def test_allowing_one_more_kind_of_redundancy_loses_nothing():
 
 def test_sub_trees_are_cut_from_the_top_tree():
     pinned = {"set": "hss:hash=sha256,n=32,h=1+16,lg_w=4"}
-    assert first("redundant-signers", pinned, policy="any").binding == "signatures"
+    assert (
+        first("redundant-signers", pinned, policy="any", redundancy="sub-trees").binding
+        == "signatures"
+    )
 
 
 def test_one_verifier_takes_no_variant_that_a_stage_refuses():
@@ -249,7 +229,8 @@ def test_one_verifier_takes_no_variant_that_a_stage_refuses():
 
 
 def test_under_any_policy_it_is_marked():
-    stage = first("redundant-signers", {"schemes": "lms"}, policy="any")
+    keys = {"schemes": "lms", "redundancy": "sub-trees", "rapid": "randomizer"}
+    stage = first("redundant-signers", keys, policy="any")
     assert (stage.recommended["redundancy"], stage.recommended["h"]) == ("sub-trees", 17)
     assert sum("conform to SP 800-208" in note for note in caveats(stage)) == 2
     shown = redundancy_options(stage.stage, stage.chosen)

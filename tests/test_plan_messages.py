@@ -38,7 +38,6 @@ def test_pure_mode_is_no_prehash_mode_but_its_digest_still_counts(pure):
         ({"signs": "manifest", "prehash": "SHA2-384", "manifest_bytes": 47}, "must hold the 48"),
         ({"manifest_bytes": 100}, "applies only"),
         ({"signatures_per_image": 17}, "signatures_per_image"),
-        ({"signs": "digest", "prehash": "SHA2-384", "device": "fpga-lms"}, "prehash cannot be"),
     ],
 )
 def test_a_message_that_cannot_be_is_an_error(keys, message):
@@ -91,12 +90,17 @@ def test_ed25519_hashes_the_image_itself_and_is_never_priced_from_nothing():
     row = pqboot.cost("ed25519:bits=256", device="cortex-m4", message_bytes=48).iloc[0]
     assert (row["name"], row.signature_bytes, row.public_key_bytes) == ("Ed25519", 64, 32)
     assert row.verify_compressions_mean == 2 and "no figure" in row.note  # 64 + 48 + 17 > 128
-    with pytest.raises(InputError, match=r"hybrid cannot be timed.*Ed25519"):
-        planned(hybrid="Ed25519")
+    stage = planned(hybrid="Ed25519", max_verify_ms=1e6)
+    assert stage.verdict == "not tested" and "arithmetic of Ed25519" in stage.reason
     device = {"base": "cortex-m4", "operations": {"Ed25519": 1_000_000}}
     alone = pqboot.cost("Ed25519", device=device, message_bytes=20000).verify_ms_mean[0]
     hybrid = record(device=device, hybrid="Ed25519", prehash="SHA2-512", set=LMS)
     assert hybrid["hybrid_ms"] == pytest.approx(alone)
+
+
+def test_a_digest_that_the_device_cannot_time_meets_no_deadline():
+    stage = planned(signs="digest", prehash="SHA2-384", device="fpga-lms", max_verify_ms=1e6)
+    assert stage.verdict == "not tested" and "no figure for SHA-512" in stage.reason
 
 
 def test_caliptra_walks_the_chains_of_lms_alone():
@@ -126,4 +130,5 @@ def test_a_lower_bound_meets_no_deadline_and_a_whole_time_is_ranked():
     for cycles, name in ((50_000, "ML-DSA-87"), (500_000, CALIPTRA_LMS)):
         timed = {"ML-DSA-87": {"cycles": cycles, "includes_hashing": True}}
         device = {"base": "caliptra", "operations": timed}
-        assert record(target="caliptra", device=device, max_verify_ms=1000)["name"] == name
+        keys = {"target": "caliptra", "max_verify_ms": 1000, "minimize": "verify_ms"}
+        assert record(device=device, **keys)["name"] == name

@@ -83,7 +83,7 @@ SPACES = {
     # A search of all shapes would drop its L2_H10 and L4_H5 sets for shorter or mixed ones.
     "a target": (
         {"device": "cortex-m4", "signatures": 2000, "flash_bytes_per_second": 1e6}
-        | {"signs": "digest", "prehash": "SHA2-256", "header_bytes": 128},
+        | {"signs": "digest", "prehash": "SHA2-256", "header_bytes": 128, "passes": 1},
         {"policy": "nist", "target": "wolfboot"},
         [name_of(each) for each in load_target("wolfboot").sets.names],
     ),
@@ -138,7 +138,7 @@ def chosen_score(job, stage):
 def test_one_stage(space):
     (job, keys, names), draw, fitted = SPACES[space], random.Random(space), 0
     table, base = table_of(job, names), JOB | job | FIXED | keys
-    base.pop("header_bytes", None)
+    base = {key: value for key, value in base.items() if key not in ("header_bytes", "passes")}
     for minimize in [*MINIMIZED] * 4:
         limits = limits_that_bind(fitting(table, base), draw)
         stage = base | limits | {"minimize": minimize}

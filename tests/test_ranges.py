@@ -118,18 +118,17 @@ def test_a_grid_gets_the_tops_of_its_sets(board):
     assert list(top(a, k)) == pytest.approx([top(*each) for each in zip(a, k, strict=True)])
 
 
-def test_a_changed_profile_keeps_only_the_ranges_that_still_hold(board):
+def test_a_changed_profile_keeps_its_ranges_but_for_sets_that_it_adds(board):
     assert board.changed(clock_mhz=48).accuracy == board.accuracy
-    assert not board.changed(sha256={"restores_state": False}).accuracy.rivals
+    assert board.changed(sha256={"restores_state": False}).accuracy == board.accuracy
     for base in (board, pqboot.load_device("pqm4")):
         other = base.changed(operations={"ecdsa-p256": 400_000, "RSA-2048": 100_000})
         assert pqboot.load_device(tomllib.loads(other.to_toml())) == other
         assert width("LMS256H10W4", other) == width("LMS256H10W4", base)
-        for name in ("ECDSA-P256", "RSA-2048"):
-            ours = record(name, other)
-            assert ours.verify_ms_high is None
-            top = Costs(pqboot.parameter_set(name), Workload(device=other)).verify_ms_high()
-            assert top >= 0.9999 * ours.verify_ms_bound * base.accuracy.margin
+        assert width("ECDSA-P256", other) == pytest.approx(width("ECDSA-P256", base), rel=0.01)
+        added = record("RSA-2048", other)
+        assert added.verify_ms_high is None
+        assert added.check_ms_high >= 0.9999 * added.verify_ms_bound * base.accuracy.margin
 
 
 def test_a_borrowed_price_has_no_range_but_the_rest_of_the_job_keeps_its_top(tmp_path):

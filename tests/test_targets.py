@@ -77,7 +77,6 @@ def test_nothing_fits_and_the_reason_is_the_true_one(keys, binding, reason, with
         ({"target": "opentitan", "hybrid": "none"}, "opentitan takes only ECDSA-P256"),
         ({"target": "caliptra", "signatures_per_image": 1}, "caliptra takes only 2"),
         ({"target": "wolfboot", "hybrid_rule": "either"}, "wolfboot takes only both"),
-        ({"target": "caliptra"}, "hybrid, for target caliptra, cannot be timed.*ECDSA-P384"),
         ({"target": "mcubot"}, "mcuboot"),
     ],
 )
@@ -125,7 +124,7 @@ def test_a_header_of_fixed_size_must_hold_the_signatures():
 def test_a_header_before_the_image_is_hashed_with_it():
     keys = {"device": "opentitan", "hybrid": "ECDSA-P256", "flash_bytes_per_second": 1e6}
     bare = planned(**keys, set="SLH-DSA-SHA2-128s", image_bytes=21024).recommended
-    assert planned(**keys, target="opentitan").recommended == bare
+    assert planned(**keys, target="opentitan", prehash="none").recommended == bare
 
 
 def test_what_else_is_shown_respects_the_target():

@@ -41,7 +41,16 @@ def cost(
     1        LMS256H15W4             2672
     """
     workload = Workload.parse(
-        *(signatures, message_bytes, prehash, cache_bytes, trials),
-        *(device, signer, rapid, optimize, overuse_signatures, passes),
+        signatures,
+        message_bytes,
+        prehash,
+        cache_bytes,
+        trials,
+        device,
+        signer,
+        rapid,
+        optimize,
+        overuse_signatures,
+        passes,
     )
     return to_frame(cost_records(parse_sets(sets), workload), words)

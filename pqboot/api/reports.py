@@ -12,8 +12,10 @@ from pqboot.base.progress import doing
 from pqboot.base.records import INLINE, Field, to_frame
 from pqboot.devices.profile import DeviceLike
 from pqboot.plan import ScenarioLike, StagePlan, load_scenario, make_plan
+from pqboot.plan.assumptions import Assumptions, assumptions
 from pqboot.plan.comparison import OnDevice, comparison_records
 from pqboot.plan.gates import steps
+from pqboot.plan.reasons import Fit
 from pqboot.plan.timing import StageCost
 from pqboot.render import comparison
 from pqboot.render.folder import Kind, check_output, publish, publish_files
@@ -28,6 +30,8 @@ if TYPE_CHECKING:
 class Recommendation:
     stage: Annotated[str, Field("Stage")]
     name: Annotated[None, Field("Set")]  # the record has it, if there is one
+    verdict: Annotated[Fit, Field("Verdict")]
+    assuming: Annotated[Assumptions, Field("Assuming")]
     record: Annotated[StageCost | None, INLINE]
     reason: Annotated[StagePlan, Field("Reason")]
 
@@ -45,8 +49,10 @@ class Report:
 
     @property
     def records(self) -> list[Recommendation]:
-        stages = self.content.plan.stages
-        return [Recommendation(each.stage.name, None, each.recommended, each) for each in stages]
+        return [
+            Recommendation(x.stage.name, None, x.verdict, assumptions(x), x.recommended, x)
+            for x in self.content.plan.stages
+        ]
 
     @property
     def recommended(self) -> "pd.DataFrame":

@@ -12,8 +12,9 @@ from pqboot.cli import common
 def command(scenario: str, output: Path, format_: str) -> None:
     """Recommend a set for each boot stage, and write the report.
 
-    SCENARIO is a file, or a name from `pqboot list scenarios`. The exit status is 1 when a stage
-    has no set that fits, so a team's CI can run this on its own scenario.
+    SCENARIO is a file, or a name from `pqboot list scenarios`. The exit status is 0 only if
+    every stage fits, and 1 if one does not fit or is not tested, so a team's CI can run this on
+    its own scenario.
 
     \b
     Example:

@@ -83,8 +83,8 @@ _OPTIONS = (
     click.option(
         "--max-verify-ms",
         metavar="T",
-        help="The deadline on --device, in milliseconds, for all the passes of a boot. It must hold "
-        "for all of a key's signatures, with 99.9% probability.",
+        help="The deadline on --device, in milliseconds, for all the passes of a boot. It must "
+        "hold for all of a key's signatures, with 99.9% probability.",
     ),
     click.option(
         "--max-sign-calls",

@@ -271,7 +271,10 @@ class Recorder:
         if not device.measured_with:
             return False
         try:
-            usage(Job.verifying(self._chosen, self._costs.verify_bill("mean"), device).bill, device.measured_with.kinds)
+            usage(
+                Job.verifying(self._chosen, self._costs.verify_bill("mean"), device).bill,
+                device.measured_with.kinds,
+            )
         except Unpriced:
             return True
         return False

@@ -12,7 +12,6 @@ from typing import Any
 from pqboot.base.documents import plain_keys
 from pqboot.base.numbers import CYCLES
 from pqboot.devices.hardware import Hardware, hardware_of, operations_by_set
-from pqboot.model.primitives import FUNCTIONS
 
 _ERROR_KEYS = {"worst_error", "rivals"}  # An [accuracy] table with one of these states an error.
 
@@ -58,7 +57,9 @@ def _merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
 def _newly_timed(before: Hardware, after: Hardware) -> list[str]:
     """Return the sets for which the base had no whole time, so that its error says nothing."""
     whole = {name for name, each in before.operations.items() if not each.partial}
-    changed = (name for name, each in after.operations.items() if each != before.operations.get(name))
+    changed = (
+        name for name, each in after.operations.items() if each != before.operations.get(name)
+    )
     return [name for name in changed if name not in whole]
 
 

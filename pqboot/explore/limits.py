@@ -9,6 +9,7 @@ import numpy as np
 from pqboot.explore.space import Column, Figure, Mask, Recorded
 
 _LEAST_MISS = 1e-300  # of a figure that equals a strict limit
+_UNKNOWN_MISS = 1e4  # It is farther than any known miss, and a sum with it still ranks the others.
 
 
 class Columns(Protocol):
@@ -46,7 +47,8 @@ class Limit:
         """How far each row is from the limit, as the logarithm of a ratio: 0 within it."""
         with np.errstate(divide="ignore", invalid="ignore"):
             ratio = np.log(table[self.column] / float(self.value))
-        distance = np.nan_to_num(-ratio if self.is_least else ratio, nan=np.inf, posinf=np.inf)
+        ratio = -ratio if self.is_least else ratio
+        distance = np.nan_to_num(ratio, nan=_UNKNOWN_MISS, posinf=_UNKNOWN_MISS)
         return np.where(self.passes(table), 0.0, np.maximum(distance, _LEAST_MISS))
 
 

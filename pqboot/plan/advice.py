@@ -9,6 +9,7 @@ import numpy as np
 from pqboot.base.numbers import SIGNATURES
 from pqboot.model.catalog import counted_bits, describe, name_of
 from pqboot.plan.choice import StagePlan
+from pqboot.plan.reasons import OverLimit
 
 DOMINANT_SHARE = 0.9
 # A signature is far smaller if it saves a quarter, and a few per cent of time are up to five.
@@ -43,12 +44,48 @@ class Reserve:
     stateful: bool
 
 
-Advice: TypeAlias = ImageDominates | OnlyMac | SmallerSignature | Reserve
+@dataclass(frozen=True)
+class HardeningShare:
+    """A stage misses its deadline, and repeats its check against glitches."""
+
+    share: float  # of the boot's time
+    one_pass_ms: float
+
+
+@dataclass(frozen=True)
+class UntestedRival:
+    """A set that would be chosen, were it not for limits that it cannot be tested against."""
+
+    name: str
+    signature_bytes: int
+    keys: tuple[str, ...]
+
+
+Advice: TypeAlias = (
+    ImageDominates | OnlyMac | HardeningShare | UntestedRival | SmallerSignature | Reserve
+)
+
+
+def _hardening(plan: StagePlan) -> Iterator[Advice]:
+    why, parts = plan.failure, plan.parts
+    if not isinstance(why, OverLimit) or not parts or not parts.hardening_ms:
+        return
+    if any(limit.column == "boot_ms_high" for limit, _ in why.miss.broken):
+        share = parts.hardening_ms / (parts.pass_ms + parts.hardening_ms)
+        yield HardeningShare(share, parts.pass_ms)
+
+
+def _untested_rival(plan: StagePlan) -> Iterator[Advice]:
+    if (row := plan.untested_rival) is not None:
+        options = plan.options
+        keys = dict.fromkeys(limit.key for limit in options.untested(row))
+        size = int(options["signature_bytes"][row])
+        yield UntestedRival(name_of(options.table.set_at(row)), size, tuple(keys))
 
 
 def _image(plan: StagePlan) -> Iterator[Advice]:
     options, row, parts = plan.options, plan.shown_row, plan.parts
-    if row is None or not parts or options.partial[row]:
+    if row is None or not parts or not parts.pass_ms or options.partial[row]:
         return
     if plan.stage.verify_at == "install":
         yield OnlyMac()
@@ -60,7 +97,7 @@ def _image(plan: StagePlan) -> Iterator[Advice]:
     rules = [rows for rule, rows in options.exclusions if rule.key != "set"]
     rivals = ~np.any(rules, axis=0) & options.secure & options.priced
     rivals[row] = True
-    if share >= DOMINANT_SHARE and (fastest := options.best(rivals, ["check_ms"])) is not None:
+    if share >= DOMINANT_SHARE and (fastest := options.least(rivals, ["check_ms"])) is not None:
         times, name = options["check_ms"], name_of(options.table.set_at(fastest))
         yield ImageDominates(share, with_flash, name, float(1 - times[fastest] / times[row]))
 
@@ -72,7 +109,7 @@ def _smaller(plan: StagePlan, row: int) -> Iterator[Advice]:
     # With one verifier the set changes at every stage, so it must cost little at each.
     for each in plan.chain.stages if plan.chain.one_verifier else [options]:
         among &= (own := each["ranked_ms"]) <= LITTLE_SLOWER * own[row]
-    if (found := plan.best_that_fits(among, ("signature_bytes", "check_ms"))) is not None:
+    if (found := plan.least_that_fits(among, ("signature_bytes", "check_ms"))) is not None:
         yield SmallerSignature(
             name_of(options.table.set_at(found)),
             int(sizes[found]),
@@ -99,7 +136,7 @@ def _most_signatures(plan: StagePlan, row: int) -> int | None:
 
 
 def advice(plan: StagePlan) -> list[Advice]:
-    found = list(_image(plan))
+    found = [*_untested_rival(plan), *_hardening(plan), *_image(plan)]
     if (row := plan.row) is not None:
         found += _smaller(plan, row)
         stateful = bool(plan.options.stateful[row])

@@ -1,5 +1,6 @@
 """What else a stage could use: the best of each family, and what it would save."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,11 +10,11 @@ import numpy as np
 
 from pqboot.base.figures import signed
 from pqboot.base.records import INLINE, Field, counted, estimated
-from pqboot.explore.space import Figure, Mask
+from pqboot.explore.space import Mask
 from pqboot.model import catalog
 from pqboot.plan.choice import StagePlan
-from pqboot.plan.options import Options
-from pqboot.plan.reasons import NoTimes, RuledOut, Standing, Verdict
+from pqboot.plan.options import FASTEST, SMALLEST
+from pqboot.plan.reasons import NoTimes, Standing, Verdict
 from pqboot.plan.timing import StageCost, stage_record
 
 _Verdict = Annotated[Verdict, Field("Verdict")]
@@ -56,14 +57,23 @@ def _best_of(plan: StagePlan, among: Mask) -> int | None:
     return miss.row if (miss := options.nearest(secure)) else None
 
 
+def _weighed(plan: StagePlan, row: int) -> Verdict:
+    options, obstacles = plan.options, plan.obstacles(row)
+    if not options.priced[row]:
+        its_row = np.arange(len(options.table)) == row
+        obstacles = [*obstacles, NoTimes(tuple(options.why_unknown("check_ms", its_row)))]
+    return Verdict(Standing.WEIGHED, obstacles)
+
+
 def _beside(plan: StagePlan, row: int) -> tuple[StageCost, Saving, Verdict]:
     options, saving = plan.options, Saving()
     if plan.row is not None:
         columns = options["signature_bytes"], options["check_ms"]
-        saving = Saving(*(float(each[plan.row] - each[row]) for each in columns))
+        savings = (float(each[plan.row] - each[row]) for each in columns)
+        saving = Saving(*(None if math.isnan(each) else each for each in savings))
     if row == plan.row:
         return options.record(row), saving, Verdict(Standing.RECOMMENDED)
-    return options.record(row), saving, Verdict(Standing.WEIGHED, plan.obstacles(row))
+    return options.record(row), saving, _weighed(plan, row)
 
 
 def alternatives(plan: StagePlan) -> list[Alternative]:
@@ -81,13 +91,12 @@ def alternatives(plan: StagePlan) -> list[Alternative]:
     def having(status: str) -> Mask:
         return usable & table.where(lambda family: family.status == status)
 
-    by_time = plan.stage.minimize == "verify_ms"
-    virtue = "Smallest" if by_time else "Fastest"
-    other: Figure = "signature_bytes" if by_time else "ranked_ms"
     rows = {
         "Recommended": plan.row,
         "Nearest": plan.nearest_row,
-        f"{virtue} that fits": plan.best_that_fits(objective=(other, *options.objective)),
+        "Fastest that fits": plan.least_that_fits(options.priced, FASTEST),
+        "Smallest that fits": plan.least_that_fits(options.allowed, SMALLEST),
+        "Best but for a limit on signing": plan.untested_rival,
         **{
             f"Best {status}": _best_of(plan, having(status))
             for status in ("approved", "draft", "custom")
@@ -106,13 +115,12 @@ def alternatives(plan: StagePlan) -> list[Alternative]:
     ]
 
 
-def _unranked(name: str, options: Options, among: Mask) -> BestOfFamily:
+def _unranked(name: str, plan: StagePlan, among: Mask) -> BestOfFamily:
     """A family with no set that is both secure enough and priced."""
-    if (row := options.best(among & options.secure, ["signature_bytes"])) is None:
+    options = plan.options
+    if (row := options.least(among & options.secure, ["signature_bytes"])) is None:
         return BestOfFamily(name, None, None, Verdict(Standing.TOO_WEAK))
-    rules = [each for each in options.obstacles(row) if isinstance(each, RuledOut)]
-    why = NoTimes(tuple(options.table.why_unknown("verify_ms_bound", np.arange(len(among)) == row)))
-    return BestOfFamily(name, options.record(row), None, Verdict(Standing.WEIGHED, [*rules, why]))
+    return BestOfFamily(name, options.record(row), None, _weighed(plan, row))
 
 
 def _baselines(plan: StagePlan) -> Iterator[BestOfFamily]:
@@ -134,6 +142,6 @@ def ranking(plan: StagePlan) -> list[BestOfFamily]:
     ranked = sorted(rows, key=lambda name: figures[rows[name]])
     return [
         *(BestOfFamily(name, *_beside(plan, rows[name])) for name in ranked),
-        *(_unranked(name, options, masks[name]) for name in masks if name not in rows),
+        *(_unranked(name, plan, masks[name]) for name in masks if name not in rows),
         *_baselines(plan),
     ]

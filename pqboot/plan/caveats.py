@@ -16,12 +16,14 @@ class Caveat(Enum):
     OTHER_VERIFIER = auto()
     PARTIAL_TIME = auto()
     PARTIAL_RIVAL = auto()
+    NO_TIME = auto()
     NO_RANGE = auto()
     NOT_RUN = auto()
     ESTIMATE_OFF = auto()
     LEFT_OUT = auto()
     CLOSE_SECOND = auto()
     HARDENING_LEFT_OUT = auto()
+    ONE_PASS = auto()
     UNTIMED_SETS = auto()
     INDEPENDENT_KEYS = auto()
     TWO_LEVELS = auto()
@@ -44,22 +46,24 @@ def _about_the_set(plan: StagePlan) -> dict[Caveat, object]:
     if not (chosen := plan.chosen) or not (record := plan.recommended):
         return {}
     stage, cost, signer = plan.stage, record.cost, record.cost.signer
-    assert cost.times and record.time and signer
+    assert cost.times and signer
     top, rival, verifier = cost.times.verify_ms_high, plan.rival, plan.verifier
     rival_ms = math.inf if rival is None else plan.options["verify_ms_bound"][rival]
     pauses = (signer.sign_seconds_max or 0) > (stage.limits.max_sign_seconds or math.inf)
-    is_partial = plan.options.partial[plan.row]
+    is_partial, time = plan.options.partial[plan.row], record.time
     return {
         Caveat.OTHER_VERIFIER: stage.target and stage.builds,
         Caveat.PARTIAL_TIME: is_partial,
         Caveat.PARTIAL_RIVAL: not is_partial and plan.partial_rival is not None,
-        Caveat.NO_RANGE: top is None and not is_partial,
+        Caveat.NO_TIME: None in (time.check_ms, time.boot_ms),
+        Caveat.NO_RANGE: time.check_ms and not time.check_ms_high and not is_partial,
         Caveat.NOT_RUN: verifier and not verifier.cycles,
         Caveat.ESTIMATE_OFF: verifier and abs(verifier.estimate_error or 0) > MOST_ESTIMATE_ERROR,
         Caveat.LEFT_OUT: verifier and verifier.left_out,
         Caveat.CLOSE_SECOND: top and rival_ms <= top,
-        Caveat.HARDENING_LEFT_OUT: record.time.hardening_ms and not stage.counts_hardening,
-        Caveat.UNTIMED_SETS: plan.untimed.any(),
+        Caveat.HARDENING_LEFT_OUT: time.hardening_ms and not stage.counts_hardening,
+        Caveat.ONE_PASS: stage.builds and not stage.build.hardening and stage.passes == 1,
+        Caveat.UNTIMED_SETS: time.check_ms and plan.untimed.any(),
         Caveat.INDEPENDENT_KEYS: record.redundancy is Redundancy.INDEPENDENT_KEYS,
         Caveat.TWO_LEVELS: record.redundancy is Redundancy.TWO_LEVELS,
         Caveat.SUB_TREES: record.redundancy is Redundancy.SUB_TREES,
@@ -71,9 +75,9 @@ def _about_the_set(plan: StagePlan) -> dict[Caveat, object]:
         Caveat.WEAK_PREHASH: stage.verifier_prehash
         and chosen.is_weakened_by(stage.verifier_prehash),
         Caveat.WEAK_DIGEST: stage.digest and stage.digest.collision_bits < counted_bits(chosen, 1),
-        Caveat.EITHER_HALF: stage.hybrid and stage.hybrid_rule == "either",
+        Caveat.EITHER_HALF: stage.classical_half_is_enough,
         Caveat.KNOWN_ATTACK: chosen.known_attack,
-        Caveat.UNDER_128_BITS: cost.security_bits < 128,
+        Caveat.UNDER_128_BITS: cost.security_bits < 128 and not stage.classical_half_is_enough,
     }
 
 
@@ -83,6 +87,8 @@ def caveats(plan: StagePlan) -> list[Caveat]:
         Caveat.PROVISIONAL: plan.stage.target and plan.stage.target.provisional,
         **_about_the_set(plan),
         Caveat.GAVE_UP_BUILDING: (options.footprints.given_up & options.within_limits).any(),
-        Caveat.GAVE_UP_CHOOSING: plan.joint and plan.joint.unproven and not plan.place,
+        Caveat.GAVE_UP_CHOOSING: plan.joint
+        and plan.joint.unproven
+        and options is plan.chain.stages[0],
     }
     return [each for each in applies if applies[each]]

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,8 +11,8 @@ from pqboot.explore.front import first, front
 from pqboot.explore.limits import Limit, Miss, most, nearest, within
 from pqboot.explore.space import Column, Figure, Mask, Rows
 from pqboot.plan.knapsack import ROUNDING, Matrix, pack
-from pqboot.plan.options import Options
-from pqboot.plan.reasons import Broken, FailsElsewhere, Obstacle, Untested
+from pqboot.plan.options import SMALLEST, Options
+from pqboot.plan.reasons import Broken, FailsElsewhere, Obstacle
 from pqboot.plan.scenario import Scenario
 
 
@@ -33,37 +34,51 @@ class Joint:
     unproven: float | None = None
 
 
+class Aim(NamedTuple):
+    """What one stage makes least in a choice for the whole chain, and among which of its rows."""
+
+    options: Options
+    objective: tuple[Figure, ...]
+    among: Mask | bool = True
+
+    @property
+    def rows(self) -> Mask:
+        return self.options.fitting & self.among
+
+    @property
+    def figures(self) -> Column:
+        return self.options[self.objective[0]]
+
+
+def _weights(aims: Sequence[Aim]) -> list[float]:
+    """Objectives add up as they are if they share a unit, and else as ratios to their best."""
+    if len({aim.objective for aim in aims}) == 1:
+        return [1.0] * len(aims)
+    rows = (aim.options.least_in_size_limits(aim.rows, aim.objective) for aim in aims)
+    bests = (float(aim.figures[row]) for aim, row in zip(aims, rows, strict=True))
+    return [1 / best if best > 0 else 1.0 for best in bests]
+
+
 class Chain:
-    """The stages of a scenario. Under `one_verifier` they share their rows."""
+    """Stages of a scenario, and its rules about them. Under `one_verifier` they share rows."""
 
     def __init__(self, scenario: Scenario, stages: Sequence[Options]) -> None:
         self.stages, self.one_verifier = stages, scenario.one_verifier
         self.stated = chain_limits(scenario)
         self._limits = [replace(each, value=each.value * (1 + ROUNDING)) for each in self.stated]
         self._columns = [limit.column for limit in self.stated]
-        self._fronts: dict[int, tuple[int, Rows, Matrix]] = {}
+        self.is_whole = len(stages) == len(scenario.stages)
 
     @property
     def rules(self) -> list[str]:
-        return ["one_verifier"] * self.one_verifier + [limit.key for limit in self.stated]
+        keys = [limit.key for limit in self.stated]
+        return ["one_verifier", *keys] if self.one_verifier else keys
 
-    def _weights(self) -> list[float]:
-        """Objectives add up as they are if they share a unit, and else as ratios to their best."""
-        if len({options.objective for options in self.stages}) == 1:
-            return [1.0] * len(self.stages)
-        bests = (float(each[each.objective[0]][each.best_alone]) for each in self.stages)
-        return [1 / best if best > 0 else 1.0 for best in bests]
-
-    def _front(self, place: int) -> tuple[Rows, Matrix]:
-        """A stage's options that no other beats. It changes only when a verifier is refused."""
-        options = self.stages[place]
-        refused = int(options.footprints.refused.sum())
-        if place not in self._fronts or self._fronts[place][0] != refused:
-            names = [options.objective[0], *self._columns]
-            rows = front(options, names, options.fitting)
-            figures = np.column_stack([options[name][rows] for name in names])
-            self._fronts[place] = refused, rows, figures
-        return self._fronts[place][1:]
+    def _front(self, aim: Aim) -> tuple[Rows, Matrix]:
+        """Return a stage's rows that no other beats, and their objective and limited figures."""
+        names = [aim.objective[0], *self._columns]
+        rows = front(aim.options, names, aim.rows)
+        return rows, np.column_stack([aim.options[name][rows] for name in names])
 
     def _totals(self, rows: Sequence[int]) -> dict[Figure, Column]:
         pairs = list(zip(self.stages, rows, strict=True))
@@ -80,8 +95,10 @@ class Chain:
         assert miss
         return miss
 
-    def _any_sets(self, weights: Sequence[float]) -> Joint:
-        rows, figures = zip(*map(self._front, range(len(self.stages))), strict=True)
+    def _any_sets(
+        self, aims: Sequence[Aim], fronts: Sequence[tuple[Rows, Matrix]], weights: Sequence[float]
+    ) -> Joint:
+        rows, figures = zip(*fronts, strict=True)
         scores = [each[:, 0] * weight for each, weight in zip(figures, weights, strict=True)]
         # An unknown costs more than any chain of known scores.
         unknown = 1 + sum(np.nan_to_num(each).max() for each in scores)
@@ -97,7 +114,7 @@ class Chain:
         if (best := pack(scored, limits)).picks is not None:
             score = sum(each[pick, 0] for each, pick in zip(scored, best.picks, strict=True))
             unproven = None if best.is_exact else 1 - best.least_score / score
-            return Joint(self._polished(rows_of(best.picks)), unproven=unproven)
+            return Joint(self._polished(aims, rows_of(best.picks)), unproven=unproven)
         # The nearest chain keeps all limits but one if it can, and is as near that one as can be.
         uses = [each[:, 1:] for each in figures]
         near = [[int(np.argmin((each / limits).sum(axis=1))) for each in uses]]
@@ -108,61 +125,84 @@ class Chain:
         miss = self._miss(dict(zip(self._columns, totals.T, strict=True)), np.ones(len(near), bool))
         return Joint(rows_of(near[miss.row]), miss, None if best.is_exact else 1.0)
 
-    def _polished(self, rows: list[int]) -> list[int]:
+    def _polished(self, aims: Sequence[Aim], rows: list[int]) -> list[int]:
         """Among chains of the same score, each stage breaks ties as it would alone."""
-        for place, options in enumerate(self.stages):
-            row = options.best(options.fitting & self.room(place, rows))
+        for place, aim in enumerate(aims):
+            row = aim.options.least(aim.rows & self.room(place, rows), aim.objective)
             rows[place] = rows[place] if row is None else row
         return rows
 
-    def _one_set(self, weights: Sequence[float]) -> Joint | None:
-        pairs = list(zip(self.stages, weights, strict=True))
-        if not (fitting := np.all([each.fitting for each in self.stages], axis=0)).any():
+    def _one_set(self, aims: Sequence[Aim], weights: Sequence[float]) -> Joint | None:
+        if not (fitting := np.all([aim.rows for aim in aims], axis=0)).any():
             return None
-        ties = self.stages[0].objective[1:]
+        ties = aims[0].objective[1:]
         totals = self._sums({*self._columns, *ties})
-        totals["score"] = np.sum([each[each.objective[0]] * weight for each, weight in pairs], 0)
-        if (
-            row := first(totals, ["score", *ties], within(totals, self._limits, fitting))
-        ) is not None:
-            return Joint([row] * len(pairs))
+        totals["score"] = np.sum([x.figures * w for x, w in zip(aims, weights, strict=True)], 0)
+        row = first(totals, ["score", *ties], within(totals, self._limits, fitting))
+        if row is not None:
+            return Joint([row] * len(aims))
         miss = self._miss(totals, fitting)
-        return Joint([miss.row] * len(pairs), miss)
+        return Joint([miss.row] * len(aims), miss)
 
-    def choose(self) -> Joint | None:
-        """None if a stage has no set that fits, or no one set fits them all."""
-        weights = self._weights()
-        while all(options.fitting.any() for options in self.stages):
-            joint = self._one_set(weights) if self.one_verifier else self._any_sets(weights)
-            pairs = zip(self.stages, joint.rows if joint else (), strict=False)
-            # A refusal takes rows out of its stage, so this ends.
-            if all([options.footprints.accepts(row) for options, row in pairs]):  # noqa: C419
+    def _choose(self, aims: Sequence[Aim]) -> Joint | None:
+        weights = _weights(aims)
+        fronts = [] if self.one_verifier else [self._front(aim) for aim in aims]
+        while all(aim.rows.any() for aim in aims):
+            if self.one_verifier:
+                joint = self._one_set(aims, weights)
+            else:
+                joint = self._any_sets(aims, fronts, weights)
+            rows = enumerate(joint.rows if joint else ())
+            refused = [
+                place for place, row in rows if not self.stages[place].footprints.accepts(row)
+            ]
+            if not refused:
                 return joint
+            # A refusal takes rows out of its stage, so this loop ends.
+            for place in refused if fronts else ():
+                fronts[place] = self._front(aims[place])
         return None
 
-    def _totals_with(self, place: int, rows: Sequence[int]) -> dict[Figure, Column]:
-        """The chain's totals for each row of one stage. The others follow it, or keep `rows`."""
+    def choose(self) -> Joint | None:
+        """Return a row for each stage, all of which have a set. None if no one set fits them all.
+
+        A balanced stage first asks for speed. It then takes the smallest signature that is nearly
+        as fast, as long as the chain keeps its limits and no other stage loses by it.
+        """
+        joint = self._choose([Aim(options, options.objective) for options in self.stages])
+        if not joint or joint.miss or not any(options.is_balanced for options in self.stages):
+            return joint
+        aims = [
+            Aim(each, SMALLEST if each.is_balanced else each.objective, each.as_good_as(row))
+            for each, row in zip(self.stages, joint.rows, strict=True)
+        ]
+        balanced = self._choose(aims)
+        if not balanced or balanced.miss:  # There were too many chains to find even the first.
+            return joint
+        return replace(balanced, unproven=joint.unproven or balanced.unproven)
+
+    def _totals_with(self, place: int, rows: Sequence[int] | None) -> dict[Figure, Column]:
+        """Return the totals for each row of one stage. The others follow it, or keep `rows`."""
+        own = self.stages[place]
+        if rows is None:
+            return {name: own[name] for name in self._columns}
         if self.one_verifier:
             return self._sums(self._columns)
-        own, totals = self.stages[place], self._totals(rows)
+        totals = self._totals(rows)
         return {name: totals[name] - own[name][rows[place]] + own[name] for name in self._columns}
 
     def room(self, place: int, rows: Sequence[int] | None) -> Mask:
-        """The rows of one stage that the chain allows, beside the other stages' `rows`."""
+        """Return the rows of one stage that the chain allows, beside the other stages' `rows`."""
         mask = np.full(len(self.stages[place].table), rows is not None or not self.rules)
         for other in self.stages if self.one_verifier else ():
             mask &= other.fitting
-        if rows is None or not self.stated:
-            return mask
         return within(self._totals_with(place, rows), self._limits, mask)
 
     def obstacles(self, place: int, rows: Sequence[int] | None, row: int) -> list[Obstacle]:
-        """What the chain has against a row that fits its own stage."""
+        """Return what the chain has against a row that fits its own stage."""
         for other in self.stages if self.one_verifier else ():
             if other.obstacles(row):
                 return [FailsElsewhere(other.stage.name)]
-        if rows is None:
-            return [Untested(limit) for limit in self.stated]
         totals = self._totals_with(place, rows)
         pairs = zip(self.stated, self._limits, strict=True)
         return [Broken(stated) for stated, limit in pairs if not limit.passes(totals)[row]]

@@ -7,23 +7,15 @@ from functools import cached_property
 import numpy as np
 
 from pqboot.base.progress import counting
-from pqboot.explore.limits import nearest
 from pqboot.explore.space import Figure, Mask, Proposal, enumerate_sets
 from pqboot.model.catalog import name_of
 from pqboot.model.parameter_set import ParameterSet
+from pqboot.model.sifting import settled
 from pqboot.plan.chain import Chain, Joint
-from pqboot.plan.options import Options
+from pqboot.plan.failures import why_none
+from pqboot.plan.options import ESTIMATES, FASTEST, Options
 from pqboot.plan.parts import Parts, boot_parts
-from pqboot.plan.reasons import (
-    ChainBroken,
-    Choice,
-    Failure,
-    NoShapes,
-    NoSharedSet,
-    NoTimes,
-    Obstacle,
-    OverLimit,
-)
+from pqboot.plan.reasons import Choice, Failure, Fit, NoSharedSet, NotTested, Obstacle, OverLimit
 from pqboot.plan.scenario import Scenario, ScenarioLike, load_scenario
 from pqboot.plan.stage import Stage
 from pqboot.plan.timing import StageCost
@@ -32,22 +24,29 @@ from pqboot.plan.verifier import Verifier
 
 @dataclass(frozen=True)
 class StagePlan:
-    """When nothing fits, `row` is None, and `nearest_row` is what came closest."""
+    """Unless the stage fits, `row` is None, and `nearest_row` is what came closest."""
 
-    chain: Chain = field(repr=False)
+    options: Options = field(repr=False)
     place: int
+    chain: Chain = field(repr=False)  # this stage, and the others that have a set of their own
     joint: Joint | None = field(repr=False)
     row: int | None
     failure: Failure | None = None
     nearest_row: int | None = None
 
     @property
-    def options(self) -> Options:
-        return self.chain.stages[self.place]
-
-    @property
     def stage(self) -> Stage:
         return self.options.stage
+
+    @property
+    def verdict(self) -> Fit:
+        """Return the stage's one verdict, which every table, page and file shows."""
+        if self.row is not None:
+            return Fit.FITS
+        gave_up = self.joint is not None and self.joint.unproven is not None
+        return (
+            Fit.NOT_TESTED if gave_up or isinstance(self.failure, NotTested) else Fit.DOES_NOT_FIT
+        )
 
     @property
     def binding(self) -> str | None:
@@ -67,25 +66,33 @@ class StagePlan:
 
     @property
     def fails_alone(self) -> bool:
-        """Whether it has no set even without the rules of the chain."""
-        return self.options.best_alone is None
+        """Return whether it has no set even without the rules of the chain."""
+        return self.row is None and self.options.best_alone is None
 
     @property
     def shown_row(self) -> int | None:
-        """The recommendation, or else the nearest set."""
+        """Return the recommendation, or else the nearest set."""
         return self.nearest_row if self.row is None else self.row
+
+    @property
+    def shown_set(self) -> ParameterSet | None:
+        return None if self.shown_row is None else self.options.table.set_at(self.shown_row)
+
+    @property
+    def shown(self) -> StageCost | None:
+        return self.recommended or self.nearest
 
     @cached_property
     def parts(self) -> Parts | None:
-        """Of the boot's time with the set that is shown."""
-        record = self.recommended or self.nearest
-        if self.shown_row is None or not record or not record.time:
+        """Return those of the boot's time with the set that is shown."""
+        if self.shown_row is None or not self.shown_set:
             return None
-        return boot_parts(self.built_stage, self.options.table.set_at(self.shown_row), record.time)
+        run_ms = self.options.runs.get(self.shown_row, 0)
+        return boot_parts(self.built_stage, self.shown_set, run_ms)
 
     @property
     def built_stage(self) -> Stage:
-        """With the build of the recommendation, or else of the nearest set."""
+        """Return the stage with the build of the recommendation, or else of the nearest set."""
         row = self.shown_row
         return self.stage if row is None else self.options.stage_at(row)
 
@@ -93,20 +100,21 @@ class StagePlan:
     def nearest(self) -> StageCost | None:
         return None if self.nearest_row is None else self.options.record(self.nearest_row)
 
+    @property
+    def _in_chain(self) -> tuple[int, list[int] | None]:
+        return self.chain.stages.index(self.options), self.joint.rows if self.joint else None
+
     @cached_property
     def room(self) -> Mask:
-        return self.chain.room(self.place, self.joint.rows if self.joint else None)
+        return self.chain.room(*self._in_chain)
 
     def obstacles(self, row: int) -> list[Obstacle]:
-        """Nothing, only if the row was tested against every limit and met it."""
-        rows = self.joint.rows if self.joint else None
-        return self.options.obstacles(row) or self.chain.obstacles(self.place, rows, row)
+        """Return the limits that this set misses or was not tested against."""
+        return self.options.obstacles(row) or self.chain.obstacles(*self._in_chain, row)
 
-    def best_that_fits(
-        self, among: Mask | bool = True, objective: Sequence[Figure] = ()
-    ) -> int | None:
+    def least_that_fits(self, among: Mask, objective: Sequence[Figure]) -> int | None:
         left = self.room & among
-        while (row := self.options.best(left & self.options.fitting, objective)) is not None:
+        while (row := self.options.least(left & self.options.fitting, objective)) is not None:
             if not self.obstacles(row):
                 return row
             left[row] = False
@@ -114,10 +122,27 @@ class StagePlan:
                 left &= ~other.footprints.refused
         return None
 
+    def best_that_fits(self, among: Mask) -> int | None:
+        return self.options.best(among, self.least_that_fits)
+
     @property
     def untimed(self) -> Mask:
-        """The allowed sets that could not be ranked."""
+        """Return the allowed sets that could not be ranked."""
         return self.options.allowed & self.options.secure & ~self.options.priced
+
+    @cached_property
+    def untested_rival(self) -> int | None:
+        """Return a set that would win if it could be tested against a limit on signing."""
+        options = self.options
+        untested = options.undecided & ~options.within_limits
+        if self.row is None or not untested.any():
+            return None
+        for limit in options.limits:
+            if limit not in options.signer_limits:
+                untested &= limit.passes(options)
+        among = (options.fitting | untested) & self.room
+        row = options.best(among, options.least_in_size_limits) if untested.any() else None
+        return row if row is not None and untested[row] else None
 
     def _has_rivals(self, among: Mask) -> bool:
         """A set has a row for each build, and a grid may repeat it, so rows do not tell."""
@@ -126,31 +151,33 @@ class StagePlan:
 
     @cached_property
     def grounds(self) -> Choice:
-        options = self.options
-        assert self.row is not None
+        options, row, alone = self.options, self.row, self.options.best_alone
+        assert row is not None and alone is not None
         if self.stage.set:
             return Choice.NAMED
-        if not self._has_rivals(options.allowed & options.secure & options.priced):
+        if options.priced[row] and not self._has_rivals(
+            options.allowed & options.secure & options.priced
+        ):
             return Choice.ONLY_TIMED if self.untimed.any() else Choice.ONLY_FITTING
         if self.chain.one_verifier:
             return Choice.SHARED
-        figures = options[options.objective[0]]
-        if (alone := figures[options.best_alone]) < figures[self.row] or (
-            np.isnan(figures[self.row]) and not np.isnan(alone)
-        ):
+        if options.table.set_at(alone) != self.chosen:
             return Choice.CONCEDED
         if not self._has_rivals(options.fitting):
             return Choice.ONLY_FITTING
-        if np.isnan(figures[self.row]):
+        figures = options[options.objective[0]]
+        if np.isnan(figures[row]):
             return Choice.UNRANKED
-        unknown = self.untimed | (options.fitting & np.isnan(figures))
+        if self.untested_rival is not None:
+            return Choice.BEST_OF_THE_TESTED
+        unknown = (self.untimed & ~options.fitting) | (options.fitting & np.isnan(figures))
         return Choice.BEST_OF_THE_TIMED if unknown.any() else Choice.BEST
 
     @cached_property
     def partial_rival(self) -> int | None:
         """A set that fits and might be the faster, but whose time is only a lower bound."""
         options = self.options
-        if self.stage.minimize != "verify_ms" or self.row is None or not options.partial.any():
+        if options.objective != FASTEST or self.row is None or not options.partial.any():
             return None
         may_win = options["check_ms"] < options["check_ms"][self.row]
         return self.best_that_fits(options.partial & may_win)
@@ -179,38 +206,27 @@ class Plan:
 
     @property
     def fits(self) -> bool:
-        return all(stage.row is not None for stage in self.stages)
+        return self.verdict is Fit.FITS
+
+    @property
+    def verdict(self) -> Fit:
+        """Return the worst verdict of any stage."""
+        verdicts = {stage.verdict for stage in self.stages}
+        return next(x for x in (Fit.DOES_NOT_FIT, Fit.NOT_TESTED, Fit.FITS) if x in verdicts)
 
     def total(self, column: Figure) -> float | None:
-        """Over the chain: `boot_ms`, `boot_ms_high`, `signature_bytes` or `public_key_bytes`."""
+        """Return the sum of `boot_ms`, `boot_ms_high`, `signature_bytes` or `public_key_bytes`.
+
+        It is None unless the chain fits and every stage has that figure.
+        """
         if not self.fits:
             return None
-        return float(sum(stage.options[column][stage.row] for stage in self.stages))
-
-
-def _why_none(options: Options) -> tuple[Failure, int | None]:
-    """What binds a stage that has no set, and the nearest row."""
-    table, left = options.table, options.asked_for.copy()
-    if not left.any():
-        return NoShapes(), None
-    for rule, rows in options.exclusions:
-        if not (left & ~rows).any():
-            return rule, miss.row if (miss := options.nearest(left)) else None
-        left &= ~rows
-    # If only unpriced sets are secure enough, the profile is what binds.
-    if (secure := left & options.secure).any() and not (secure & options.priced).any():
-        left = secure
-    if not (miss := options.nearest(left)):
-        return NoTimes(tuple(table.why_unknown("verify_ms_bound", left))), None
-    if not miss.broken:
-        built = left & options.within_limits & options.footprints.measured
-        miss = nearest(options, options.footprints.limits, built, options.objective[0])
-        assert miss
-    columns = (limit.column for limit, value in miss.broken if np.isnan(value))
-    its_row = np.arange(len(table)) == miss.row
-    unknown = [why for column in columns for why in options.why_unknown(column, its_row)]
-    name = name_of(table.set_at(miss.row))
-    return OverLimit(miss, (name,), unknown=tuple(dict.fromkeys(unknown))), miss.row
+        if column == "boot_ms":  # A run may have corrected a stage's estimate.
+            times = [x.recommended.time.boot_ms if x.recommended else None for x in self.stages]
+            figures = np.array(times, float)
+        else:
+            figures = np.array([stage.options[column][stage.row] for stage in self.stages])
+        return None if np.isnan(figures).any() else float(figures.sum())
 
 
 def _sets(stages: Sequence[Stage], with_ruled_out: bool) -> list[Proposal]:
@@ -242,28 +258,58 @@ def _proposals(stages: Sequence[Stage], with_ruled_out: bool) -> list[Proposal]:
     return [each._replace(optimize=optimize) for optimize in builds for each in sets] or sets
 
 
-def _plans(chain: Chain) -> list[StagePlan]:
-    stages = list(enumerate(chain.stages))
-    failed = [options for options in chain.stages if options.best_alone is None]
-    joint = chain.choose() if chain.rules and not failed else None
-    if joint and not joint.miss:
-        return [StagePlan(chain, place, joint, joint.rows[place]) for place, _ in stages]
-    if joint and joint.miss:
-        names = (name_of(options.table.set_at(joint.rows[place])) for place, options in stages)
-        over = OverLimit(joint.miss, tuple(names), is_chain=True)
-        return [
-            StagePlan(chain, place, joint, None, over, joint.rows[place]) for place, _ in stages
-        ]
+def _merit(options: Options) -> tuple[float, ...]:
+    """Return a key by which the best of several forms of one stage comes first."""
+    row = options.least_in_size_limits(options.fitting, options.objective)
+    if row is None:
+        return (1 if options.undecided.any() else 2,)
+    return 0, *settled(np.array([options[name][row] for name in options.objective]))
+
+
+def _with_best_prehash(stage: Stage, total_ms: float | None) -> Stage:
+    """Where a target takes several digests and the stage names none, each is tried.
+
+    Otherwise a looser policy, which allows a slower digest too, could make the stage worse.
+    """
+    if len(stage.prehash_choices) < 2:
+        return stage
+    forms = [stage.model_copy(update={"prehash": each}) for each in stage.prehash_choices]
+    tried = (Options(each, _proposals([each], with_ruled_out=False), total_ms) for each in forms)
+    return min(tried, key=_merit).stage
+
+
+def _plans(scenario: Scenario, stages: Sequence[Options]) -> list[StagePlan]:
+    """A stage that has no set takes none from the others: the chain's rules apply to the rest."""
+    chain = Chain(scenario, [options for options in stages if options.best_alone is not None])
+    joint = chain.choose() if chain.rules and chain.stages else None
     plans = []
-    for place, options in stages:
-        if (row := options.best_alone) is None:
-            plans.append(StagePlan(chain, place, None, None, *_why_none(options)))
-        elif chain.rules:
-            why = ChainBroken(chain.rules[0], failed[0].stage.name) if failed else NoSharedSet()
-            plans.append(StagePlan(chain, place, None, None, why, row))
+    for place, options in enumerate(stages):
+        if options.best_alone is None:
+            beside_it = Chain(scenario, [options, *chain.stages])
+            plans.append(StagePlan(options, place, beside_it, None, None, *why_none(options)))
+        elif not chain.rules:
+            plans.append(StagePlan(options, place, chain, None, options.best_alone))
+        elif not joint:
+            why = NoSharedSet()
+            plans.append(StagePlan(options, place, chain, None, None, why, options.best_alone))
+        elif not joint.miss:
+            row = joint.rows[chain.stages.index(options)]
+            plans.append(StagePlan(options, place, chain, joint, row))
         else:
-            plans.append(StagePlan(chain, place, None, row))
+            pairs = zip(chain.stages, joint.rows, strict=True)
+            names = tuple(name_of(each.table.set_at(row)) for each, row in pairs)
+            over, row = (
+                OverLimit(joint.miss, names, is_chain=True),
+                joint.rows[chain.stages.index(options)],
+            )
+            plans.append(StagePlan(options, place, chain, joint, None, over, row))
     return plans
+
+
+def _needs_a_run(plan: StagePlan) -> bool:
+    """Return whether a run of the stage's verifier could change its verdict or its time."""
+    has_deadline = any(limit.column in ESTIMATES for limit in plan.options.limits)
+    return has_deadline or plan.stage.is_on_other_cpu
 
 
 def make_plan(scenario: ScenarioLike, with_ruled_out: bool = True, run: bool = True) -> Plan:
@@ -275,15 +321,17 @@ def make_plan(scenario: ScenarioLike, with_ruled_out: bool = True, run: bool = T
     'LMS_SHA256_M32_H15/LMOTS_SHA256_N32_W8'
     """
     scenario = load_scenario(scenario)
-    shared = _proposals(scenario.stages, with_ruled_out) if scenario.one_verifier else None
+    forms = [_with_best_prehash(stage, scenario.max_total_ms) for stage in scenario.stages]
+    shared = _proposals(forms, with_ruled_out) if scenario.one_verifier else None
     stages = []
-    for stage in counting("Searching", scenario.stages):
+    for stage in counting("Searching", forms):
         proposals = shared or _proposals([stage], with_ruled_out)
         stages.append(Options(stage, proposals, scenario.max_total_ms))
         _ = stages[-1].best_alone  # the long step, taken here so that the bar shows it
     while True:
-        plans = _plans(Chain(scenario, stages))
-        winners = [(each.options, each.row) for each in plans if run and each.row is not None]
+        plans = _plans(scenario, stages)
+        winners = [(x.options, x.row) for x in plans if x.row is not None and _needs_a_run(x)]
+        winners = winners if run else []
         runs = [options.confirms(row) for options, row in counting("Running verifiers", winners)]
         if all(runs):
             return Plan(scenario, tuple(plans))

@@ -1,7 +1,7 @@
 """One scenario on several devices: what would other hardware buy, and would the choice change?"""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Annotated
 
 from pqboot.base.errors import InputError
@@ -9,8 +9,9 @@ from pqboot.base.progress import counting
 from pqboot.base.records import Field, counted, estimated
 from pqboot.devices.names import distinct
 from pqboot.devices.profile import Device, DeviceLike, load_device
+from pqboot.plan.assumptions import Assumptions, assumptions
 from pqboot.plan.choice import Plan, make_plan
-from pqboot.plan.reasons import Failure
+from pqboot.plan.reasons import Failure, Fit
 from pqboot.plan.scenario import ScenarioLike
 from pqboot.plan.timing import StageCost, stage_record
 
@@ -19,8 +20,12 @@ from pqboot.plan.timing import StageCost, stage_record
 class OnDevice:
     stage: Annotated[str, Field("Stage")]
     device: Annotated[str, Field("Device")]
+    clock_mhz: Annotated[float, Field("Clock", "MHz")]
     code: Annotated[str, Field("Whose code")]
     hardening: Annotated[str, Field("Hardening")]
+    passes: Annotated[int, Field("Passes")]
+    verdict: Annotated[Fit, Field("Verdict")]
+    assuming: Annotated[Assumptions, Field("Assuming")]
     name: Annotated[str | None, Field("Best set there")]
     signature_bytes: Annotated[int | None, counted("Signature", "bytes")]
     check_ms: Annotated[float | None, estimated("Time", "ms")]
@@ -35,27 +40,31 @@ class OnDevice:
 
 
 def _check_ms(record: StageCost | None) -> float | None:
-    return record.time.check_ms if record and record.time else None
+    return record.time.check_ms if record else None
 
 
 def _rows(base: Plan, other: Plan) -> Iterator[OnDevice]:
     for own, there in zip(base.stages, other.stages, strict=True):
-        stage, shown = there.built_stage, there.recommended or there.nearest
+        stage, shown = there.built_stage, there.shown
         record, is_same = there.recommended, there.chosen == own.chosen
         same_set = record if is_same or not own.chosen else stage_record(stage, own.chosen)
         own_ms, best_ms = _check_ms(own.recommended), _check_ms(record)
         yield OnDevice(
             own.stage.name,
             stage.device.name,
+            stage.device.clock_mhz,
             f"pqboot, {stage.builds[0]}" if stage.builds else "other",
             stage.hardening,
+            stage.timed_passes,
+            there.verdict,
+            assumptions(there),
             record.cost.name if record else None,
             record.cost.signature_bytes if record else None,
             best_ms,
             _check_ms(same_set) if own.chosen else None,
             own_ms / best_ms if own_ms and best_ms else None,
             not is_same if record else None,
-            shown.time.boot_ms if shown and shown.time else None,
+            shown.time.boot_ms if shown else None,
             stage.device.area.gate_equivalents if stage.device.area else None,
             there.failure,
             stage.device,
@@ -65,16 +74,18 @@ def _rows(base: Plan, other: Plan) -> Iterator[OnDevice]:
 
 def comparison(plan: Plan, devices: Iterable[Device]) -> list[OnDevice]:
     """Stage by stage, with the scenario's own device first."""
-    own = [stage.device for stage in plan.scenario.stages]
+    stages = plan.scenario.stages
     # Where the stages have several devices, even one of those makes another scenario.
-    others = [each for each in devices if any(each != one for one in own)]
-    unasked = [each for each in own if each not in others]
-    named = distinct([*unasked, *others])[len(distinct(unasked)) :]
+    others = [
+        x for x in dict.fromkeys(devices) if any(x not in (s.profile, s.device) for s in stages)
+    ]
+    unasked = [stage.profile for stage in stages if stage.profile not in others]
+    names = [each.name for each in distinct([*unasked, *others])[len(distinct(unasked)) :]]
     columns = [list(_rows(plan, plan))]
-    for device in counting("Comparing devices", named):
+    for device, name in counting("Comparing devices", list(zip(others, names, strict=True))):
         # Each plan is let go once it has been read, since a long chain's takes much memory.
-        there = make_plan(plan.scenario.on(device), with_ruled_out=False, run=False)
-        columns.append(list(_rows(plan, there)))
+        there = make_plan(plan.scenario.on(device), with_ruled_out=False)
+        columns.append([replace(row, device=name) for row in _rows(plan, there)])
     return [row for rows in zip(*columns, strict=True) for row in rows]
 
 

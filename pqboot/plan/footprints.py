@@ -4,14 +4,19 @@ from collections.abc import Hashable
 
 import numpy as np
 
-from pqboot.explore.limits import most
+from pqboot import rom
+from pqboot.devices.pricing import Lack, Unpriced
+from pqboot.explore.limits import Limit, most
 from pqboot.explore.space import Candidates, Column, Family, Figure, Mask
+from pqboot.model.grids import axis
 from pqboot.plan.stage import Stage
-from pqboot.plan.verifier import design_of, measured_footprint
+from pqboot.plan.verifier import added_bytes, measured_footprint, whole_design_of
+from pqboot.rom.design import Design
 
-# Sets of one design compile from the same code, with other constants. None is smaller than this
-# share of another: tests/test_plan_cases.py samples that.
-LEAST_SHARE = {"code_bytes": 0.9, "stack_bytes": 0.6, "ram_bytes": 0.6}
+# Sets of one design compile from the same code, with other constants. Once the buffers that grow
+# with their parameters are set aside, none is smaller than this share of another. A test samples
+# the extremes of each design.
+_LEAST_SHARE = {"code_bytes": 0.9, "stack_bytes": 0.6, "ram_bytes": 0.6}
 # A build takes half a second. Past this many of sets that have no name, a design that has been
 # too large is given up, and the report says so.
 MOST_UNNAMED_BUILDS = 100
@@ -24,10 +29,34 @@ def _code_of(family: Family) -> Hashable:
     return trees.scheme, trees.n, trees.code_variant, family.optimize
 
 
+def _buffer_bytes(design: Design) -> int:
+    """Return an upper bound on the buffers whose size follows from the set's parameters."""
+    if not (trees := design.chosen.hash_based):
+        return 0
+    n, k = trees.n, trees.fors_trees
+    size = trees.digest_bytes
+    if trees.scheme == "hss":  # Both sides of the comparison hold a root for each level.
+        size += 2 * n * trees.trees
+    if "auth_nodes" in design.fields:  # PORS+FP numbers its leaves, and a node may wait for each.
+        size += k * (n + 8)
+    whole_key = n * max(k, *(key.len + 4 for key in trees.one_time_keys))
+    if k and design.fields["robust"]:  # SPHINCS+ masks a whole key before it hashes it.
+        size += whole_key
+    if design.one_state_hashes:  # The key waits in RAM until the engine is free.
+        size += whole_key
+    return size
+
+
+def least_of_its_design(design: Design, column: str, size: int) -> float:
+    """Return a size below which no set of this design comes, given that this one has `size`."""
+    buffers = 0 if column == "code_bytes" else _buffer_bytes(design)
+    return _LEAST_SHARE[column] * (size - buffers)
+
+
 class Footprints:
     """The columns of code, stack and RAM, filled in only for rows that could be chosen.
 
-    Where the device times other code, they stay unknown.
+    They hold all that is known of the stage's needs. Where a part is not known, `untested` says so.
     """
 
     def __init__(self, stage: Stage, table: Candidates) -> None:
@@ -37,9 +66,22 @@ class Footprints:
             *most("max_stack_bytes", "stack_bytes", stage.limits.max_stack_bytes),
             *most("max_ram_bytes", "ram_bytes", stage.limits.max_ram_bytes),
         ]
+        self._can_build = bool(self.limits and stage.builds) and rom.available()
+        self.untested = {x: why for x in self.limits if (why := self._why_untested(x))}
         self._columns = {limit.column: np.full(len(table), np.nan) for limit in self.limits}
         self.measured, self.too_large, self.given_up = np.zeros((3, len(table)), bool)
         self._unnamed_builds = 0
+
+    def _why_untested(self, limit: Limit) -> Unpriced | None:
+        """Return why no set can be shown to meet this limit, if that is so."""
+        stage = self._stage
+        if not stage.builds:
+            return Unpriced(Lack.OTHER_CODE)
+        if not self._can_build:
+            return Unpriced(Lack.NO_COMPILER)
+        if stage.other_code and getattr(stage.build, f"other_{limit.column}") is None:
+            return Unpriced(Lack.LEFT_OUT, tuple(stage.other_code))
+        return None
 
     def __getitem__(self, name: Figure) -> Column:
         return self._columns[name]
@@ -49,27 +91,33 @@ class Footprints:
         return self.too_large | self.given_up
 
     def accepts(self, row: int) -> bool:
+        """Return false if the row is too large, building its verifier if that is not yet known."""
         is_settled = self.measured[row] or self.too_large[row] or self.given_up[row]
-        if self.limits and self._stage.builds and not is_settled:
+        if self._can_build and not is_settled:
             self._measure(row)
         return not (self.too_large[row] or self.given_up[row])
 
     def _measure(self, row: int) -> None:
         table, own = self._table, self._table.family_of(row)
-        design = design_of(self._stage.built(own.optimize), table.set_at(row))
+        design = whole_design_of(self._stage.built(own.optimize), table.set_at(row))
         footprint = measured_footprint(design)
         self.measured[row] = True
         self._unnamed_builds += own.is_grid
+        sizes = axis(table["signature_bytes"]), axis(table["public_key_bytes"])
         for limit in self.limits:
-            self[limit.column][row] = size = getattr(footprint, str(limit.column))
-            if size <= limit.value:
+            column = str(limit.column)
+            size = getattr(footprint, column)
+            added = np.broadcast_to(added_bytes(self._stage, column, *sizes), len(table))
+            self[limit.column][row] = size + added[row]
+            if self[limit.column][row] <= limit.value:
                 continue
             self.too_large[row] = True
-            unmeasured = ~self.measured & self.alike(row)
-            if size * LEAST_SHARE[str(limit.column)] > limit.value:
-                self.too_large |= unmeasured
-            elif self._unnamed_builds >= MOST_UNNAMED_BUILDS:
-                self.given_up |= unmeasured & table.where(lambda family: family.is_grid)
+            alike = ~self.measured & self.alike(row)
+            least = np.where(alike, max(0, least_of_its_design(design, column, size)), 0) + added
+            self.too_large |= ~self.measured & (least > limit.value)
+            if self._unnamed_builds >= MOST_UNNAMED_BUILDS:
+                unnamed = table.where(lambda family: family.is_grid)
+                self.given_up |= alike & unnamed & ~self.too_large
 
     def alike(self, row: int) -> Mask:
         """The rows of this design. A loop over one or two trees is folded away, unlike more."""

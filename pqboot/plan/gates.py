@@ -59,7 +59,7 @@ def steps(compared: Iterable[OnDevice]) -> Iterator[Step]:
             fits, profile = all(row.name for row in own), own[0].profile
             size = sum(row.stored_signature_bytes or 0 for row in own) if fits else None
             step = Step(name, area.gate_equivalents, sum(times), size, fits, area.mapping)
-            alike[area.mapping, profile.cpu, profile.clock_mhz, own[0].hardening].append(step)
+            alike[area.mapping, profile.cpu, profile.clock_mhz, own[0].passes].append(step)
     for group in alike.values():
         group.sort(key=lambda each: each.gate_equivalents)
         yield from (_against_smaller(step, group) for step in group)

@@ -1,14 +1,14 @@
 """One stage's candidates: their figures for that stage, and what rules each out."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 
 import numpy as np
 
-from pqboot.base.errors import InputError
-from pqboot.devices.pricing import Lack, Unpriced
+from pqboot import rom
+from pqboot.devices.pricing import Lack, Unpriced, cannot_run
 from pqboot.explore.front import first
 from pqboot.explore.limits import Limit, Miss, most, nearest, security_limits, within
 from pqboot.explore.space import (
@@ -30,11 +30,12 @@ from pqboot.plan.redundancy import Redundancy
 from pqboot.plan.stage import Stage
 from pqboot.plan.timing import (
     StageCost,
+    check_times,
     held_bytes,
+    mac_boot_ms,
     stage_record,
-    stage_time,
     stored_bytes,
-    untimed_key,
+    why_untimed,
 )
 from pqboot.plan.verifier import Verifier, verifier_of
 
@@ -42,12 +43,21 @@ from pqboot.plan.verifier import Verifier, verifier_of
 # the costliest set in the SP 800-230 draft.
 DEFAULT_CUSTOM_SIGN_CALLS = 2**32
 
-# What each `minimize` ranks by, and how it breaks ties.
+# What each `minimize` ranks by, and how it breaks ties. A balanced stage first finds its fastest
+# set, and then takes the smallest of those that are at most BALANCED_SLACK slower.
+FASTEST: tuple[Figure, ...] = ("ranked_ms", "verify_ms_bound", "signature_bytes", "sign_calls")
+SMALLEST: tuple[Figure, ...] = ("signature_bytes", "check_ms", "sign_calls")
 OBJECTIVES: dict[str, tuple[Figure, ...]] = {
-    "verify_ms": ("ranked_ms", "verify_ms_bound", "signature_bytes", "sign_calls"),
-    "signature_bytes": ("signature_bytes", "check_ms", "sign_calls"),
+    "balanced": FASTEST,
+    "verify_ms": FASTEST,
+    "signature_bytes": SMALLEST,
     "sign_seconds": ("sign_seconds", "check_ms", "signature_bytes", "sign_calls"),
 }
+BALANCED_SLACK = 0.1
+# For each column that a deadline is held to, the estimate that it is the top of.
+ESTIMATES: dict[Figure, Figure] = {"boot_ms_high": "boot_ms", "check_ms_high": "check_ms"}
+
+Picker = Callable[[Mask, Sequence[Figure]], int | None]
 
 
 class Options:
@@ -56,23 +66,25 @@ class Options:
     def __init__(
         self, stage: Stage, proposals: Sequence[Proposal], total_ms: float | None = None
     ) -> None:
-        """`total_ms` is the chain's deadline, which a set with a partial time cannot be held to."""
+        """`total_ms` is the chain's deadline, which a set with no whole time cannot be held to."""
         self.stage, self._total_ms = stage, total_ms
         self.table = Candidates(proposals, stage.workload, stage.wanted)
         self.footprints = Footprints(stage, self.table)
-        self._runs: dict[int, float] = {}  # a pass in ms, for the rows that have been run
+        self.runs: dict[int, float] = {}  # a pass in ms, for the rows that have been run
 
     def __getitem__(self, name: Figure) -> Column:
         stage, table = self.stage, self.table
         match name:
+            case "boot_ms" | "boot_ms_high" if stage.verify_at == "install":
+                return self._mac_ms(at_top=name == "boot_ms_high")
             case "check_ms" | "boot_ms":
-                return self._time(name, at_top=False)
+                return self._check_ms(at_top=False)
             case "ranked_ms":  # a lower bound cannot show that a set is the faster
                 return np.where(self.partial, np.nan, self["check_ms"])
-            case "boot_ms_high" if stage.verify_at == "install":
-                return self._time("boot_ms", at_top=True)
             case "check_ms_high" | "boot_ms_high":
-                return np.where(self.partial, np.nan, self._time("check_ms", at_top=True))
+                return np.where(
+                    self.partial | self._needs_a_run, np.nan, self._check_ms(at_top=True)
+                )
             case "signature_bytes" | "public_key_bytes":
                 copies = self._public_keys() if name == "public_key_bytes" else 1
                 return np.asarray(stored_bytes(stage, name, axis(table[name] * copies)))
@@ -87,25 +99,31 @@ class Options:
             case _:
                 return table[name]
 
-    def _time(self, name: str, at_top: bool) -> Column:
-        """The MAC and a hybrid's digest are priced by each row's build too."""
+    def _check_ms(self, at_top: bool) -> Column:
+        """Return the time of each row's whole check, with the prices of that row's build."""
         stage, table = self.stage, self.table
+        column = np.full(len(table), np.nan)
+        if why_untimed(stage, at_boot=False):
+            return column
         verify_ms = table["verify_ms_high" if at_top else "verify_ms_bound"]
         figures = verify_ms, table["signature_bytes"], table["public_key_bytes"]
-        column = np.empty(len(table))
-        try:
-            for optimize, rows in self.by_build.items():
-                own_ms, signature_bytes, key_bytes = (axis(each[rows]) for each in figures)
-                times = stage_time(
-                    stage.built(optimize), own_ms, signature_bytes, key_bytes, at_top
-                )
-                column[rows] = getattr(times, name)
-        except Unpriced as reason:
-            key = untimed_key(stage) + (
-                f", for target {stage.target.name}," if stage.target else ""
-            )
-            raise InputError(f"stage {stage.name!r}: {key} cannot be timed: {reason}") from None
+        for optimize, rows in self.by_build.items():
+            own_ms, signature_bytes, key_bytes = (axis(each[rows]) for each in figures)
+            times = check_times(stage.built(optimize), own_ms, signature_bytes, key_bytes, at_top)
+            column[rows] = times.check_ms
         return column
+
+    def _mac_ms(self, at_top: bool) -> Column:
+        column = np.full(len(self.table), np.nan)
+        if not why_untimed(self.stage, at_boot=True):
+            for optimize, rows in self.by_build.items():
+                column[rows] = mac_boot_ms(self.stage.built(optimize), at_top)
+        return column
+
+    @cached_property
+    def _needs_a_run(self) -> bool:
+        """Return whether only a run could give the time, and none can be made."""
+        return self.stage.is_on_other_cpu and not rom.available()
 
     @cached_property
     def partial(self) -> Mask:
@@ -123,13 +141,21 @@ class Options:
         return self.stage.built(self.table.family_of(row).optimize)
 
     def why_unknown(self, name: Figure, among: Mask) -> list[Unknown]:
-        if any(limit.column == name for limit in self.footprints.limits):
-            return [Unknown(Unpriced(Lack.OTHER_CODE), of_signer=False)]
-        if name in ("boot_ms_high", "check_ms_high"):
-            sets = self.table.set_at(int(among.argmax())), self.stage.hybrid
-            names = (name_of(x) for x in sets if x and self.stage.device.has_partial_price(x))
-            return [Unknown(Unpriced(Lack.PARTIAL, tuple(names)), of_signer=False)]
-        return self.table.why_unknown(name, among)
+        """Return each reason why these rows have no figure in a column."""
+        stage, estimate = self.stage, ESTIMATES.get(name, name)
+        reasons = [why for limit, why in self.footprints.untested.items() if limit.column == name]
+        if estimate in ESTIMATES.values():
+            reasons = why_untimed(stage, at_boot=estimate == "boot_ms")
+            if not reasons and (unpriced := self.table.why_unknown("verify_ms_bound", among)):
+                return unpriced
+            if not reasons and self._needs_a_run:
+                reasons = [Unpriced(Lack.NO_COMPILER)]
+            if not reasons:
+                sets = self.table.set_at(int(among.argmax())), stage.hybrid
+                names = (name_of(x) for x in sets if x and stage.device.has_partial_price(x))
+                reasons = [Unpriced(Lack.PARTIAL, tuple(names))]
+        unknown = [Unknown(reason, of_signer=False) for reason in reasons]
+        return unknown or self.table.why_unknown(name, among)
 
     def _share(self, way: Redundancy) -> Column:
         table, count = self.table, self.stage.signers.redundant_signers
@@ -168,10 +194,14 @@ class Options:
         kinds = (
             {"hash-based": trees} if stage.set else {"standard": trees & ~custom, "custom": custom}
         )
-        for kind, rows in kinds.items() if not stated.max_keygen_seconds else ():
-            seconds = stage.keygen_limit(is_custom=kind == "custom")
-            limit = Limit("max_keygen_seconds", "slowest_tree_seconds", seconds)
-            limits.append(replace(limit, default_for=kind, exempt=~rows))
+        times: dict[str, Figure] = {
+            "max_keygen_seconds": "slowest_tree_seconds",
+            "max_sign_seconds": "sign_seconds",
+        }
+        for key, column in times.items():
+            for kind, rows in kinds.items() if getattr(stated, key) is None else ():
+                seconds = stage.default_signer_seconds(is_custom=kind == "custom")
+                limits.append(Limit(key, column, seconds, default_for=kind, exempt=~rows))
         if not (stated.max_sign_seconds or stated.max_sign_calls or stage.set):
             limit = Limit("max_sign_calls", "sign_calls", DEFAULT_CUSTOM_SIGN_CALLS)
             limits.append(replace(limit, default_for="custom", exempt=~custom))
@@ -179,18 +209,17 @@ class Options:
 
     @cached_property
     def limits(self) -> list[Limit]:
-        """All but those on code and RAM that a build can test."""
-        stage = self.stage
-        total = most("max_total_ms", "boot_ms_high", self._total_ms if self.partial.any() else None)
+        """Return all but those on code and RAM, which `footprints` has."""
+        stage, total = self.stage, most("max_total_ms", "boot_ms_high", self._total_ms)
         return [
             *self.security,
-            *(replace(limit, exempt=~self.partial) for limit in total),
+            # The chain adds up the times that are known, so here it stops only the other rows.
+            *(replace(limit, exempt=~np.isnan(self["boot_ms_high"])) for limit in total),
             *most("max_verify_ms", "boot_ms_high", stage.limits.max_verify_ms),
             *most("max_install_ms", "check_ms_high", stage.limits.max_install_ms),
             *most("max_signature_bytes", "signature_bytes", stage.limits.max_signature_bytes),
             *most("max_public_key_bytes", "public_key_bytes", stage.limits.max_public_key_bytes),
             *self.signer_limits,
-            *(() if stage.builds else self.footprints.limits),
         ]
 
     @cached_property
@@ -217,6 +246,11 @@ class Options:
         stage, table = self.stage, self.table
         classical = table.where(lambda family: not family.grid.post_quantum)
         yield RuledOut("schemes", Cause.CLASSICAL), classical
+        if stage.device.schemes is not None or stage.device.approved_only:
+            lacks = {x.rows.start: cannot_run(x.grid, stage.device) for x in table.families}
+            for lack in filter(None, dict.fromkeys(lacks.values())):
+                rows = table.where(lambda family: lacks[family.rows.start] == lack)  # noqa: B023
+                yield RuledOut("device", Cause.DEVICE, device_lacks=lack), rows
         if target := stage.target:
             # Its sets are proposed one by one, so a row of a grid is at best a copy of one.
             taken = table.where(lambda x: not x.is_grid and x.grid in target.sets.names)
@@ -225,9 +259,8 @@ class Options:
                 sizes = axis(table["signature_bytes"]), axis(table["public_key_bytes"])
                 too_large = np.asarray(held_bytes(stage, *sizes) > target.header.bytes)
                 yield RuledOut("target", Cause.HEADER, target=target), too_large
-        yield from stage.policy.exclusions(
-            table, bool(stage.hybrid) and stage.hybrid_rule == "both"
-        )
+        required_half = None if stage.classical_half_is_enough else stage.hybrid
+        yield from stage.policy.exclusions(table, required_half)
         if stage.policy.conforming:
             if Redundancy.SUB_TREES in stage.signers.ways:
                 yield RuledOut("policy", Cause.SUB_TREES, stage.policy.name), self.stateful
@@ -235,6 +268,9 @@ class Options:
                 yield RuledOut("policy", Cause.RANDOMIZERS, stage.policy.name), self.stateful
         if not stage.stateful:
             yield RuledOut("stateful", Cause.STATEFUL), self.stateful
+        if stage.classical_half_is_enough and not stage.accepts_either:
+            rule = RuledOut("hybrid_rule", Cause.EITHER_HALF, target=stage.target)
+            yield rule, np.ones(len(table), bool)
         if stage.builds and stage.build.optimize:
             others = table.where(lambda family: family.optimize not in (None, *stage.builds))
             yield RuledOut("optimize", Cause.OTHER_BUILD), others
@@ -255,46 +291,106 @@ class Options:
 
     @cached_property
     def within_limits(self) -> Mask:
-        return within(self, self.limits, self.priced)
+        return within(self, self.limits, np.ones(len(self.table), bool))
 
     @property
     def fitting(self) -> Mask:
         """Under a code or stack limit, a row here fits only once `footprints` accepts it."""
+        if self.footprints.untested:
+            return np.zeros(len(self.table), bool)
         return self.allowed & self.within_limits & ~self.footprints.refused
+
+    def breaks(self, limit: Limit) -> Mask:
+        """Return the rows that are known to miss a limit. A lower bound can show that too."""
+        figures = self[limit.column]
+        if limit.column in ESTIMATES:
+            figures = np.where(self.partial, self[ESTIMATES[limit.column]], figures)
+        misses: Mask = ~limit.passes({limit.column: figures}) & ~np.isnan(figures)
+        return misses
+
+    @property
+    def undecided(self) -> Mask:
+        """Return the allowed rows that miss no limit which they could be tested against.
+
+        A profile seldom has a time for every set. If a set that has one misses nothing but its
+        deadline, then that deadline has been tested, and the sets without a time are left out.
+        """
+        rows = self.allowed & ~np.any([self.breaks(limit) for limit in self.limits], axis=0)
+        others = [limit for limit in self.limits if limit.column not in ESTIMATES]
+        for deadline in (limit for limit in self.limits if limit.column in ESTIMATES):
+            timed = ~np.isnan(self[ESTIMATES[deadline.column]])
+            if within(self, others, self.allowed & timed).any():
+                rows &= timed
+        undecided: Mask = rows
+        return undecided
 
     @property
     def objective(self) -> tuple[Figure, ...]:
         return OBJECTIVES[self.stage.minimize]
 
-    def best(self, among: Mask, objective: Sequence[Figure] = ()) -> int | None:
-        return first(self, objective or self.objective, among)
+    @property
+    def is_balanced(self) -> bool:
+        return self.stage.minimize == "balanced"
+
+    def as_good_as(self, row: int) -> Mask:
+        """Return the rows that match this one on the objective, or nearly so if it is balanced."""
+        figures = self[self.objective[0]]
+        slack = BALANCED_SLACK if self.is_balanced else 0.0
+        good: Mask = (figures <= (1 + slack) * figures[row]) | np.isnan(figures[row])
+        return good
+
+    def least(self, among: Mask, objective: Sequence[Figure]) -> int | None:
+        """Return the row that is least on these figures, whether or not it fits."""
+        return first(self, objective, among)
+
+    def least_in_size_limits(self, among: Mask, objective: Sequence[Figure]) -> int | None:
+        """Return the least row whose verifier is not too large, building as few as it can."""
+        while (row := self.least(among & ~self.footprints.refused, objective)) is not None:
+            if self.footprints.accepts(row):
+                return row
+        return None
+
+    def best(self, among: Mask, least: Picker | None = None) -> int | None:
+        """Return the row that the stage's `minimize` prefers, among those that `least` can pick."""
+        least = least or self.least
+        row = least(among, self.objective)
+        if row is None or not self.is_balanced:
+            return row
+        return least(among & self.as_good_as(row), SMALLEST)
 
     @cached_property
     def best_alone(self) -> int | None:
-        """The best row that fits, whatever the rest of the chain needs."""
-        while (row := self.best(self.fitting)) is not None and not self.footprints.accepts(row):
-            pass  # the refusal has taken it out of `fitting`
-        return row
+        """Return the best row that fits, whatever the rest of the chain needs."""
+        return self.best(self.fitting, self.least_in_size_limits)
 
     def nearest(self, among: Mask) -> Miss | None:
-        return nearest(self, self.limits, among & self.priced, self.objective[0])
+        return nearest(self, self.limits, among, self.objective[0])
 
-    def obstacles(self, row: int) -> list[Obstacle]:
-        """All that keeps a row from this stage. Its verifier is built only if nothing else does."""
-        found: list[Obstacle] = [*islice((rule for rule, rows in self.exclusions if rows[row]), 1)]
-        limits = [] if self.within_limits[row] else self.limits
-        if not found and self.within_limits[row] and not self.footprints.accepts(row):
-            if not self.footprints.measured[row]:
-                return [Unbuilt()]
-            limits = self.footprints.limits
-        missed = (limit for limit in limits if not limit.passes(self)[row])
-        return found + [
-            Untested(limit) if np.isnan(self[limit.column][row]) else Broken(limit)
-            for limit in missed
+    def untested(self, row: int) -> list[Limit]:
+        """Return the limits that this row neither meets nor is known to miss."""
+        missed = (limit for limit in self.limits if not limit.passes(self)[row])
+        return [limit for limit in missed if not self.breaks(limit)[row]] + [
+            *self.footprints.untested
         ]
 
+    def obstacles(self, row: int) -> list[Obstacle]:
+        """Return all that keeps a row from this stage. It is built only if nothing else does."""
+        found: list[Obstacle] = [*islice((rule for rule, rows in self.exclusions if rows[row]), 1)]
+        if not found and self.within_limits[row]:
+            if not self.footprints.accepts(row):
+                if not self.footprints.measured[row]:
+                    return [Unbuilt()]
+                return [Broken(x) for x in self.footprints.limits if not x.passes(self)[row]]
+            has_deadline = any(limit.column in ESTIMATES for limit in self.limits)
+            if has_deadline and self.stage.is_on_other_cpu and row not in self.runs:
+                self.confirms(row)
+        if self.within_limits[row]:
+            return found + [Untested(limit) for limit in self.footprints.untested]
+        found += [Broken(limit) for limit in self.limits if self.breaks(limit)[row]]
+        return found + [Untested(limit) for limit in self.untested(row)]
+
     def record(self, row: int) -> StageCost:
-        return stage_record(self.stage_at(row), self.table.set_at(row), self._runs.get(row, 0))
+        return stage_record(self.stage_at(row), self.table.set_at(row), self.runs.get(row, 0))
 
     def verifier(self, row: int) -> Verifier | None:
         return verifier_of(self.stage_at(row), self.table.set_at(row))
@@ -307,11 +403,11 @@ class Options:
         verifier, top = self.verifier(row), self.table["verify_ms_high"]
         if not verifier or not verifier.pass_ms:
             return True
-        self._runs[row] = verifier.pass_ms
+        self.runs[row] = verifier.pass_ms
         if verifier.pass_ms <= top[row]:
             return True
         others = self.footprints.alike(row)
-        others[list(self._runs)] = False
+        others[list(self.runs)] = False
         estimate = self.table["verify_ms_bound"]
         ratio = verifier.pass_ms / estimate[row] * self.stage.device.accuracy.margin
         top[others], top[row] = np.maximum(top, ratio * estimate)[others], verifier.pass_ms

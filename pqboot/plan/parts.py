@@ -7,7 +7,6 @@ from pqboot.base.records import estimated
 from pqboot.model.parameter_set import ParameterSet
 from pqboot.plan.stage import Stage
 from pqboot.plan.timing import StageTime, mac_ms, stage_record
-from pqboot.rom.hardening import LEVELS
 
 
 @dataclass(frozen=True)
@@ -24,20 +23,28 @@ class Parts:
         return (self.flash_ms or 0) + self.image_hash_ms + self.signature_ms
 
 
-def boot_parts(stage: Stage, chosen: ParameterSet, time: StageTime) -> Parts:
-    """The image's hash is all the computing that an empty image would save.
+def _first_pass(stage: Stage, chosen: ParameterSet, run_ms: float = 0) -> StageTime:
+    build = stage.build.model_copy(update={"deadline_includes_hardening": False})
+    return stage_record(stage.model_copy(update={"build": build}), chosen, run_ms).time
 
-    That holds wherever the image is hashed: before the verifier, in it, or by a classical half.
+
+def boot_parts(stage: Stage, chosen: ParameterSet, run_ms: float = 0) -> Parts | None:
+    """Return the parts of a boot's time, or None if that is unknown.
+
+    The image's hash is all the computing that an empty image would save. That holds wherever the
+    image is hashed: before the verifier, in it, or by a classical half.
     """
-    passes = LEVELS[stage.hardening].passes if stage.counts_hardening else 1
-    pass_ms = time.boot_ms / passes
-    again_ms = time.boot_ms - pass_ms
+    boot_ms = stage_record(stage, chosen, run_ms).time.boot_ms
+    first = _first_pass(stage, chosen, run_ms)
+    if boot_ms is None or first.boot_ms is None:
+        return None
+    again_ms = boot_ms - first.boot_ms
     if stage.verify_at == "install":
         hash_ms = mac_ms(stage)
-        flash_ms = pass_ms - hash_ms if stage.flash_bytes_per_second else None
+        flash_ms = first.boot_ms - hash_ms if stage.flash_bytes_per_second else None
         return Parts(flash_ms, hash_ms, 0.0, again_ms)
-    computing_ms = pass_ms - (time.flash_ms or 0)
-    empty = stage_record(stage.model_copy(update={"image_bytes": 0}), chosen).time
-    assert empty  # it needs no price that the whole image does not
-    signature_ms = min(computing_ms, empty.boot_ms / passes - (empty.flash_ms or 0))
-    return Parts(time.flash_ms, computing_ms - signature_ms, signature_ms, again_ms)
+    computing_ms = first.boot_ms - (first.flash_ms or 0)
+    empty = _first_pass(stage.model_copy(update={"image_bytes": 0}), chosen)
+    assert empty.boot_ms is not None  # It needs no price that the whole image does not.
+    signature_ms = min(computing_ms, empty.boot_ms - (empty.flash_ms or 0))
+    return Parts(first.flash_ms, computing_ms - signature_ms, signature_ms, again_ms)

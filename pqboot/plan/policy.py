@@ -24,6 +24,7 @@ from pqboot.base.documents import (
 from pqboot.base.numbers import SECURITY_BITS, Range
 from pqboot.explore.space import Candidates, Family, Figure, Mask
 from pqboot.model.catalog import Status
+from pqboot.model.parameter_set import ParameterSet
 from pqboot.model.primitives import PREHASHES, Prehash
 from pqboot.model.schemes import SCHEMES
 from pqboot.plan.reasons import Cause, RuledOut
@@ -43,6 +44,7 @@ class Exclusion(Table):
     several_trees: Annotated[bool, FLAG] = False
     below_bits: Annotated[float | None, real(SECURITY_BITS)] = None
     without_hybrid: Annotated[bool, FLAG] = False
+    hybrid_below_bits: Annotated[float | None, real(SECURITY_BITS)] = None  # of the classical half
     prehash_other_than: Annotated[tuple[str, ...] | None, choices(PREHASHES)] = None
     prehash_mode: Annotated[bool, FLAG] = False  # as against a digest that is signed in pure mode
     below_category: Annotated[int | None, whole(Range(2, 5))] = None  # the set's own rating
@@ -51,9 +53,18 @@ class Exclusion(Table):
         allowed = self.prehash_other_than
         return allowed is not None and (digest is None or digest.name in allowed)
 
-    def hits(self, table: Candidates, hybrid: bool, bits: Figure = "own_bits") -> Mask:
+    def spares_hybrid(self, hybrid: ParameterSet | None) -> bool:
+        if self.without_hybrid and hybrid:
+            return True
+        if self.hybrid_below_bits is None:
+            return False
+        return hybrid is None or hybrid.security_bits(1) >= self.hybrid_below_bits
+
+    def hits(
+        self, table: Candidates, hybrid: ParameterSet | None, bits: Figure = "own_bits"
+    ) -> Mask:
         prehash = table.workload.prehash
-        is_spared = (self.without_hybrid and hybrid) or (self.prehash_mode and not prehash)
+        is_spared = self.spares_hybrid(hybrid) or (self.prehash_mode and not prehash)
         if is_spared or self.spares(prehash or table.workload.digest):
             return np.zeros(len(table), bool)
         mask = table.where(
@@ -97,8 +108,13 @@ class Policy(Table):
         rules = (rule for rule in self.exclude if self.allows_custom or "hss" in rule.schemes)
         return [rule.below_bits for rule in rules if rule.below_bits]
 
-    def exclusions(self, table: Candidates, hybrid: bool) -> Iterator[tuple[RuledOut, Mask]]:
-        """Its rules about a set come first, so that a weak pre-hash is never blamed on the set."""
+    def exclusions(
+        self, table: Candidates, hybrid: ParameterSet | None
+    ) -> Iterator[tuple[RuledOut, Mask]]:
+        """Yield each rule with its rows. `hybrid` is a classical half that must verify too.
+
+        Its rules about a set come first, so that a weak pre-hash is never blamed on the set.
+        """
         prehash = table.workload.prehash or table.workload.digest
         ruled_out = partial(RuledOut, "policy", policy=self.name, prehash=prehash)
         for rule in self.exclude:

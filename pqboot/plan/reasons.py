@@ -2,19 +2,30 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import Enum, StrEnum, auto
 from typing import TypeAlias
 
+from pqboot.devices.pricing import Unpriced
 from pqboot.explore.limits import Limit, Miss
 from pqboot.explore.space import Unknown
 from pqboot.model.primitives import Prehash
 from pqboot.plan.target import Target
 
 
+class Fit(StrEnum):
+    """The verdict on a stage or a chain. Only the first is a yes."""
+
+    FITS = "fits"
+    DOES_NOT_FIT = "does not fit"
+    NOT_TESTED = "not tested"
+
+
 class Cause(Enum):
     """What can rule a set out whatever its figures are."""
 
     CLASSICAL = auto()
+    EITHER_HALF = auto()  # the target would boot on the classical signature alone
+    DEVICE = auto()  # fixed hardware, which cannot verify the set
     TARGET = auto()
     HEADER = auto()  # of the target, which is too small
     POLICY = auto()
@@ -36,6 +47,7 @@ class RuledOut:
     policy_reason: str = ""
     prehash: Prehash | None = None
     target: Target | None = None
+    device_lacks: Unpriced | None = None
 
 
 @dataclass(frozen=True)
@@ -64,8 +76,9 @@ class FailsElsewhere:
 
 @dataclass(frozen=True)
 class NoTimes:
+    """The set has no time on this device."""
+
     unknown: tuple[Unknown, ...]
-    key = "device"
 
 
 Obstacle: TypeAlias = RuledOut | Broken | Untested | Unbuilt | FailsElsewhere | NoTimes
@@ -90,6 +103,7 @@ class Choice(Enum):
     NAMED = auto()
     BEST = auto()
     BEST_OF_THE_TIMED = auto()  # other allowed sets have no time on this device
+    BEST_OF_THE_TESTED = auto()  # a better set could not be tested against a limit
     ONLY_TIMED = auto()
     ONLY_FITTING = auto()
     UNRANKED = auto()  # no set that fits has a figure to minimize
@@ -107,7 +121,8 @@ class OverLimit:
     miss: Miss
     nearest: tuple[str, ...]  # the stage's nearest set, or with `is_chain` one for each stage
     is_chain: bool = False
-    unknown: tuple[Unknown, ...] = ()  # why a figure that a limit needs is unknown
+    is_lower_bound: bool = False  # of the nearest set's time
+    untimed: tuple[Unknown, ...] = ()  # why other allowed sets have no time to hold to a deadline
 
     @property
     def key(self) -> str:
@@ -115,16 +130,21 @@ class OverLimit:
 
 
 @dataclass(frozen=True)
+class NotTested:
+    """A set meets every limit that it could be tested against, but not all could be."""
+
+    name: str
+    limits: tuple[Limit, ...]
+    unknown: tuple[Unknown, ...]  # why their figures are unknown
+
+    @property
+    def key(self) -> str:
+        return self.limits[0].key
+
+
+@dataclass(frozen=True)
 class NoSharedSet:
     key = "one_verifier"
 
 
-@dataclass(frozen=True)
-class ChainBroken:
-    """Another stage has no set, so a rule about the whole chain cannot be met."""
-
-    key: str
-    stage: str
-
-
-Failure: TypeAlias = RuledOut | NoShapes | NoTimes | OverLimit | NoSharedSet | ChainBroken
+Failure: TypeAlias = RuledOut | NoShapes | OverLimit | NotTested | NoSharedSet

@@ -17,11 +17,14 @@ from pqboot.model.catalog import name_of
 from pqboot.model.stateful import COUNTER
 from pqboot.plan.chain import chain_limits
 from pqboot.plan.choice import Plan, StagePlan, make_plan
+from pqboot.plan.failures import over_limit
+from pqboot.plan.options import ESTIMATES
 from pqboot.plan.policy import load_policy
-from pqboot.plan.reasons import Cause, NoShapes, NoSharedSet, OverLimit, RuledOut
+from pqboot.plan.reasons import Cause, NoShapes, NoSharedSet, NotTested, OverLimit, RuledOut
 from pqboot.plan.scenario import Scenario
 from pqboot.plan.stage import GROUPS, Scope, Stage, parse_redundancy
-from pqboot.plan.target import read_prehash
+from pqboot.plan.target import read_hybrid, read_prehash
+from pqboot.plan.timing import stage_record
 
 Value: TypeAlias = bool | int | float | str | None  # None removes the key
 
@@ -59,6 +62,8 @@ def _with_key(stage: Stage, key: str, value: Value) -> Stage:
             read = load_policy(str(value))
         case "prehash":
             read = read_prehash(key, value)
+        case "hybrid":
+            read = read_hybrid(key, value)
         case "redundancy":
             read = parse_redundancy(value)
         case "schemes" | "hashes":
@@ -104,8 +109,8 @@ def _miss(plan: StagePlan, why: OverLimit) -> Miss:
     if plan.chain.one_verifier and not why.is_chain:
         others = [each.fitting for each in plan.chain.stages if each.best_alone is not None]
         shared = np.all([plan.options.allowed & plan.options.secure, *others], axis=0)
-        if (miss := plan.options.nearest(shared)) and miss.broken:
-            return miss
+        if over := over_limit(plan.options, shared):
+            return over.miss
     return why.miss
 
 
@@ -114,6 +119,8 @@ def _lifting(stage: Stage, rule: RuledOut | NoShapes) -> dict[str, Value]:
     match rule.cause if isinstance(rule, RuledOut) else None:
         case Cause.STATEFUL:
             return {"stateful": True}
+        case Cause.EITHER_HALF:
+            return {"hybrid": "none"}
         case Cause.RANDOMIZERS:
             return {"rapid": COUNTER}
         case Cause.SUB_TREES:
@@ -125,8 +132,7 @@ def _lifting(stage: Stage, rule: RuledOut | NoShapes) -> dict[str, Value]:
     defaults = {key: Scope.model_fields[key].default for key in ("schemes", "hashes")}
     if narrowed := [key for key, usual in defaults.items() if getattr(stage.scope, key) != usual]:
         return {narrowed[0]: None}
-    if rule.key == "policy" and stage.trials == 1 and not stage.signers.ways:
-        # Otherwise another policy would bring other defaults for those two.
+    if rule.key == "policy":
         return {"policy": "any" if stage.policy.name == "nist" else "nist"}
     return {"security_bits": _MOST_BITS} if stage.security_bits > _MOST_BITS else {}
 
@@ -138,6 +144,9 @@ def _next_keys(plan: StagePlan) -> dict[str, Value]:
             if plan.stage.set and any(limit.is_security for limit, _ in broken):
                 return {"set": None}  # another set is a smaller step than less security
             return {key: value for each in broken for key, value in _admitting(*each).items()}
+        case NotTested():  # To drop any other limit would only hide that it is untested.
+            of_signer = (x for x in why.limits if x in plan.options.signer_limits)
+            return {limit.key: None for limit in of_signer if not limit.default_for}
         case RuledOut() | NoShapes():
             return _lifting(plan.stage, why)
         case NoSharedSet():
@@ -206,17 +215,21 @@ def _factor(plan: Plan, remedy: Remedy) -> float:
 
 
 def _faster_clock(plan: StagePlan) -> int | float | None:
-    """At which the nearest set meets its deadlines. Flash is read no faster for it."""
-    why, stage, record = plan.failure, plan.stage, plan.nearest
-    if not isinstance(why, OverLimit) or not record or not record.time or not plan.parts:
+    """Return the clock at which the nearest set meets its deadlines. Flash is no faster for it."""
+    why, stage, chosen = plan.failure, plan.built_stage, plan.shown_set
+    if not isinstance(why, OverLimit) or not chosen:
         return None
+    with_flash = stage_record(stage, chosen).time
+    without = stage_record(stage.model_copy(update={"flash_bytes_per_second": None}), chosen).time
     speed_ups = []
     for limit, figure in why.miss.broken:
-        flash_ms = record.time.flash_ms if limit.key == "max_install_ms" else plan.parts.flash_ms
-        fixed_ms = (flash_ms or 0) * record.time.boot_ms / plan.parts.pass_ms
-        if limit.key not in _DEADLINES or math.isnan(figure) or fixed_ms >= limit.value:
+        if limit.key not in _DEADLINES:
             return None
-        speed_ups.append((figure - fixed_ms) / (limit.value - fixed_ms))
+        name = str(ESTIMATES[limit.column])
+        flash_ms = getattr(with_flash, name) - getattr(without, name)
+        if flash_ms >= limit.value:
+            return None
+        speed_ups.append((figure - flash_ms) / (limit.value - flash_ms))
     clock_mhz = _rounded_up(stage.device.clock_mhz * max(speed_ups))
     return clock_mhz if max(speed_ups) <= _MOST_SPEED_UP and clock_mhz <= CLOCK_MHZ.most else None
 
@@ -227,16 +240,39 @@ def _keeping_the_limits(plan: StagePlan) -> Iterator[Change]:
         yield Change(plan.place, "set", None)
     elif not plan.stage.stateful:
         yield Change(plan.place, "stateful", True)
+    broken = plan.failure.miss.broken if isinstance(plan.failure, OverLimit) else ()
+    keys, stage = {limit.key for limit, _ in broken}, plan.stage
+    if "max_ram_bytes" in keys and stage.memory_mapped is None:
+        yield Change(plan.place, "memory_mapped", True)
+    if keys & set(_DEADLINES) and stage.flash_bytes_per_second and not stage.copy_to_ram:
+        yield Change(plan.place, "copy_to_ram", True)
     if clock_mhz := _faster_clock(plan):
         yield Change(plan.place, "clock_mhz", clock_mhz)
+
+
+def _with_a_tested_set(plan: Plan, places: Sequence[int]) -> Remedy | None:
+    """Where a set could not be tested, raise the limits for the nearest one that could."""
+    changes = []
+    for place in places:
+        options = plan.stages[place].options
+        if isinstance(plan.stages[place].failure, NotTested):
+            over = over_limit(options, options.allowed & options.secure)
+            for limit, figure in over.miss.broken if over else ():
+                changes += [Change(place, *each) for each in _admitting(limit, figure).items()]
+    tried = _tried(plan.scenario, changes, places) if changes else None
+    return _remedy(changes, places, tried) if tried and tried.fits else None
 
 
 def _of_group(plan: Plan, places: Sequence[int]) -> Iterator[Remedy]:
     if smallest := _smallest(plan, places):
         needs_more_rom = any(change.key in BUILT for change in smallest.changes)
         other = _with_small_builds(plan, places) if needs_more_rom else None
-        ways = {each.changes: each for each in (smallest, other) if each}
-        yield from sorted(ways.values(), key=partial(_factor, plan))
+        ways: dict[frozenset[str], Remedy] = {}  # the smallest that changes each set of keys
+        for way in sorted(filter(None, (smallest, other)), key=partial(_factor, plan)):
+            ways.setdefault(frozenset(change.key for change in way.changes), way)
+        yield from ways.values()
+    if tested := _with_a_tested_set(plan, places):
+        yield tested
     at_fault = [plan.stages[place] for place in places if plan.stages[place].fails_alone]
     for change in _keeping_the_limits(at_fault[0]) if len(at_fault) == 1 else ():
         is_new = not smallest or smallest.changes != (change,)

@@ -28,7 +28,7 @@ from pqboot.devices.profile import Device, load_device
 from pqboot.model.stateful import COUNTER, RANDOMIZER
 from pqboot.plan.policy import load_policy
 from pqboot.plan.redundancy import Redundancy
-from pqboot.plan.stage import GROUPS, Duration, Size, Stage, parse_redundancy
+from pqboot.plan.stage import GROUPS, NOT_KEYS, Duration, Size, Stage, parse_redundancy
 from pqboot.plan.target import is_none, load_target
 from pqboot.plan.targeting import under_target
 
@@ -52,8 +52,15 @@ class Scenario(Table):
         return f"Scenario({self.title!r}, stages={[stage.name for stage in self.stages]})"
 
     def on(self, device: Device) -> "Scenario":
-        """The same boot, with every stage on another device."""
-        stages = tuple(stage.model_copy(update={"device": device}) for stage in self.stages)
+        """Return the same boot with every stage on this device.
+
+        A stage's `clock_mhz` is that of its own chip, and any other runs at its profile's clock.
+        """
+        moved = {"device": device, "profile": device}
+        stages = tuple(
+            stage if stage.profile == device else stage.model_copy(update=moved)
+            for stage in self.stages
+        )
         return self.model_copy(update={"stages": stages})
 
 
@@ -65,7 +72,7 @@ _RATE_KEYS = ("signatures_per_day", "years")
 _ALTERNATIVES = [(("signatures",), _RATE_KEYS), (("signer",), ("signer_hashes_per_second",))]
 _TABLES: list[type[Table]] = [*GROUPS.values(), Stage]
 STAGE_KEYS = (
-    *(key for table in _TABLES for key in table.model_fields if key not in GROUPS),
+    *(key for table in _TABLES for key in table.model_fields if key not in NOT_KEYS),
     *(*_RATE_KEYS, "signer_hashes_per_second", "clock_mhz"),
 )
 _CHAIN_KEYS = tuple(key for key in Scenario.model_fields if key != "stages")
@@ -88,18 +95,20 @@ def _resolved(keys: dict[str, Any], beside: Path) -> dict[str, Any]:
         raise InputError(
             f"device is missing: give a file, or one of {', '.join(bundled.names('devices'))}"
         )
-    keys["device"] = load_device(keys["device"], beside)
+    keys["device"] = keys["profile"] = load_device(keys["device"], beside)
     if "clock_mhz" in keys:
         clock_mhz = CLOCK_MHZ.real("clock_mhz", keys.pop("clock_mhz"))
         keys["device"] = keys["device"].changed(clock_mhz=clock_mhz)
     keys["policy"] = load_policy(str(keys.get("policy", "nist")), beside)
+    keys["accepts_either"] = str(keys.get("hybrid_rule")).strip().lower() == "either"
     if not is_none(named := keys.pop("target", None)):
         keys["target"] = load_target(str(named), beside)
         keys = under_target(keys, keys["target"], Stage.model_fields["security_bits"].default)
     conforming = keys["policy"].conforming
-    keys.setdefault("rapid", COUNTER if conforming else RANDOMIZER)
-    usual = [way for way in Redundancy if way.conforms == conforming]
-    ways = parse_redundancy(keys.get("redundancy", usual))
+    # A looser policy must lose no option, so it changes a default only where the usual one fails.
+    takes_counter = "target" not in keys or keys["target"].takes_counter
+    keys.setdefault("rapid", COUNTER if takes_counter or conforming else RANDOMIZER)
+    ways = parse_redundancy(keys.get("redundancy", list(Redundancy)))
     # If the policy takes none of them they all stay, and the planner says why that fails.
     keys["redundancy"] = [way for way in ways if way.conforms or not conforming] or ways
     if "signer_hashes_per_second" in keys:

@@ -40,6 +40,7 @@ from pqboot.explore.space import (
     judge,
     plain_hash,
 )
+from pqboot.model.catalog import name_of
 from pqboot.model.hash_based import HashBased
 from pqboot.model.parameter_set import ParameterSet
 from pqboot.model.primitives import Prehash
@@ -61,9 +62,11 @@ from pqboot.plan.target import (
 from pqboot.rom import hardening as hardening_levels
 from pqboot.rom.builds import Optimize
 
-# With a cache, a tree that takes weeks to build can still sign in a moment. A standard set, or one
-# that the stage names, may take a day. Of the endless custom sets, one that takes an hour will do.
-KEYGEN_SECONDS, CUSTOM_KEYGEN_SECONDS = 86_400, 3_600
+# Unless a stage says otherwise, this is the longest that a signer may take to build a tree, or to
+# sign. A standard set, or one that the stage names, may take a day. Of the endless custom sets, one
+# that takes an hour will do.
+SIGNER_SECONDS, CUSTOM_SIGNER_SECONDS = 86_400, 3_600
+OBJECTIVES = ("balanced", "verify_ms", "signature_bytes", "sign_seconds")
 # Every figure that a stage ranks or limits follows from these.
 _JUDGED: tuple[Figure, ...] = (
     *("signature_bytes", "verify_ms_high"),
@@ -120,6 +123,10 @@ class Build(Table):
     optimize: Annotated[str | None, choice(Optimize)] = None
     hardening: Annotated[str | None, choice(hardening_levels.LEVELS)] = None
     deadline_includes_hardening: Annotated[bool | None, FLAG] = None
+    # What the stage needs beside pqboot's verifier, such as the classical half of a hybrid.
+    other_code_bytes: Annotated[int | None, whole(BYTES)] = None
+    other_stack_bytes: Annotated[int | None, whole(BYTES)] = None
+    other_ram_bytes: Annotated[int | None, whole(BYTES)] = None
 
 
 class Signers(Table):
@@ -138,6 +145,7 @@ GROUPS: dict[str, type[Table]] = {
     "build": Build,
     "signers": Signers,
 }
+NOT_KEYS = (*GROUPS, "profile", "prehash_choices", "accepts_either")
 
 
 class Stage(Table):
@@ -154,7 +162,7 @@ class Stage(Table):
     overuse_bits: Annotated[float | None, real(SECURITY_BITS)] = None
     overuse_signatures: Annotated[int | None, whole(SIGNATURES)] = None
     stateful: Annotated[bool, FLAG] = False
-    minimize: Annotated[str, choice(("verify_ms", "signature_bytes", "sign_seconds"))] = "verify_ms"
+    minimize: Annotated[str, choice(OBJECTIVES)] = "balanced"
 
     set: Annotated[InstanceOf[ParameterSet] | None, field(read_set)] = None
     prehash: Annotated[InstanceOf[Prehash] | None, field(read_prehash)] = None
@@ -162,6 +170,8 @@ class Stage(Table):
     manifest_bytes: Annotated[int | None, whole(MANIFEST_BYTES)] = None
     signatures_per_image: Annotated[int, whole(PER_IMAGE)] = 1
     flash_bytes_per_second: Annotated[float | None, real(Range(1, RATE.most, is_bytes=True))] = None
+    memory_mapped: Annotated[bool | None, FLAG] = None
+    copy_to_ram: Annotated[bool, FLAG] = False
     verify_at: Annotated[str, choice(("boot", "install"))] = "boot"
     hybrid: Annotated[InstanceOf[ParameterSet] | None, field(read_hybrid)] = None
     hybrid_mode: Annotated[str, choice(("sequence", "parallel"))] = "sequence"
@@ -174,6 +184,11 @@ class Stage(Table):
     scope: InstanceOf[Scope]
     build: InstanceOf[Build]
     signers: InstanceOf[Signers]
+
+    # These three follow from the keys, and are not keys themselves.
+    profile: InstanceOf[Device]  # the device, at its profile's own clock
+    prehash_choices: tuple[InstanceOf[Prehash] | None, ...] = ()  # that a target leaves open
+    accepts_either: bool = False  # whether the scenario itself says hybrid_rule = "either"
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -246,6 +261,7 @@ class Stage(Table):
             self.signer,
             self.rapid,
             digest=self.digest,
+            passes=self.timed_passes,
         )
 
     @property
@@ -268,10 +284,56 @@ class Stage(Table):
         return self.device.built(self.builds[0]) if self.builds else self.device
 
     @property
+    def cpu(self) -> str | None:
+        return self.build.cpu or self.device.cpu
+
+    @property
+    def is_on_other_cpu(self) -> bool:
+        """Return whether pqboot's verifier runs on another processor than the profile timed."""
+        return bool(self.builds) and self.cpu != self.device.as_measured.cpu
+
+    @property
+    def stated_passes(self) -> int | None:
+        """Return how many times a boot verifies, if the stage, its target or its profile says."""
+        if self.build.hardening:
+            return hardening_levels.LEVELS[self.build.hardening].passes
+        stated = self.device.passes, self.target.passes if self.target else None
+        if any(stated):
+            return max(filter(None, stated))
+        if self.build.deadline_includes_hardening:
+            return hardening_levels.LEVELS[hardening_levels.DEFAULT].passes
+        return None
+
+    @property
+    def passes(self) -> int:
+        """Return how many times a boot verifies."""
+        return self.stated_passes or self.device.boot_passes
+
+    @property
+    def timed_passes(self) -> int:
+        """Return how many of those the stage's times and deadlines count."""
+        return self.passes if self.counts_hardening else 1
+
+    @property
     def hardening(self) -> str:
-        """Other code was timed as it is, so it gets a second pass only if the stage asks."""
-        has_it = self.device.builds or self.build.deadline_includes_hardening
-        return self.build.hardening or (hardening_levels.DEFAULT if has_it else "none")
+        """Return the stage's own level, or else the strongest that its passes allow."""
+        if self.build.hardening:
+            return self.build.hardening
+        if self.passes > 1:
+            return hardening_levels.DEFAULT
+        return "compare" if self.builds else "none"
+
+    @property
+    def classical_half_is_enough(self) -> bool:
+        return self.hybrid is not None and self.hybrid_rule == "either"
+
+    @property
+    def other_code(self) -> list[str]:
+        """Return the parts of the check that pqboot has no code for, and so cannot measure."""
+        parts = [name_of(self.hybrid)] if self.hybrid else []
+        if self.verify_at == "install":
+            parts.append("HMAC-SHA-256")
+        return parts
 
     @property
     def counts_hardening(self) -> bool:
@@ -295,9 +357,11 @@ class Stage(Table):
         workloads = [self.built(each).workload for each in self.builds] or [self.workload]
         return replace(wanted, judged_by=judge(_JUDGED, workloads, wanted))
 
+    def default_signer_seconds(self, is_custom: bool) -> float:
+        return CUSTOM_SIGNER_SECONDS if is_custom and not self.set else SIGNER_SECONDS
+
     def keygen_limit(self, is_custom: bool) -> float:
-        default = CUSTOM_KEYGEN_SECONDS if is_custom and not self.set else KEYGEN_SECONDS
-        return self.limits.max_keygen_seconds or default
+        return self.limits.max_keygen_seconds or self.default_signer_seconds(is_custom)
 
     def _can_generate(self, trees: HashBased, approved: bool) -> bool:
         try:

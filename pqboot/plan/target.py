@@ -25,9 +25,11 @@ from pqboot.base.documents import (
 )
 from pqboot.base.errors import InputError, one_of, quoted
 from pqboot.base.numbers import BYTES, Range
+from pqboot.devices.profile import PASSES
 from pqboot.model.catalog import SetLike, parameter_set
 from pqboot.model.parameter_set import ParameterSet
 from pqboot.model.primitives import Prehash, find_prehash
+from pqboot.model.schemes import SCHEMES
 
 HYBRID_RULES = ("both", "either")
 PER_IMAGE = Range(1, 16)
@@ -128,6 +130,18 @@ class Header(Table):
         return signature_bytes * ("signatures" in self.holds) + key_bytes * ("keys" in self.holds)
 
 
+class BuildOption(Table):
+    """A setting of the bootloader's own build, without which it cannot verify some images."""
+
+    setting: Text
+    schemes: Annotated[tuple[str, ...], choices(SCHEMES)] = tuple(SCHEMES)
+    prehash: Annotated[tuple[InstanceOf[Prehash] | None, ...] | None, _each(read_prehash)] = None
+    source: Text = ""
+
+    def is_needed(self, chosen: ParameterSet, prehash: Prehash | None) -> bool:
+        return chosen.scheme in self.schemes and (self.prehash is None or prehash in self.prehash)
+
+
 class Target(Table):
     format: Annotated[int, FORMAT_NUMBER] = FORMAT
     name: Text
@@ -135,10 +149,12 @@ class Target(Table):
     as_of: date
     provisional: Annotated[bool, FLAG] = False  # no release of the bootloader takes these sets yet
     note: Text = ""
+    passes: Annotated[int | None, whole(PASSES)] = None  # how many times it verifies in a boot
     sets: Sets
     message: Message = Message.model_construct()
     signatures: Signatures = Signatures.model_construct()
     header: Header | None = None
+    build_option: tuple[BuildOption, ...] = ()
 
     def __repr__(self) -> str:
         return f"Target({self.name!r})"

@@ -41,8 +41,10 @@ def settings(target: Target) -> dict[str, Sequence[object]]:
     return {key: values for key, values in taken.items() if values}
 
 
-def _usual_prehash(taken: Sequence[Prehash | None], policy: Policy, bits: float) -> Prehash | None:
-    """The first that the stage can use. Failing that, a later check names what is wrong with it."""
+def _usable_prehashes(
+    taken: Sequence[Prehash | None], policy: Policy, bits: float
+) -> list[Prehash | None]:
+    """Return those that the stage can use. Failing that, a later check names what is wrong."""
     strong = [each for each in taken if not each or each.collision_bits >= bits]
     if not strong:
         best = max(filter(None, taken), key=lambda each: each.collision_bits)
@@ -50,7 +52,7 @@ def _usual_prehash(taken: Sequence[Prehash | None], policy: Policy, bits: float)
             f"security_bits = {bits:g}: the target's strongest digest, {best.name}, resists "
             f"collisions to only {best.collision_bits} bits"
         )
-    return next((each for each in strong if not each or policy.allows_digest(each)), strong[0])
+    return [each for each in strong if not each or policy.allows_digest(each)] or strong[:1]
 
 
 def _scope(target: Target) -> dict[str, object]:
@@ -76,7 +78,8 @@ def under_target(keys: Mapping[str, Any], target: Target, usual_bits: float) -> 
             )
     if target.message.prehash and "prehash" not in stated:
         bits = SECURITY_BITS.real("security_bits", stated.get("security_bits", usual_bits))
-        defaults["prehash"] = spelled(_usual_prehash(target.message.prehash, keys["policy"], bits))
+        usable = _usable_prehashes(target.message.prehash, keys["policy"], bits)
+        defaults["prehash"], defaults["prehash_choices"] = spelled(usable[0]), usable
     if target.message.manifest_bytes:
         defaults["manifest_bytes"] = target.message.manifest_bytes
     return defaults | stated

@@ -7,28 +7,28 @@ from pqboot.base.records import INLINE, Field, counted, estimated
 from pqboot.costs.costing import Costs
 from pqboot.costs.record import Cost
 from pqboot.costs.recording import Recorder
-from pqboot.devices.pricing import Unpriced, price_bill
+from pqboot.devices.pricing import Lack, Unpriced, price_bill
 from pqboot.devices.ranges import Job, margin_of
 from pqboot.model import work
+from pqboot.model.catalog import name_of
 from pqboot.model.grids import lesser
 from pqboot.model.parameter_set import ParameterSet
-from pqboot.model.primitives import SHA256
+from pqboot.model.primitives import SHA256, Prehash, find_prehash
+from pqboot.plan.other_cpu import slowdown
 from pqboot.plan.redundancy import Redundancy
 from pqboot.plan.stage import Stage
-from pqboot.rom.hardening import LEVELS
 
 _MAC_BYTES = 32
 
 
 class Times(NamedTuple):
-    """In milliseconds, for one set or a grid. StageTime says what each is."""
+    """Those of a whole check, in milliseconds, for one set or a grid. StageTime defines each."""
 
     flash_ms: float
     digest_ms: float
     hybrid_ms: float
     hardening_ms: float
     check_ms: float
-    boot_ms: float
 
 
 _Top = Annotated[
@@ -38,19 +38,21 @@ _Top = Annotated[
 
 @dataclass(frozen=True)
 class StageTime:
+    """A time is None where it is unknown, or does not apply."""
+
     flash_ms: Annotated[
-        float | None, estimated("Flash, a pass", "ms", "The image, key and signature")
+        float | None, estimated("Flash, first pass", "ms", "The image, key and signature")
     ]
     digest_ms: Annotated[
         float | None, estimated("Image's digest", "ms", "Where a digest or a manifest is signed")
     ]
     hybrid_ms: Annotated[float | None, estimated("Classical half", "ms")]
     hardening_ms: Annotated[
-        float, estimated("Hardening's part", "ms", "The passes after the first")
+        float | None, estimated("Hardening's part", "ms", "The passes after the first")
     ]
-    check_ms: Annotated[float, estimated("Time", "ms", "One whole check of the signatures")]
+    check_ms: Annotated[float | None, estimated("Time", "ms", "One whole check of the signatures")]
     install_ms: Annotated[float | None, estimated("At install", "ms")]
-    boot_ms: Annotated[float, estimated("At boot", "ms", "That check, or else a MAC")]
+    boot_ms: Annotated[float | None, estimated("At boot", "ms", "That check, or else a MAC")]
     check_ms_high: _Top
     boot_ms_high: _Top
 
@@ -62,7 +64,7 @@ class StageCost:
     cost: Annotated[Cost, INLINE]
     redundancy: Annotated[Redundancy | None, Field("How redundant signers share the set")]
     public_keys: Annotated[int, Field("Public keys")]
-    time: Annotated[StageTime | None, INLINE]
+    time: Annotated[StageTime, INLINE]
     stored_signature_bytes: Annotated[
         int, counted("Signature", "bytes", "All that an image carries, with any classical half")
     ]
@@ -82,9 +84,15 @@ def mac_bill(image_bytes: int) -> work.Bill:
     return [work.bulk_hash(SHA256, SHA256.block_bytes, length, _MAC_BYTES) for length in lengths]
 
 
-def mac_ms(stage: Stage) -> float:
+def _hashing_ms(stage: Stage, bill: work.Bill, function: Prehash, at_top: bool) -> float:
+    """Return the time of plain hashes with `function`, on the stage's own processor."""
     device = stage.built_device
-    return float(device.ms(price_bill(mac_bill(stage.image_bytes), device).cycles))
+    ms = float(device.ms(price_bill(bill, device).cycles)) * slowdown(stage, function)
+    return ms * margin_of(Job(bill), stage.device) if at_top else ms
+
+
+def mac_ms(stage: Stage, at_top: bool = False) -> float:
+    return _hashing_ms(stage, mac_bill(stage.image_bytes), find_prehash("SHA2-256"), at_top)
 
 
 def _digest_ms(stage: Stage, at_top: bool) -> float:
@@ -92,9 +100,7 @@ def _digest_ms(stage: Stage, at_top: bool) -> float:
     if not (digest := stage.digest):
         return 0.0
     bill: work.Bill = [work.bulk_hash(digest.primitive, 0, stage.hashed_bytes, digest.digest_bytes)]
-    device = stage.built_device
-    ms = float(device.ms(price_bill(bill, device).cycles))
-    return ms * margin_of(Job(bill), stage.device) if at_top else ms
+    return _hashing_ms(stage, bill, digest, at_top)
 
 
 def _hybrid_ms(stage: Stage, verify_ms: float, at_top: bool) -> float:
@@ -112,6 +118,11 @@ def _hybrid_ms(stage: Stage, verify_ms: float, at_top: bool) -> float:
         margin * stage.device.ms(price.cycles - price.arithmetic),
     )
     assert isinstance(digest, work.Hashes)
+    if stage.is_on_other_cpu:
+        name = name_of(stage.hybrid)
+        if stage.device.operations[name] == stage.device.as_measured.operations.get(name):
+            raise Unpriced(Lack.OTHER_CPU, (name,))
+        digest_ms *= slowdown(stage, find_prehash(f"SHA2-{8 * digest.bytes_out}"))
     prehash = stage.verifier_prehash
     its_own = digest.primitive, digest.bytes_in, digest.bytes_out
     if prehash and (prehash.primitive, stage.message_bytes, prehash.digest_bytes) == its_own:
@@ -135,68 +146,112 @@ def held_bytes(stage: Stage, signature_bytes: float, public_key_bytes: float) ->
     return header.held_bytes(signatures, stored_bytes(stage, "public_key_bytes", public_key_bytes))
 
 
-def _read_bytes(stage: Stage, signature_bytes: float, public_key_bytes: float) -> float:
-    """In a pass. A verifier that is given the image itself reads it for each signature."""
+def _image_reads(stage: Stage) -> int:
+    """Return how often a pass reads the image: a verifier that is given it, for each signature."""
+    return 1 if stage.digest else stage.signatures_per_image
+
+
+def _bytes_beside_the_image(stage: Stage, signature_bytes: float, key_bytes: float) -> float:
+    """Return what a pass reads of keys, signatures and manifest."""
     header = stage.target.header if stage.target else None
-    read = stage.hashed_bytes * (1 if stage.digest else stage.signatures_per_image)
     stored = stored_bytes(stage, "signature_bytes", signature_bytes)
-    stored = stored + stored_bytes(stage, "public_key_bytes", public_key_bytes)
-    beside = stored - held_bytes(stage, signature_bytes, public_key_bytes)
+    stored = stored + stored_bytes(stage, "public_key_bytes", key_bytes)
+    beside = stored - held_bytes(stage, signature_bytes, key_bytes)
     if header and "signatures" in header.holds:  # the manifest lies in it too
-        return read + header.bytes + beside
-    return read + (stage.manifest_bytes or 0) + beside
+        return header.bytes + beside
+    return (stage.manifest_bytes or 0) + beside
 
 
-def stage_time(
+def check_times(
     stage: Stage,
     verify_ms: float,
     signature_bytes: float,
     public_key_bytes: float,
     at_top: bool = False,
 ) -> Times:
-    """From the post-quantum set's own figures. Raises Unpriced if the device lacks a constant.
+    """Return the times of a whole check, from the post-quantum set's own figures.
 
     With `at_top`, `verify_ms` is at the top of its range, and the device's other work is put there.
+    Raises Unpriced if the device lacks a constant.
     """
-    passes = LEVELS[stage.hardening].passes
-    timed = passes if stage.counts_hardening else 1
-    flash_ms = _flash_ms(stage, _read_bytes(stage, signature_bytes, public_key_bytes))
     count, digest_ms = stage.signatures_per_image, _digest_ms(stage, at_top)
     hybrid_ms = count * _hybrid_ms(stage, verify_ms, at_top)
-    pass_ms = flash_ms + digest_ms + count * verify_ms + hybrid_ms
-    boot_ms = check_ms = timed * pass_ms
-    if stage.verify_at == "install":
-        margin = margin_of(Job(mac_bill(stage.image_bytes)), stage.device) if at_top else 1
-        mac_pass_ms = _flash_ms(stage, stage.image_bytes) + margin * mac_ms(stage)
-        boot_ms = timed * mac_pass_ms + 0 * verify_ms  # unknown wherever the check is
-    return Times(flash_ms, digest_ms, hybrid_ms, (passes - 1) * pass_ms, check_ms, boot_ms)
+    computing_ms = digest_ms + count * verify_ms + hybrid_ms
+
+    beside_ms = _flash_ms(stage, _bytes_beside_the_image(stage, signature_bytes, public_key_bytes))
+    image_ms = _flash_ms(stage, stage.hashed_bytes)
+    if stage.copy_to_ram:
+        flash_ms, flash_again_ms = beside_ms + image_ms, beside_ms
+    else:
+        flash_ms = flash_again_ms = beside_ms + _image_reads(stage) * image_ms
+
+    again_ms = flash_again_ms + computing_ms
+    check_ms = flash_ms + computing_ms + (stage.timed_passes - 1) * again_ms
+    return Times(flash_ms, digest_ms, hybrid_ms, (stage.passes - 1) * again_ms, check_ms)
 
 
-def untimed_key(stage: Stage) -> str:
-    """Which of a stage's settings made `stage_time` raise Unpriced."""
+def mac_boot_ms(stage: Stage, at_top: bool = False) -> float:
+    """Return the time of a boot that checks only a MAC. Raises Unpriced if that has no price."""
+    reads = 1 if stage.copy_to_ram else stage.timed_passes
+    return _flash_ms(stage, reads * stage.image_bytes) + stage.timed_passes * mac_ms(stage, at_top)
+
+
+def why_untimed(stage: Stage, at_boot: bool) -> list[Unpriced]:
+    """Return what keeps the time of a boot, or else of a check, unknown whatever the set."""
     try:
-        _digest_ms(stage, at_top=False)
-    except Unpriced:
-        return "prehash"
-    return "hybrid" if stage.hybrid else "verify_at"
+        if at_boot and stage.verify_at == "install":
+            mac_ms(stage)
+        else:
+            check_times(stage, 0.0, 0, 0)
+    except Unpriced as reason:
+        return [reason]
+    return []
 
 
-def _whole_time(stage: Stage, costs: Costs, verify_ms: float, top_ms: float) -> StageTime:
+def _top(estimate: float | None, top: float | None) -> float | None:
+    """Return the top of a range, or None where there is no margin to show."""
+    return float(top) if estimate is not None and top is not None and top > estimate else None
+
+
+def _whole_time(stage: Stage, costs: Costs, verify_ms: float | None, run_ms: float) -> StageTime:
     sizes = costs.chosen.signature_bytes, costs.chosen.public_key_bytes
-    times, top = (
-        stage_time(stage, verify_ms, *sizes),
-        stage_time(stage, top_ms, *sizes, at_top=True),
-    )
+    times, top_ms = None, None
+    if verify_ms is not None and not why_untimed(stage, at_boot=False):
+        # On another processor than the profile's, only the run knows the time.
+        verify_ms = run_ms if run_ms and stage.is_on_other_cpu else verify_ms
+        times = check_times(stage, verify_ms, *sizes)
+        if not any(map(stage.device.has_partial_price, filter(None, (costs.chosen, stage.hybrid)))):
+            pass_ms = max(costs.verify_ms_high(), run_ms)
+            top_ms = check_times(stage, pass_ms, *sizes, at_top=True).check_ms
+
+    check_ms = float(times.check_ms) if times else None
+    boot_ms, boot_top_ms = check_ms, top_ms
+    if stage.verify_at == "install":
+        is_known = not why_untimed(stage, at_boot=True)
+        boot_ms = mac_boot_ms(stage) if is_known else None
+        boot_top_ms = mac_boot_ms(stage, at_top=True) if is_known else None
     return StageTime(
-        flash_ms=times.flash_ms if stage.flash_bytes_per_second else None,
-        digest_ms=times.digest_ms if stage.digest else None,
-        hybrid_ms=times.hybrid_ms if stage.hybrid else None,
-        hardening_ms=times.hardening_ms,
-        check_ms=times.check_ms,
-        install_ms=times.check_ms if stage.verify_at == "install" else None,
-        boot_ms=times.boot_ms,
-        check_ms_high=float(top.check_ms) if top_ms > verify_ms else None,
-        boot_ms_high=float(top.boot_ms) if top_ms > verify_ms else None,
+        flash_ms=times.flash_ms if times and stage.flash_bytes_per_second else None,
+        digest_ms=times.digest_ms if times and stage.digest else None,
+        hybrid_ms=times.hybrid_ms if times and stage.hybrid else None,
+        hardening_ms=times.hardening_ms if times else None,
+        check_ms=check_ms,
+        install_ms=check_ms if stage.verify_at == "install" else None,
+        boot_ms=boot_ms,
+        check_ms_high=_top(check_ms, top_ms),
+        boot_ms_high=_top(boot_ms, boot_top_ms),
+    )
+
+
+def _as_the_weaker_half(cost: Cost, classical: ParameterSet) -> Cost:
+    """Where either signature boots the image, a forger chooses the one to break."""
+    bits = min(cost.security_bits, classical.security_bits(1))
+    overuse = cost.overuse and replace(
+        cost.overuse, overuse_bits=min(cost.overuse.overuse_bits, bits)
+    )
+    quantum_bits = classical.quantum_bits(bits)
+    return replace(
+        cost, security_bits=bits, quantum_bits=quantum_bits, nist_category=None, overuse=overuse
     )
 
 
@@ -207,13 +262,13 @@ def stage_record(stage: Stage, chosen: ParameterSet, run_ms: float = 0) -> Stage
     keys = way.public_keys(stage.signers.redundant_signers) if way else 1
     if not chosen.post_quantum:
         stage = stage.model_copy(update={"hybrid": None})
-    sizes = (
+    if stage.hybrid and stage.classical_half_is_enough:
+        cost = _as_the_weaker_half(cost, stage.hybrid)
+    return StageCost(
+        cost,
+        way,
+        keys * stage.signatures_per_image,
+        _whole_time(stage, costs, cost.verify_ms, run_ms),
         int(stored_bytes(stage, "signature_bytes", chosen.signature_bytes)),
         int(stored_bytes(stage, "public_key_bytes", keys * chosen.public_key_bytes)),
     )
-    keys *= stage.signatures_per_image
-    if not cost.verify_ms:
-        return StageCost(cost, way, keys, None, *sizes)
-    has_top = not any(map(stage.device.has_partial_price, filter(None, (chosen, stage.hybrid))))
-    top_ms = max(costs.verify_ms_high(), run_ms) if has_top else cost.verify_ms
-    return StageCost(cost, way, keys, _whole_time(stage, costs, cost.verify_ms, top_ms), *sizes)

@@ -10,15 +10,16 @@ from pqboot.base.cache import remembered
 from pqboot.base.records import INLINE, Field, counted, estimated, measured
 from pqboot.costs.costing import Costs
 from pqboot.devices.profile import load_device
-from pqboot.model.catalog import name_of
 from pqboot.model.parameter_set import ParameterSet
 from pqboot.plan.stage import Stage
-from pqboot.plan.timing import stage_time
+from pqboot.plan.target import Signs
+from pqboot.plan.timing import check_times, why_untimed
 from pqboot.rom.design import Design, Label
 from pqboot.rom.measuring import Footprint, footprint_of
 from pqboot.rom.steering import SteeredRun, run_at
 
 _signed_percent = "{:+z.1%}".format
+_WHOLE = "With all that the stage needs beside the binary: limits use this"
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,9 @@ class Verifier:
     code_bytes_without_hash: Annotated[int | None, measured("Without the hash")] = None
     stack_bytes: Annotated[int | None, measured("Stack", "bytes")] = None
     ram_bytes: Annotated[int | None, measured("RAM", "bytes", "With the stack")] = None
+    stage_code_bytes: Annotated[int | None, measured("Stage's code", "bytes", _WHOLE)] = None
+    stage_stack_bytes: Annotated[int | None, measured("Stage's stack", "bytes", _WHOLE)] = None
+    stage_ram_bytes: Annotated[int | None, measured("Stage's RAM", "bytes", _WHOLE)] = None
     binary_sha256: Annotated[str | None, Field("SHA-256 of the binary")] = None
     chain_steps: Annotated[int | None, counted("Chain steps", about="In each pass")] = None
     cycles: Annotated[int | None, estimated("Simulated cycles", about="Of all passes")] = None
@@ -48,12 +52,38 @@ def design_of(stage: Stage, chosen: ParameterSet) -> Design:
     """For a stage whose device times pqboot's verifier."""
     return Design.parse(
         chosen,
-        stage.build.cpu,
+        stage.cpu,
         hardening=stage.hardening,
         device=stage.device,
         optimize=stage.built_device.optimize,
         prehash=stage.verifier_prehash.name if stage.verifier_prehash else None,
     )
+
+
+def whole_design_of(stage: Stage, chosen: ParameterSet) -> Design:
+    """Return a verifier that also hashes the image, where the stage signs a digest or a manifest.
+
+    It has the same parts as the stage's verifier and that hash together, and so gives their size.
+    """
+    return design_of(stage.model_copy(update={"signs": Signs.IMAGE}), chosen)
+
+
+def added_bytes(stage: Stage, column: str, signature_bytes: int, key_bytes: int) -> int:
+    """Return the code, stack or RAM that a stage is known to need beside its whole design."""
+    added: int = getattr(stage.build, f"other_{column}") or 0
+    if column == "ram_bytes" and not stage.memory_mapped:
+        return added + signature_bytes + key_bytes  # The verifier reads both through pointers.
+    return added
+
+
+def stage_bytes(stage: Stage, chosen: ParameterSet, column: str) -> int | None:
+    """Return the code, stack or RAM that the whole stage needs, or None if a part is unknown."""
+    if not stage.builds or not rom.available():
+        return None
+    if stage.other_code and getattr(stage.build, f"other_{column}") is None:
+        return None
+    size: int = getattr(measured_footprint(whole_design_of(stage, chosen)), column)
+    return size + added_bytes(stage, column, chosen.signature_bytes, chosen.public_key_bytes)
 
 
 def measured_footprint(design: Design) -> Footprint:
@@ -88,8 +118,7 @@ def _command(stage: Stage, design: Design) -> str:
 
 def _left_out(stage: Stage) -> str | None:
     parts = [f"the image's {stage.digest.name}"] if stage.digest else []
-    parts += [name_of(stage.hybrid)] if stage.hybrid else []
-    return " and ".join(parts + ["HMAC-SHA-256"] * (stage.verify_at == "install")) or None
+    return " and ".join(parts + stage.other_code) or None
 
 
 def verifier_of(stage: Stage, chosen: ParameterSet) -> Verifier | None:
@@ -100,10 +129,17 @@ def verifier_of(stage: Stage, chosen: ParameterSet) -> Verifier | None:
     named = Verifier(design.label, _left_out(stage), _command(stage, design))
     if not rom.available():
         return named
-    costs = Costs(chosen, stage.workload)
-    job = design, costs.message_bytes, float(costs.steps.bound)
+    # The simulator has the hardware that the profile was measured on. If a derived profile has
+    # changed that, the run changes in the same proportion as the estimate.
+    build = stage.build.model_copy(update={"cpu": stage.cpu})
+    simulated = stage.model_copy(update={"device": stage.device.as_measured, "build": build})
+    costs, simulated_costs = Costs(chosen, stage.workload), Costs(chosen, simulated.workload)
+    job = design_of(simulated, chosen), costs.message_bytes, float(costs.steps.bound)
     run = SteeredRun(*remembered("boots", job, lambda: run_at(*job)))
-    pass_ms = stage.device.ms(run.cycles) / design.level.passes
+    cycles = round(run.cycles * costs.verify_ms("bound") / simulated_costs.verify_ms("bound"))
+    pass_ms = stage.device.ms(cycles) / design.level.passes
+    sizes = chosen.signature_bytes, chosen.public_key_bytes
+    is_timed = not why_untimed(stage, at_boot=False)
     footprint = measured_footprint(design)
     return replace(
         named,
@@ -111,10 +147,13 @@ def verifier_of(stage: Stage, chosen: ParameterSet) -> Verifier | None:
         code_bytes_without_hash=footprint.code_bytes_without_hash,
         stack_bytes=footprint.stack_bytes,
         ram_bytes=footprint.ram_bytes,
+        stage_code_bytes=stage_bytes(stage, chosen, "code_bytes"),
+        stage_stack_bytes=stage_bytes(stage, chosen, "stack_bytes"),
+        stage_ram_bytes=stage_bytes(stage, chosen, "ram_bytes"),
         binary_sha256=footprint.binary_sha256,
         chain_steps=run.steps if chosen.hash_based else None,
-        cycles=run.cycles,
+        cycles=cycles,
         pass_ms=pass_ms,
-        run_ms=stage_time(stage, pass_ms, chosen.signature_bytes, chosen.public_key_bytes).check_ms,
+        run_ms=check_times(stage, pass_ms, *sizes).check_ms if is_timed else None,
         estimate_error=costs.verify_ms("bound") / pass_ms - 1,
     )

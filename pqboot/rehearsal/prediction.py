@@ -16,7 +16,7 @@ from pqboot.model.parameter_set import ParameterSet
 from pqboot.model.primitives import SHA256
 from pqboot.model.steps import StepSummary
 from pqboot.plan import Stage
-from pqboot.plan.timing import mac_bill, stage_time
+from pqboot.plan.timing import check_times, mac_bill, mac_boot_ms
 
 
 class Work(NamedTuple):
@@ -64,7 +64,7 @@ def of_signatures(
     compressions += int(work.compressions(hashes + extra))
     try:
         verify_ms = fmean(_verify_ms(stage, chosen, each) for each in counters)
-        time = stage_time(stage, verify_ms, chosen.signature_bytes, chosen.public_key_bytes)
+        time = check_times(stage, verify_ms, chosen.signature_bytes, chosen.public_key_bytes)
         extra_ms = stage.device.ms(price_bill(extra, stage.built_device).cycles)
     except Unpriced as reason:
         return Work(compressions, note=f"no time: {reason}")
@@ -74,7 +74,6 @@ def of_signatures(
 def of_mac(stage: Stage) -> Work:
     compressions = int(work.compressions(mac_bill(stage.image_bytes)))
     try:
-        unsigned = stage.model_copy(update={"hybrid": None})
-        return Work(compressions, float(stage_time(unsigned, 0.0, 0, 0).boot_ms))
+        return Work(compressions, mac_boot_ms(stage))
     except Unpriced as reason:
         return Work(compressions, note=f"no time: {reason}")

@@ -28,7 +28,7 @@ from pqboot.rehearsal.verifier import Boot
 # Of a stage's keys, those that bear on signing, verifying or timing it, beside the sets and device.
 _KEPT = (
     *("name", "image_bytes", "signatures", "security_bits", "trials", "rapid", "verify_at"),
-    *("hybrid_mode", "hybrid_rule", "flash_bytes_per_second"),
+    *("hybrid_mode", "hybrid_rule", "flash_bytes_per_second", "copy_to_ram"),
     *("manifest_bytes", "signatures_per_image"),
 )
 _TARGET = "target-{}.toml"
@@ -69,7 +69,7 @@ def _table(number: int, stage: Stage, chosen: ParameterSet) -> dict[str, object]
     """The stage as a table that depends on nothing outside the folder, nor on a later plan."""
     table = {key: getattr(stage, key) for key in _KEPT} | {
         "optimize": stage.builds[0] if stage.builds else None,
-        "hardening": stage.hardening,
+        "hardening": stage.build.hardening,
         "deadline_includes_hardening": stage.counts_hardening,
         "signatures": str(stage.signatures),  # TOML's integers end at 2^63
         "set": chosen.spec,
@@ -77,7 +77,7 @@ def _table(number: int, stage: Stage, chosen: ParameterSet) -> dict[str, object]
         "prehash": stage.prehash.name if stage.prehash else None,
         "signs": str(stage.signs),
         "target": _TARGET.format(number) if _target(stage, chosen) else None,
-        "device": stage.device.document(),
+        "device": stage.device.document() | {"passes": stage.passes},
     }
     return {key: value for key, value in table.items() if value is not None}
 

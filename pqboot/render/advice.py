@@ -7,9 +7,10 @@ from dataclasses import asdict, dataclass, field
 from typing import assert_never
 
 from pqboot.base.figures import cell, count_text, fine_percent, percent
+from pqboot.devices.pricing import Lack
 from pqboot.plan import Plan, StagePlan
 from pqboot.plan import advice as found
-from pqboot.plan.reasons import ChainBroken, NoTimes
+from pqboot.plan.reasons import NotTested
 from pqboot.plan.remedies import BUILT, Change, Remedy, remedies
 from pqboot.render import limits
 from pqboot.render.verdicts import failure
@@ -23,8 +24,20 @@ _STEPS = {
     "prehash": "take a stronger pre-hash",
     "rapid": "let the signer try counters",
     "redundancy": "give each signer a key of its own",
+    "hybrid": "drop the classical half",
+    "memory_mapped": "say that flash is memory-mapped, if it is",
+    "copy_to_ram": "read the image from flash once, and verify a copy in RAM",
     "one_verifier": "let each stage have its own verifier",
     "overuse_signatures": "drop the count of signatures that goes with it",
+}
+# How to get each figure that a limit could not be tested without.
+_CALIBRATE = "Time that work on the chip, and make a profile of it with pqboot calibrate."
+_TESTS = {
+    Lack.LEFT_OUT: "Measure that code, and give what it adds as {keys}.",
+    Lack.OTHER_CODE: "Measure that code yourself, or take a profile of pqboot's verifier.",
+    Lack.NO_COMPILER: 'In a clone of pqboot, `pip install ".[rom]"` installs it.',
+    Lack.NOT_BUILT: "Name a set, or fewer schemes and hashes.",
+    Lack.SIGNING: "Put that limit only on the stages that take a hash-based set.",
 }
 
 
@@ -95,16 +108,19 @@ def _remedy(remedy: Remedy, is_first: bool) -> Item:
 
 
 def _no_remedy(stages: Sequence[StagePlan]) -> str:
-    if any(isinstance(each.failure, NoTimes) for each in stages):
-        return "Time a verification on the chip, and make a profile of it with pqboot calibrate."
-    return "pqboot found no small change that makes it fit."
+    untested = [each.failure for each in stages if isinstance(each.failure, NotTested)]
+    if not untested:
+        return "pqboot found no small change that makes it fit."
+    keys = [f"other_{limit.column}" for x in untested for limit in x.limits if limit.key in BUILT]
+    tests = (_TESTS.get(why.lack.lack, _CALIBRATE) for each in untested for why in each.unknown)
+    return " ".join(dict.fromkeys(tests)).format(keys=" and ".join(dict.fromkeys(keys)))
 
 
 def _mending(plan: Plan) -> Iterator[Item]:
     for places, ways in remedies(plan).items():
         stages, said = [plan.stages[place] for place in places], set()
         for each in stages:
-            if not each.failure or isinstance(each.failure, ChainBroken):
+            if not each.failure:
                 continue
             if (text := failure(each.failure)) not in said or each.fails_alone:
                 said.add(text)
@@ -125,6 +141,24 @@ def _image(what: found.ImageDominates) -> str:
         )
     faster = "faster flash" if what.with_flash else "a faster hash"
     return f"{opening}, so another set will hardly help. A smaller image or {faster} would."
+
+
+def _hardening(what: found.HardeningShare) -> str:
+    share = "half" if round(what.share, 2) == 0.5 else percent(what.share)
+    return (
+        f"Hardening is {share} of the time, since it repeats the check. One pass takes "
+        f'{cell(what.one_pass_ms)} ms (hardening = "compare"), but a single glitch can then boot '
+        "any image."
+    )
+
+
+def _untested_rival(what: found.UntestedRival) -> str:
+    nouns = limits.listed([f"the {limits.noun(key)}" for key in what.keys])
+    return (
+        f"{what.name}, with {what.signature_bytes:,} bytes of signature, would be the better "
+        f"choice, but was left out because it cannot be tested against {nouns}. To let it in, "
+        f"remove {' and '.join(what.keys)} from this stage."
+    )
 
 
 def _smaller(what: found.SmallerSignature) -> str:
@@ -162,6 +196,10 @@ def _advice(what: found.Advice, stage: StagePlan) -> Item:
         case found.OnlyMac():
             kind = "only_mac"
             text = "A boot only reads the image and checks its MAC, so no set changes its time."
+        case found.HardeningShare():
+            kind, text = "hardening_share", _hardening(what)
+        case found.UntestedRival():
+            kind, text = "untested_set", _untested_rival(what)
         case found.SmallerSignature():
             kind, text = "smaller_signature", _smaller(what)
         case found.Reserve():

@@ -12,8 +12,8 @@ from pqboot.render.document import Block, Column, Document, Drawing, Figure, Hea
 from pqboot.render.verdicts import step_words, words
 
 SHOWN = (
-    *("stage", "device", "code", "hardening", "name", "signature_bytes", "check_ms"),
-    *("same_set_ms", "speed_up", "set_changes", "gate_equivalents"),
+    *("stage", "device", "clock_mhz", "code", "passes", "name", "signature_bytes", "check_ms"),
+    *("same_set_ms", "speed_up", "set_changes", "gate_equivalents", "verdict", "assuming"),
 )
 _STEPS = (
     *("device", "gate_equivalents", "boot_ms", "signature_bytes", "fits"),

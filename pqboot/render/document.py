@@ -8,9 +8,10 @@ from typing import TypeAlias
 
 from markupsafe import Markup, escape
 
-from pqboot.base.figures import UNKNOWN, cell
+from pqboot.base.figures import cell
 from pqboot.base.progress import counting
 from pqboot.base.records import Field, Records, Row, Words, tabulate
+from pqboot.plan.reasons import Fit
 from pqboot.render import tabular
 from pqboot.render.drawing import Drawing as Drawing
 from pqboot.render.drawing import with_own_ids
@@ -20,6 +21,7 @@ CHECKS = (
     *("name", "operation", "run", "model_compressions", "c_compressions"),
     *("model_calls", "c_calls", "match"),
 )
+_LOOKS = {Fit.FITS: "pass", Fit.DOES_NOT_FIT: "fail", Fit.NOT_TESTED: "untested"}  # in page.css
 
 
 @dataclass(frozen=True)
@@ -43,9 +45,10 @@ class Code:
 
 @dataclass(frozen=True)
 class Verdict:
-    """A stage's name, its set or None, and the reason."""
+    """A stage's name, its verdict, its set if it fits, and the reason."""
 
     stage: str
+    verdict: Fit
     name: str | None
     reason: str
 
@@ -69,7 +72,7 @@ class Table:
     words: Words | None = None
     only_shown: bool = False  # where another table's CSV has the rest
     marked: int | None = None  # a row to set apart
-    passes: Sequence[bool | None] = ()  # one for each row; adds a last column, "Result"
+    verdicts: Sequence[Fit] = ()  # one for each row, by which the page colours it
 
     @cached_property
     def records(self) -> Records:
@@ -104,18 +107,12 @@ class Table:
         show, value = self.columns[key].show, row.get(key)
         return show(value) if show and isinstance(value, int | float) else cell(value)
 
-    @property
-    def results_shown(self) -> list[str]:
-        return [{True: "pass", False: "FAIL", None: UNKNOWN}[each] for each in self.passes]
-
     def as_shown(self, write: Callable[[list[Row], list[str]], str]) -> str:
         columns = self.columns.items()
         rows: list[Row] = [
             {field.heading: self.text(row, key) for key, field in columns}
             for row in self.records.rows
         ]
-        for row, result in zip(rows, self.results_shown, strict=bool(self.passes)):
-            row["Result"] = result
         return write(rows, [field.heading for key, field in columns if key in self.numeric])
 
 
@@ -151,7 +148,7 @@ class Overview:
     """One verdict, a compact table, and a bar of the parts, which `caption` describes."""
 
     verdict: str
-    ok: bool
+    result: Fit
     table: Table
     parts: Sequence[Part]
     caption: str
@@ -204,7 +201,7 @@ def _markdown(block: Block) -> str:
         case Code():
             return textwrap.indent(block.text, "    ") + "\n"
         case Verdict():
-            name = f"`{block.name}`" if block.name else "nothing fits"
+            name = f"`{block.name}`" if block.name else block.verdict
             return f"### {escaped(block.stage)}: {name}\n\n{escaped(block.reason)}\n"
         case Table():
             return block.as_shown(tabular.as_markdown)
@@ -232,6 +229,7 @@ class Document:
     def html(self) -> str:
         environment = templates()
         environment.filters["kind"] = lambda block: type(block).__name__
+        environment.filters["look"] = _LOOKS.get
         return environment.get_template("page.html").render(document=self)
 
     def _repr_html_(self) -> str:

@@ -1,6 +1,5 @@
 """A scenario's limits in plain words, each with its unit."""
 
-import math
 from collections.abc import Callable, Sequence
 
 from pqboot.base.figures import bits, cell, count_text, duration
@@ -61,21 +60,23 @@ def listed(phrases: Sequence[str]) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
-def _figure(limit: Limit, value: float) -> str:
-    if math.isnan(value):
-        return "has no known figure for it"
+def _figure(limit: Limit, value: float, is_lower_bound: bool) -> str:
+    figure = amount(limit.key, value)
     if limit.is_least:
-        return f"gives {amount(limit.key, value)}"
-    margin = " with the error margin" * (limit.column in ("check_ms_high", "boot_ms_high"))
-    return f"needs {amount(limit.key, value)}{margin}"
+        return f"gives {figure}"
+    if limit.column not in ("check_ms_high", "boot_ms_high"):
+        return f"needs {figure}"
+    return f"needs at least {figure}" if is_lower_bound else f"needs {figure} with the error margin"
 
 
-def miss(nearest: Miss, names: Sequence[str], what: str) -> str:
-    (first, value), *others = nearest.broken
-    also = (f" It also misses {stated(x)}: it {_figure(x, figure)}." for x, figure in others)
+def miss(nearest: Miss, names: Sequence[str], what: str, is_lower_bound: bool = False) -> str:
+    (first, figure), *others = (
+        (stated(limit), _figure(limit, value, is_lower_bound)) for limit, value in nearest.broken
+    )
+    also = "".join(f" It also misses {limit}: it {needs}." for limit, needs in others)
     return (
-        f"The binding limit is {stated(first)}. The nearest {what} is {', then '.join(names)}, "
-        f"which {_figure(first, value)}.{''.join(also)}"
+        f"The binding limit is {first}. The nearest {what} is {', then '.join(names)}, "
+        f"which {figure}.{also}"
     )
 
 

@@ -1,22 +1,21 @@
 """The first screen of a scenario's report: one verdict, a row for each stage, and the time bar."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated
 
-from pqboot import rom
 from pqboot.base.figures import cell
 from pqboot.base.records import Field, Records, counted, declared, estimated, measured, tabulate
 from pqboot.plan import Plan, StagePlan
+from pqboot.plan.assumptions import Assumptions, assumptions
 from pqboot.plan.parts import Parts
-from pqboot.plan.reasons import NoSharedSet, NoTimes, OverLimit
-from pqboot.plan.timing import StageCost
-from pqboot.plan.verifier import design_of
+from pqboot.plan.reasons import Fit, NoSharedSet, NotTested, OverLimit
+from pqboot.plan.verifier import stage_bytes
 from pqboot.render import limits
 from pqboot.render.advice import stage_names
+from pqboot.render.assumptions import clause
 from pqboot.render.document import Overview, Part, Table
-from pqboot.rom.measuring import footprint_of
+from pqboot.render.verdicts import what_is_timed, words
 
 _UNKNOWN, _NONE = "unknown", "none"
 _MOST_NAMED = 3  # of the stages that fail, in the verdict
@@ -34,12 +33,11 @@ class Line:
     boot_ms: Annotated[float | str, estimated("At boot", "ms")]
     boot_ms_high: Annotated[float | None, estimated("With margin", "ms")]
     deadline_ms: Annotated[float | str, Field("Deadline", "ms")]
+    passes: Annotated[int | None, Field("Passes")]
+    code: Annotated[str | None, Field("Whose code")]
     code_bytes: Annotated[int | str | None, measured("Code", "bytes")]
-    passes: bool
-
-
-def _record(stage: StagePlan) -> StageCost | None:
-    return stage.recommended or stage.nearest
+    result: Annotated[Fit, Field("Verdict")]
+    assuming: Annotated[Assumptions, Field("Assuming")]
 
 
 def _is_partial(stage: StagePlan) -> bool:
@@ -48,41 +46,55 @@ def _is_partial(stage: StagePlan) -> bool:
     return row is not None and stage.stage.verify_at == "boot" and stage.options.partial[row]
 
 
-def _code_bytes(stage: StagePlan) -> int | None:
-    if stage.shown_row is None or not stage.stage.builds or not rom.available():
-        return None
-    if stage.verifier:
-        return stage.verifier.code_bytes
-    chosen = stage.options.table.set_at(stage.shown_row)
-    if not chosen.post_quantum or not stage.parts:
-        return None
-    return footprint_of(design_of(stage.built_stage, chosen)).code_bytes
+def _code_bytes(stage: StagePlan) -> int | str:
+    """Return the code of the whole stage, or what is known of it."""
+    built, chosen = stage.built_stage, stage.shown_set
+    if not chosen or not chosen.post_quantum or not stage.options.priced[stage.shown_row]:
+        return _UNKNOWN
+    if (size := stage_bytes(built, chosen, "code_bytes")) is not None:
+        return size
+    alone = built.model_copy(update={"hybrid": None, "verify_at": "boot"})
+    known = stage_bytes(alone, chosen, "code_bytes")
+    return _UNKNOWN if known is None else f"at least {cell(known)}"
 
 
-def _shown(ms: float, is_partial: bool) -> float | str:
+def _shown(ms: float | None, is_partial: bool) -> float | str:
+    if ms is None:
+        return _UNKNOWN
     return f"at least {cell(ms)}" if is_partial else ms
 
 
 def _boot_ms(stage: StagePlan) -> float | None:
-    return record.time.boot_ms if (record := _record(stage)) and record.time else None
+    return stage.shown.time.boot_ms if stage.shown else None
 
 
-def _line(stage: StagePlan) -> Line:
-    record, stated = _record(stage), stage.stage.limits
-    time = record.time if record else None
-    is_partial = stage.shown_row is not None and stage.options.partial[stage.shown_row]
+def _line(plan: StagePlan) -> Line:
+    stage, record = plan.stage, plan.shown
+    name, install_ms = None, None
+    if record:
+        name = record.cost.name if plan.chosen else f"{record.cost.name} (nearest)"
+        if stage.verify_at == "install":
+            install_ms = _shown(record.time.install_ms, bool(plan.options.partial[plan.shown_row]))
     return Line(
-        f"{stage.place + 1}. {stage.stage.name}",
-        record.cost.name + " (nearest)" * stage.fails_alone if record else None,
+        f"{plan.place + 1}. {stage.name}",
+        name,
         record.stored_signature_bytes if record else None,
-        _shown(time.install_ms, is_partial) if time and time.install_ms else None,
-        stated.max_install_ms,
-        _shown(time.boot_ms, _is_partial(stage)) if time else _UNKNOWN,
-        time.boot_ms_high if time else None,
-        stated.max_verify_ms or _NONE,
-        _code_bytes(stage) or _UNKNOWN,
-        not stage.fails_alone,
+        install_ms,
+        stage.limits.max_install_ms,
+        _shown(_boot_ms(plan), _is_partial(plan)),
+        record.time.boot_ms_high if record else None,
+        stage.limits.max_verify_ms or _NONE,
+        stage.timed_passes,
+        stage.device.code,
+        _code_bytes(plan),
+        plan.verdict,
+        assumptions(plan),
     )
+
+
+def _assumptions(plan: Plan) -> Assumptions:
+    each = (assumption for stage in plan.stages for assumption in assumptions(stage).each)
+    return Assumptions(tuple(dict.fromkeys(each)))
 
 
 def _sum(plan: Plan, stages: list[Line]) -> Line:
@@ -90,17 +102,21 @@ def _sum(plan: Plan, stages: list[Line]) -> Line:
     times = [ms for ms in map(_boot_ms, plan.stages) if ms is not None]
     is_partial = any(map(_is_partial, plan.stages))
     tops = [x.boot_ms_high for x in stages if x.boot_ms_high]
+    passes, codes = {x.passes for x in stages}, {x.code for x in stages}
     return Line(
         "Whole chain",
         None,
         sum(sizes) if len(sizes) == len(stages) else None,
         None,
         None,
-        _shown(sum(times), is_partial) if len(times) == len(stages) else _UNKNOWN,
+        _shown(sum(times) if len(times) == len(stages) else None, is_partial),
         sum(tops) if len(tops) == len(stages) else None,
         plan.scenario.max_total_ms or _NONE,
+        passes.pop() if len(passes) == 1 else None,
+        codes.pop() if len(codes) == 1 else None,
         None,
-        plan.fits,
+        plan.verdict,
+        _assumptions(plan) if plan.fits else Assumptions(),
     )
 
 
@@ -110,11 +126,13 @@ def lines(plan: Plan) -> list[Line]:
     return [*stages, _sum(plan, stages)] if is_chain else stages
 
 
-def _fault(stage: StagePlan, misses: str = "misses") -> str:
-    if isinstance(why := stage.failure, OverLimit):
-        limit, figure = why.miss.broken[0]
-        return f"{'cannot be held to' if math.isnan(figure) else misses} {limits.stated(limit)}"
-    return "has no set with a known time" if isinstance(why, NoTimes) else "has no allowed set"
+def _fault(stage: StagePlan) -> str:
+    match why := stage.failure:
+        case OverLimit():
+            return f"misses {limits.stated(why.miss.broken[0][0])}"
+        case NotTested():
+            return f"could not be tested against {limits.stated(why.limits[0])}"
+    return "has no allowed set"
 
 
 def _why_not(plan: Plan) -> str:
@@ -123,23 +141,31 @@ def _why_not(plan: Plan) -> str:
         return f"{len(faulty)} of its {len(plan.stages)} stages have no set."
     if faulty:
         return " ".join(f"{stage_names(plan, [x.place])} {_fault(x)}." for x in faulty)
-    if isinstance(plan.stages[0].failure, NoSharedSet):
-        return "Each stage has a set, but no one verifier serves them all."
-    return f"Each stage has a set, but together they {_fault(plan.stages[0], 'miss')}."
+    if isinstance(why := plan.stages[0].failure, OverLimit):
+        limit = limits.stated(why.miss.broken[0][0])
+        return f"Each stage has a set, but together they miss {limit}."
+    assert isinstance(why, NoSharedSet)
+    return "Each stage has a set, but no one verifier serves them all."
+
+
+def _boot_time(plan: Plan) -> str:
+    if (ms := plan.total("boot_ms")) is None:
+        return "an unknown time at each boot"
+    about = "at least" if any(map(_is_partial, plan.stages)) else "an estimated"
+    timed = " or ".join(dict.fromkeys(what_is_timed(stage.stage) for stage in plan.stages))
+    return f"{about} {cell(ms)} ms at each boot, for {timed}"
 
 
 def verdict(plan: Plan, checks_pass: bool) -> str:
     if not checks_pass:
         return "Do not use this report: the model and the C reference disagree."
-    if not plan.fits:
+    if plan.verdict is Fit.NOT_TESTED:
+        return f"The chain is not tested. {_why_not(plan)}"
+    if plan.verdict is Fit.DOES_NOT_FIT:
         return f"The chain does not fit. {_why_not(plan)}"
-    count = len(plan.stages)
-    few = {1: "Its one stage passes", 2: "Both stages pass"}
-    about = "at least" if any(map(_is_partial, plan.stages)) else "an estimated"
     return (
-        f"The chain fits. {few.get(count, f'All {count} stages pass')}, with "
-        f"{cell(plan.total('signature_bytes'))} bytes of signatures and {about} "
-        f"{cell(plan.total('boot_ms'))} ms at each boot."
+        f"The chain fits{clause(_assumptions(plan).each)}. It has "
+        f"{cell(plan.total('signature_bytes'))} bytes of signatures, and takes {_boot_time(plan)}."
     )
 
 
@@ -162,11 +188,8 @@ def _caption(plan: Plan) -> str:
     stages = plan.scenario.stages
     remarks = {
         "The bar shows where the boot's estimated time goes.": True,
-        "A stage that fails counts with its nearest set.": any(
+        "A stage that has no set counts with its nearest.": any(
             stage.fails_alone and stage.parts for stage in plan.stages
-        ),
-        "Without a flash speed in the scenario, the times leave flash out.": not all(
-            stage.flash_bytes_per_second for stage in stages
         ),
         "Hardening is the repeated check against faults.": any(
             stage.parts and stage.parts.hardening_ms for stage in plan.stages
@@ -180,21 +203,16 @@ def _caption(plan: Plan) -> str:
 
 def summary(plan: Plan) -> Records:
     """The table for a terminal, which has less room."""
-    rows = lines(plan)
-    found = tabulate(rows).only(key for key in declared(Line) if key != "boot_ms_high")
+    found = tabulate(lines(plan), words).only(x for x in declared(Line) if x != "boot_ms_high")
     names = {"stored_signature_bytes": "signature_bytes", "max_install_ms": "install_deadline_ms"}
     return Records(
-        [
-            {names.get(key, key): value for key, value in row.items()}
-            | {"result": "pass" if line.passes else "FAIL"}
-            for row, line in zip(found.rows, rows, strict=True)
-        ],
+        [{names.get(key, key): value for key, value in row.items()} for row in found.rows],
         {names.get(key, key): field for key, field in found.fields.items()},
     )
 
 
 def overview(plan: Plan, checks_pass: bool) -> Overview:
     rows = lines(plan)
-    table = Table("overview", rows, [*declared(Line)], passes=[row.passes for row in rows])
-    is_ok = plan.fits and checks_pass
-    return Overview(verdict(plan, checks_pass), is_ok, table, [*parts(plan)], _caption(plan))
+    table = Table("overview", rows, [*declared(Line)], words, verdicts=[x.result for x in rows])
+    whole = plan.verdict if checks_pass else Fit.DOES_NOT_FIT
+    return Overview(verdict(plan, checks_pass), whole, table, [*parts(plan)], _caption(plan))

@@ -39,7 +39,7 @@ _TIMES = (
     Column("flash_ms", "Flash, ms"),
     "digest_ms",
     Column("verify_ms_bound", "One verification, ms"),
-    *("hybrid_ms", Column("hardening_ms", "Hardening, ms")),
+    *("hybrid_ms", Column("hardening_ms", "Hardening, ms"), "passes"),
     *(Column("check_ms", "Whole check, ms"), Column("check_ms_high", "With margin, ms")),
 )
 _RESOURCES = (
@@ -185,7 +185,11 @@ class ScenarioReport:
         yield Table("recommended", rows, _TIMES, words)
         yield Table("resources", rows, _RESOURCES, words, only_shown=True)
         if plan.fits and (held := [limits.stated(x) for x in chain_limits(plan.scenario)]):
-            totals = [f"{cell(plan.total(name))} {what}" for name, what in _TOTALS.items()]
+            totals = [
+                f"{cell(total)} {what}"
+                for name, what in _TOTALS.items()
+                if (total := plan.total(name)) is not None
+            ]
             yield Text(
                 f"With {limits.listed(totals)}, the stages meet {limits.listed(held)}. Each "
                 "alternative is tested with the other stages as recommended."
@@ -251,6 +255,7 @@ class ScenarioReport:
             "format": 1,
             "title": plan.scenario.title,
             "fits": plan.fits,
+            "result": str(plan.verdict),
             "checks_pass": self.checks_pass,
             "verdict": self.verdict,
             "advice": [item.data() for item in self.advice],

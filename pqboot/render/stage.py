@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from pqboot import plot
 from pqboot.base.figures import cell, count_text
 from pqboot.base.records import Name, counted, estimated, flat, tabulate
+from pqboot.costs.recording import cost_record
 from pqboot.explore.front import front
 from pqboot.explore.limits import Limit, within
 from pqboot.explore.space import Family, Mask
@@ -18,10 +19,14 @@ from pqboot.model.catalog import name_of, parameter_set
 from pqboot.model.parameter_set import ParameterSet
 from pqboot.plan import StagePlan
 from pqboot.plan.alternatives import Alternative, BestOfFamily, alternatives, ranking
+from pqboot.plan.assumptions import assumptions
+from pqboot.plan.borrowing import flips
 from pqboot.plan.caveats import caveats
 from pqboot.plan.reasons import Standing
 from pqboot.plan.signers import RapidOption, RedundancyOption, rapid_options, redundancy_options
+from pqboot.plan.verifier import Verifier
 from pqboot.render import limits, wording
+from pqboot.render.assumptions import phrases
 from pqboot.render.document import (
     Block,
     Code,
@@ -34,7 +39,7 @@ from pqboot.render.document import (
     Text,
     Verdict,
 )
-from pqboot.render.verdicts import caveat, words
+from pqboot.render.verdicts import caveat, flip, what_is_timed, words
 
 _AXES: tuple[Axis, ...] = ("signature_bytes", "check_ms")
 _AGAINST = (
@@ -95,6 +100,21 @@ def _marked(rows: Sequence[Alternative | BestOfFamily]) -> int | None:
     return next((i for i, x in enumerate(rows) if x.verdict.standing is Standing.RECOMMENDED), None)
 
 
+def _beside_the_binary(verifier: Verifier) -> Iterator[Text]:
+    sizes = (
+        ("code", verifier.stage_code_bytes, verifier.code_bytes),
+        ("stack", verifier.stage_stack_bytes, verifier.stack_bytes),
+        ("RAM", verifier.stage_ram_bytes, verifier.ram_bytes),
+    )
+    if more := [
+        f"{whole:,} bytes of {what}" for what, whole, own in sizes if whole not in (None, own)
+    ]:
+        yield Text(
+            f"The whole stage needs {limits.listed(more)}. That adds whatever the binary leaves "
+            "out and, unless flash is memory-mapped, a copy of the key and the signature."
+        )
+
+
 class StageReport:
     def __init__(self, plan: StagePlan) -> None:
         self.plan, self.number = plan, plan.place + 1
@@ -105,7 +125,8 @@ class StageReport:
 
     @cached_property
     def caveats(self) -> list[str]:
-        return [caveat(each, self.plan) for each in caveats(self.plan)]
+        plan = self.plan
+        return [*(caveat(each, plan) for each in caveats(plan)), *map(flip, flips(plan))]
 
     @cached_property
     def ranking(self) -> list[BestOfFamily]:
@@ -149,7 +170,8 @@ class StageReport:
         def group(each: Family) -> Hashable:
             return each.grid.scheme, each.status, not each.grid.stateful and each.grid.primitives[0]
 
-        rows = [] if self.plan.shown_row is None else [self.plan.shown_row]
+        shown = self.plan.shown_row
+        rows = [shown] if shown is not None and options.priced[shown] else []
         named = [
             x for x in table.families if x.status != "custom" and x.grid.scheme not in _UNLABELLED
         ]
@@ -188,7 +210,10 @@ class StageReport:
             "signatures_per_image": stage.signatures_per_image,
             "signatures": stage.signatures,
             "security_bits": stage.security_bits,
-            "verdict": "does not fit" if plan.failure else "fits",
+            "verdict": str(plan.verdict),
+            "assumptions": phrases(assumptions(plan).each),
+            "passes": stage.timed_passes,
+            "code": stage.device.code,
             "limits": [wording.limit(each) for each in self._limits],
             "recommended": plan.recommended and flat(plan.recommended, words),
             "reason": words(plan),
@@ -216,7 +241,7 @@ class StageReport:
     def _choice(self) -> Iterator[Block]:
         plan, rows = self.plan, self.alternatives
         name = name_of(plan.chosen) if plan.chosen else None
-        yield Verdict("Recommendation", name, words(plan) or "")
+        yield Verdict("Recommendation", plan.verdict, name, words(plan) or "")
         if rows:
             against = _AGAINST if len(rows) > 1 else ()
             shown: list[str | Column] = ["option", "name", "optimize", *self._figures_shown]
@@ -226,6 +251,7 @@ class StageReport:
             yield Heading("Its verifier", 3)
             yield Table(self._name("verifier"), [verifier], _VERIFIER)
             known = f"\n# SHA-256 of the binary: {verifier.binary_sha256}"
+            yield from _beside_the_binary(verifier)
             yield Code(verifier.command + known * bool(verifier.binary_sha256))
 
     def _asked(self) -> str:
@@ -247,6 +273,7 @@ class StageReport:
             and f"{stage.signatures_per_image} signatures on each image, each with its own key",
             stage.hybrid
             and f"in a hybrid with {name_of(stage.hybrid)}, run in {stage.hybrid_mode}",
+            stage.copy_to_ram and "verified in RAM, after one read from flash",
             stage.verify_at == "install" and "verified at install, with a MAC at each boot",
         ]
         held = limits.listed([limits.stated(each) for each in self._limits])
@@ -267,7 +294,9 @@ class StageReport:
     def _figures(self) -> Iterator[Figure]:
         stage, first = self.plan.built_stage, self.shown_sets[0]
         device = stage.built_device
-        whose = f", in pqboot's {device.optimize} build" if stage.builds else ""
+        whose = f", for {what_is_timed(stage)}"
+        if stage.builds:
+            whose += f" in its {device.optimize} build"
 
         def job(chosen: ParameterSet) -> _Job:
             is_rapid = chosen.stateful and stage.trials > 1
@@ -279,27 +308,30 @@ class StageReport:
                 rapid=stage.rapid if is_rapid else None,
             )
 
-        yield Figure(
-            self._name("tradeoff"),
-            f"Size against the time of the stage's whole check{whose}. The curves include every "
-            "custom set that the signer can afford. A set must clear a deadline by its error "
-            "margin. Point at a marker to see its set.",
-            Drawing(self._draw_tradeoff, wide=True),
-        )
-        yield Figure(
-            self._name("cycles"),
-            f"Where the cycles go in one verification of {name_of(first)} alone.",
-            Drawing(lambda ax: plot.breakdown(first, device, ax, **job(first))),
-        )
+        is_timed = self.alternatives[0].record.time.check_ms is not None
+        if is_timed:
+            yield Figure(
+                self._name("tradeoff"),
+                f"Size against the time of the stage's whole check{whose}. The curves include "
+                "every custom set that the signer can afford. A set must clear a deadline by its "
+                "error margin. Point at a marker to see its set.",
+                Drawing(self._draw_tradeoff, wide=True),
+            )
+            yield Figure(
+                self._name("cycles"),
+                f"Where the cycles go in one verification of {name_of(first)} alone.",
+                Drawing(lambda ax: plot.breakdown(first, device, ax, **job(first))),
+            )
         if not (hash_based := [each for each in self.shown_sets if each.hash_based]):
             return
         subject, curves = hash_based[0], [each for each in hash_based[1:] if not each.stateful]
-        yield Figure(
-            self._name("winternitz"),
-            f"The Winternitz trade-off on this device: one verification of "
-            f"{name_of(subject)} at each digit width.",
-            Drawing(lambda ax: plot.winternitz(subject, device, ax=ax, **job(subject))),
-        )
+        if cost_record(subject, stage.workload).verify_ms is not None:
+            yield Figure(
+                self._name("winternitz"),
+                f"The Winternitz trade-off on this device: one verification of "
+                f"{name_of(subject)} at each digit width.",
+                Drawing(lambda ax: plot.winternitz(subject, device, ax=ax, **job(subject))),
+            )
         yield Figure(
             self._name("overuse"),
             "Security if the key signs more than planned."

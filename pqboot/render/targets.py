@@ -40,6 +40,10 @@ def facts(target: Target) -> Iterator[Fact]:
     for key, taken in settings(target).items():
         table = target.message if key in ("signs", "prehash") else target.signatures
         yield fact(key, " or ".join(map(spelled, taken)), table.source)
+    if target.passes:
+        yield fact("passes", str(target.passes), target.message.source)
+    for option in target.build_option:
+        yield fact("build option", option.setting, option.source)
     if header := target.header:
         held = f", with the {' and '.join(header.holds)}" if header.holds else ""
         yield fact("header", f"{header.bytes:,} bytes{held}", header.source)

@@ -1,22 +1,33 @@
 """The planner's reasons, as sentences."""
 
+from collections.abc import Iterable
 from typing import assert_never
 
+import numpy as np
+
 from pqboot.base.figures import cell, count_text, duration
+from pqboot.devices.pricing import spelled
+from pqboot.explore.space import Figure, Unknown
 from pqboot.model.catalog import name_of
-from pqboot.plan import StagePlan, reasons
+from pqboot.plan import Stage, StagePlan, reasons
+from pqboot.plan.assumptions import Assumptions, assumptions
+from pqboot.plan.borrowing import Flip
 from pqboot.plan.caveats import Caveat
 from pqboot.plan.footprints import MOST_UNNAMED_BUILDS
 from pqboot.plan.gates import Step
-from pqboot.plan.reasons import Cause, Choice, Standing
+from pqboot.plan.options import BALANCED_SLACK
+from pqboot.plan.reasons import Cause, Choice, Fit, Standing
 from pqboot.render import limits, targets, wording
+from pqboot.render.assumptions import clause, phrases
 
 _VIRTUES = {
+    "balanced": f"has the smallest signature within {BALANCED_SLACK:.0%} of the fastest time",
     "verify_ms": "is the fastest to verify",
     "signature_bytes": "has the smallest signature",
     "sign_seconds": "is the fastest to sign",
 }
 _MEASURES = {
+    "balanced": "verification time",
     "verify_ms": "verification time",
     "signature_bytes": "signature size",
     "sign_seconds": "signing time",
@@ -25,6 +36,7 @@ _SUB_TREES = "sub-tree signers do not conform to SP 800-208, section 6.1"
 _RANDOMIZERS = "trying randomizers does not conform to SP 800-208, sections 6.1 and 8.1"
 _RULES = {
     Cause.CLASSICAL: "A classical set is never recommended alone.",
+    Cause.DEVICE: "It is fixed hardware: {0.device_lacks}.",
     Cause.POLICY: "Policy {0.policy}: {0.policy_reason}.",
     Cause.WEAK_PREHASH: "Policy {0.policy}: the pre-hash {0.prehash.name} resists collisions to "
     "only {0.prehash.collision_bits} bits, and a pre-hash must be as strong as the set.",
@@ -48,20 +60,32 @@ _CHOICES = {
     Choice.BEST: "{name} {virtue} of the {allowed} within this stage's limits: {figures}.",
     Choice.BEST_OF_THE_TIMED: "{name} {virtue} of the {allowed} within this stage's limits, "
     "leaving out those whose time is unknown: {figures}.",
+    Choice.BEST_OF_THE_TESTED: "{name} {virtue} of the {allowed} within this stage's limits, "
+    "leaving out those that could not be tested against them: {figures}.",
     Choice.ONLY_TIMED: "Nothing was compared: of the {allowed}, only {name} has a time on this "
     "device. It meets every limit, with {figures}.",
     Choice.ONLY_FITTING: "Of the {allowed}, only {name} is known to meet every limit: {figures}.",
     Choice.UNRANKED: "Nothing was compared on {minimize}, which is unknown for every set that "
-    "fits. Of those, {name} verifies soonest: {figures}.",
+    "fits. Of those, {name} is the best on what is known: {figures}.",
     Choice.SHARED: "{name} is the best set that serves every stage with one verifier: {figures}.",
     Choice.CONCEDED: "{name} keeps the chain within its limits, with {figures}; alone, this stage "
     "would take {alone}.",
 }
 
 
+def _because(unknown: Iterable[Unknown]) -> str:
+    return "; ".join(map(wording.unknown, unknown))
+
+
 def _rule(rule: reasons.RuledOut) -> str:
     if not (target := rule.target):
         return _RULES[rule.cause].format(rule)
+    if rule.cause is Cause.EITHER_HALF:
+        return (
+            f"Target {target.name} boots on either half of a hybrid, so the classical signature "
+            'alone is enough, and there is no post-quantum security. Set hybrid_rule = "both" if '
+            'your boot checks both, or "either" to accept that.'
+        )
     if rule.cause is Cause.HEADER and target.header:
         held, size = " and ".join(target.header.holds), target.header.bytes
         return f"Target {target.name}: the {held} do not fit its header of {size:,} bytes."
@@ -83,13 +107,15 @@ def _verdict(verdict: reasons.Verdict) -> str:
             case reasons.FailsElsewhere():
                 sentences.append(f"Misses a limit of {obstacle.stage}, which shares it.")
             case reasons.NoTimes():
-                sentences.append(f"No time: {'; '.join(map(wording.unknown, obstacle.unknown))}.")
+                sentences.append(f"No time: {_because(obstacle.unknown)}.")
             case _:
                 assert_never(obstacle)
     for opening, keys in (("Misses", broken), ("Not tested against", untested)):
         if nouns := [f"the {limits.noun(key)}" for key in dict.fromkeys(keys)]:
             sentences.append(f"{opening} {limits.listed(nouns)}.")
-    return " ".join(sentences) or _STANDINGS[verdict.standing]
+    if all(isinstance(each, reasons.NoTimes) for each in verdict.obstacles):
+        sentences.insert(0, _STANDINGS[verdict.standing])
+    return " ".join(sentences)
 
 
 def failure(why: reasons.Failure) -> str:
@@ -98,29 +124,49 @@ def failure(why: reasons.Failure) -> str:
             return f"Every set is ruled out. {_rule(why)}"
         case reasons.NoShapes():
             return "No set of these schemes and hashes reaches the security level."
-        case reasons.NoTimes():
-            return f"No allowed set has a time: {'; '.join(map(wording.unknown, why.unknown))}."
+        case reasons.NotTested():
+            stated = limits.listed([limits.stated(each) for each in why.limits])
+            return (
+                f"{why.name} misses no limit, but could not be tested against {stated}: "
+                f"{_because(why.unknown)}."
+            )
         case reasons.OverLimit():
-            causes = (f" It is unknown because {wording.unknown(each)}." for each in why.unknown)
             noun = "chain" if why.is_chain else "set"
-            return limits.miss(why.miss, why.nearest, noun) + "".join(causes)
+            text = limits.miss(why.miss, why.nearest, noun, why.is_lower_bound)
+            if why.untimed:
+                text += f" Sets with no time were left out: {_because(why.untimed[:1])}."
+            return text
         case reasons.NoSharedSet():
             return "The stages must share one verifier, and no one set fits them all."
-        case reasons.ChainBroken():
-            return f"The {limits.noun(why.key)} cannot be met while {why.stage} has no set."
+
+
+def what_is_timed(stage: Stage) -> str:
+    """Say how many passes a stage's times count, and of whose code."""
+    return f"{wording.passes(stage.timed_passes)} of {wording.whose_code(stage.device)}"
+
+
+def _time(ms: float | None, is_lower_bound: bool = False) -> str:
+    if ms is None:
+        return "an unknown time"
+    return f"{'at least' if is_lower_bound else 'an estimated'} {cell(ms)} ms"
 
 
 def _figures(plan: StagePlan) -> str:
     """The same size and time as in every table and plot of the stage."""
     stage, record = plan.stage, plan.recommended
-    assert record and record.time
-    estimated = "at least" if plan.options.partial[plan.row] else "an estimated"
-    figures = f"{record.stored_signature_bytes:,} bytes and {estimated} "
-    figures += f"{cell(record.time.check_ms)} ms" + " at install" * (stage.verify_at == "install")
-    figures += f" for {stage.signatures_per_image} signatures" * (stage.signatures_per_image > 1)
-    figures += f", {name_of(stage.hybrid)} included" if stage.hybrid else ""
+    assert record
+    time = _time(record.time.check_ms, bool(plan.options.partial[plan.row]))
+    figures = f"{record.stored_signature_bytes:,} bytes and {time}"
     if stage.verify_at == "install":
-        figures += f", and then {cell(record.time.boot_ms)} ms at each boot"
+        figures += " at install"
+    if stage.signatures_per_image > 1:
+        figures += f" for {stage.signatures_per_image} signatures"
+    if len(stage.prehash_choices) > 1 and stage.prehash:
+        figures += f" with {stage.prehash.name}"
+    if stage.hybrid:
+        figures += f", {name_of(stage.hybrid)} included"
+    if stage.verify_at == "install":
+        figures += f", and then {_time(record.time.boot_ms)} at each boot"
     return figures
 
 
@@ -138,20 +184,31 @@ def _grounds(plan: StagePlan) -> str:
         f"{stage.policy.name} allows at {stage.security_bits:g} bits and "
         f"{count_text(stage.signatures)} signatures",
     )
-    if not (verifier := plan.verifier) or not verifier.run_ms:
+    if not (verifier := plan.verifier) or not verifier.cycles:
         return grounds
     return (
-        f"{grounds} Its verifier, built for {verifier.label.optimize} and run in the simulator, "
-        f"measures {cell(verifier.code_bytes)} bytes of code and {cell(verifier.ram_bytes)} of RAM."
+        f"{grounds} Its verifier, built for {verifier.label.optimize} by Clang and run in the "
+        f"simulator, measures {cell(verifier.code_bytes)} bytes of code and "
+        f"{cell(verifier.ram_bytes)} of RAM."
     )
+
+
+def verdict_line(plan: StagePlan) -> str:
+    """Return the stage's verdict as one sentence, with all that it rests on."""
+    opening = "It is not tested" if plan.verdict is Fit.NOT_TESTED else f"It {plan.verdict}"
+    timed = f" with {what_is_timed(plan.stage)}" if plan.parts else ""
+    return f"{opening}{timed}{clause(assumptions(plan).each)}."
 
 
 def words(reason: object) -> str | None:
     """For any reason in a result of the planner. That of a StagePlan is its whole answer."""
     if isinstance(reason, StagePlan):
-        return words(reason.failure) if reason.failure else _grounds(reason)
+        grounds = failure(reason.failure) if reason.failure else _grounds(reason)
+        return f"{grounds} {verdict_line(reason)}"
     if isinstance(reason, reasons.Failure):
-        return f"Nothing fits. {failure(reason)}"
+        return failure(reason)
+    if isinstance(reason, Assumptions):
+        return "; ".join(phrases(reason.each)) or None
     return _verdict(reason) if isinstance(reason, reasons.Verdict) else wording.words(reason)
 
 
@@ -167,6 +224,14 @@ def step_words(step: Step) -> str:
         size = "smaller" if saved > 0 else "larger"
         gain += f", with signatures that are {abs(saved):,} bytes {size}"
     return f"{step.device} has {step.added_gates / 1e3:.1f} kGE more than {step.over}, and {gain}."
+
+
+def flip(what: Flip) -> str:
+    change = "halved" if what.factor < 1 else "doubled"
+    return (
+        f"The choice rests on a borrowed price: if that of {spelled(what.function)} is {change}, "
+        f"{what.name} wins instead. Time it before you choose."
+    )
 
 
 def _about_search(what: Caveat, plan: StagePlan) -> str:
@@ -186,29 +251,41 @@ def caveat(what: Caveat, plan: StagePlan) -> str:
     if what in targets.CAVEATS:
         return targets.caveat(what, plan)
     stage, table, record, chosen = plan.stage, plan.options.table, plan.recommended, plan.chosen
-    assert record and record.time and chosen
+    assert record and chosen
     cost, signer = record.cost, record.cost.signer
     match what:
+        case Caveat.NO_TIME:
+            column: Figure = "boot_ms" if record.time.boot_ms is None else "check_ms"
+            unknown = plan.options.why_unknown(column, np.arange(len(table)) == plan.row)
+            return f"The time is unknown, and no limit needs it: {_because(unknown)}."
         case Caveat.NO_RANGE:
-            cause = wording.words(cost.note) or "the profile has no usable held-out error"
-            return f"The time has no error range: {cause}."
+            return (
+                f"The time has no error range: the profile {stage.device.name} has not been tested "
+                "against timings that it was not fitted to."
+            )
+        case Caveat.ONE_PASS:
+            return (
+                'The boot verifies once, so the verifier has hardening = "compare", under which '
+                'one glitch can boot any image. Set hardening = "twice" to time a second pass.'
+            )
         case Caveat.NOT_RUN:
             return (
                 "The verifier was not built or run, so the verdict rests on the profile's "
                 'estimate. In a clone of pqboot, `pip install ".[rom]"` installs what that needs.'
             )
         case Caveat.ESTIMATE_OFF if verifier := plan.verifier:
-            cause = f", since it times {stage.device.cpu} and the stage names {verifier.label.cpu}"
+            cause = ""
+            if stage.is_on_other_cpu:
+                cause = f", since it times {stage.device.as_measured.cpu} and not {stage.cpu}"
             return (
                 f"The profile's estimate is {verifier.estimate_error:+.1%} from the run"
-                f"{cause * (verifier.label.cpu != stage.device.cpu)}. The verdict holds for the "
-                "run, but the other sets' times may be as far off."
+                f"{cause}. The verdict holds for the run, but the other sets' times may be as far "
+                "off."
             )
         case Caveat.LEFT_OUT if verifier := plan.verifier:
             return (
-                f"The binary leaves out {verifier.left_out}, which other code must supply. That "
-                "is in the time, as the profile estimates it, but not in the code, stack or RAM, "
-                "nor in the test of any limit on them."
+                f"The binary leaves out {verifier.left_out}, which other code must supply. The "
+                "stage's time counts that work, and so does any limit on code, stack or RAM."
             )
         case Caveat.CLOSE_SECOND if (rival := plan.rival) is not None:
             return (
@@ -222,7 +299,7 @@ def caveat(what: Caveat, plan: StagePlan) -> str:
                 f"({stage.hardening}), as the scenario asks."
             )
         case Caveat.UNTIMED_SETS:
-            why = wording.unknown(table.why_unknown("verify_ms_bound", plan.untimed)[0])
+            why = _because(plan.options.why_unknown("check_ms", plan.untimed)[:1])
             return f"Allowed sets with no time on this device were not ranked: {why}."
         case Caveat.INDEPENDENT_KEYS:
             return (
@@ -273,7 +350,8 @@ def caveat(what: Caveat, plan: StagePlan) -> str:
         case Caveat.EITHER_HALF:
             return (
                 'With hybrid_rule = "either", the classical signature alone boots this stage: '
-                "it has no post-quantum security."
+                f"it has {cell(cost.security_bits)} bits of security, and none against a quantum "
+                "computer."
             )
         case Caveat.KNOWN_ATTACK if attack := chosen.known_attack:
             return f"It counts as {attack.bits:g} bits: {attack.description}."

@@ -1,0 +1,52 @@
+"""Plain hashing on another processor than the one that a stage's profile timed."""
+
+from functools import lru_cache
+
+from pqboot import rom
+from pqboot.base.cache import remembered
+from pqboot.devices.pricing import Lack, Unpriced, price_bill
+from pqboot.model import work
+from pqboot.model.primitives import Prehash
+from pqboot.plan.stage import Stage
+from pqboot.rom.design import Design
+from pqboot.rom.steering import run_at
+
+# Any verifier will do to carry a pre-hash, and this is the quickest to build and to run.
+_CARRIER = "LMS_SHA256_M24_H5/LMOTS_SHA256_N24_W1"
+_IMAGE_BYTES = 1 << 16
+
+
+@lru_cache(maxsize=64)
+def _image_cycles(design: Design) -> int:
+    """Return the cycles that an image adds to a simulated boot."""
+
+    def simulate() -> int:
+        with_image, without = (run_at(design, size, 0).cycles for size in (_IMAGE_BYTES, 0))
+        return with_image - without
+
+    return remembered("image-hashes", design, simulate)
+
+
+def slowdown(stage: Stage, function: Prehash) -> float:
+    """Return how many times longer the stage's processor takes for this hash than its profile says.
+
+    Raises Unpriced if that would take a simulation, and none can be run.
+    """
+    if not stage.is_on_other_cpu:
+        return 1.0
+    if not rom.available():
+        raise Unpriced(Lack.NO_COMPILER)
+    device = stage.built_device.as_measured
+    design = Design.parse(
+        _CARRIER,
+        stage.cpu,
+        hardening="none",
+        device=device,
+        optimize=device.optimize,
+        prehash=function.name,
+    )
+    with_image, without = (
+        price_bill([work.bulk_hash(function.primitive, 0, size, function.digest_bytes)], device)
+        for size in (_IMAGE_BYTES, 0)
+    )
+    return _image_cycles(design) / (with_image.cycles - without.cycles)
