@@ -126,14 +126,14 @@ def test_the_page_says_what_was_searched_and_each_tip_is_of_one_marker(tmp_path)
     ]
 
 
-def test_every_value_of_a_constant_is_priced_alike_and_the_note_says_how():
+def test_a_sweep_of_a_price_passes_smoothly_through_the_profile_s_own():
     own = pqboot.load_device("ibex-sha2").hashes["sha256"].call_cycles
     values = [own - 1, own, own + 1]
     table = pqboot.sweep({"call_cycles": values}, scheme="lms", device="ibex-sha2", where="lg_w=4")
     low, middle, high = table.verify_ms_bound
-    assert middle == pytest.approx((low + high) / 2)
-    assert "general prices" in table.attrs["notes"][0]
-    assert not pqboot.sweep("clock_mhz=50,100", scheme="lms", device="ibex-sha2").attrs["notes"]
+    unchanged = pqboot.cost(table.name[1], device="ibex-sha2", signatures=2**20)
+    assert low < middle == unchanged.verify_ms_bound[0] < high
+    assert high - middle == pytest.approx(middle - low, rel=0.2)
 
 
 def test_a_limit_on_any_field_with_a_value_that_nothing_meets():

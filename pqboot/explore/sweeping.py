@@ -11,7 +11,6 @@ from pqboot.base.records import INLINE, Field
 from pqboot.costs.costing import Quantity
 from pqboot.costs.record import Cost
 from pqboot.costs.recording import cost_record
-from pqboot.devices.profile import load_device
 from pqboot.explore import Search
 from pqboot.explore.found import SCORE, Found, Outcome
 from pqboot.explore.limits import Limit
@@ -76,7 +75,6 @@ class Sweep(NamedTuple):
     ends: tuple[Search, Search]  # These are the searches at the lowest and the highest value.
     objective: str  # the field by which a set is the best
     fields: list[str]  # all that were ranked or limited
-    is_rough: bool  # whether a changed constant has left a device only its general prices
 
 
 def _best(found: Found) -> ParameterSet | None:
@@ -169,10 +167,6 @@ def sweep(search: Search, vary: Vary, max_changes: Quantity | None = None) -> Sw
     changes = list(sweeper.changes(values, most))
 
     first, last = searches[0], searches[-1]
-    devices = [each.workload.device for each in searches]
-    is_rough = bool(search.device and load_device(search.device).builds) and not all(
-        each and each.builds for each in devices
-    )
     return Sweep(
         points=list(_marked(points, changes)),
         changes=changes,
@@ -181,5 +175,4 @@ def sweep(search: Search, vary: Vary, max_changes: Quantity | None = None) -> Sw
         ends=(first, last),
         objective="score" if last.goal.weights else (*last.goal.axes, last.time)[0].field,
         fields=last.goal.fields,
-        is_rough=is_rough,
     )

@@ -33,10 +33,6 @@ _REMARKS = {
     Remark.TRIALS_UNUSED: "trials do not apply to a stateless set",
     Remark.NOT_CONFORMING: NOT_CONFORMING,
 }
-_ROUGH = (
-    "A device with a changed constant no longer has the prices of pqboot's own builds, so these "
-    "times are from its general prices, whose error is unknown."
-)
 
 
 def _note(note: Note) -> str:
@@ -121,7 +117,7 @@ def sweep_columns(swept: Sweep) -> list[str]:
 
 
 def sweep_notes(swept: Sweep) -> list[str]:
-    notes = [_ROUGH] * swept.is_rough
+    notes = []
     for point in swept.points:
         *left_out, last = search_notes(point.outcome) or [""]
         at = f"At {point.varied} = {cell(point.value)}: " * point.outcome.is_empty
