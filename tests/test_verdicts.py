@@ -356,7 +356,9 @@ EXTREMES = {
         "a=8,k=64,lg_w=2,auth_nodes=512",
     ),
     "robust": shapes(
-        "sphincs+:hash=sha2,n=16,h=8,d=1,thash=robust", "a=16,k=8,lg_w=8", "a=4,k=64,lg_w=1"
+        "sphincs+:hash=sha2,n=16,h=8,d=1,version=3.1,thash=robust",
+        "a=16,k=8,lg_w=8",
+        "a=4,k=64,lg_w=1",
     ),
 }
 ONE_STATE = {"base": "ibex-sha2", "sha256": {"states": 1}}
