@@ -1,5 +1,6 @@
 """Holding a stage to its limits on code and RAM, by measuring the verifiers that it could get."""
 
+import math
 from collections.abc import Hashable
 
 import numpy as np
@@ -29,28 +30,25 @@ def _code_of(family: Family) -> Hashable:
     return trees.scheme, trees.n, trees.code_variant, family.optimize
 
 
-def _buffer_bytes(design: Design) -> int:
+def _buffer_bytes(design: Design) -> float:
     """Return an upper bound on the buffers whose size follows from the set's parameters."""
     if not (trees := design.chosen.hash_based):
         return 0
     n, k = trees.n, trees.fors_trees
+    if k and design.fields["robust"]:
+        return math.inf  # Robust SPHINCS+ has a whole key's mask in as many frames as are live.
     size = trees.digest_bytes
-    if trees.scheme == "hss":  # Both sides of the comparison hold a root for each level.
-        size += 2 * n * trees.trees
     if "auth_nodes" in design.fields:  # PORS+FP numbers its leaves, and a node may wait for each.
         size += k * (n + 8)
-    whole_key = n * max(k, *(key.len + 4 for key in trees.one_time_keys))
-    if k and design.fields["robust"]:  # SPHINCS+ masks a whole key before it hashes it.
-        size += whole_key
-    if design.one_state_hashes:  # The key waits in RAM until the engine is free.
-        size += whole_key
+    if design.one_state_hashes:  # A whole key waits in RAM until the engine is free.
+        size += n * max(k, *(key.len + 4 for key in trees.one_time_keys))
     return size
 
 
 def least_of_its_design(design: Design, column: str, size: int) -> float:
     """Return a size below which no set of this design comes, given that this one has `size`."""
     buffers = 0 if column == "code_bytes" else _buffer_bytes(design)
-    return _LEAST_SHARE[column] * (size - buffers)
+    return _LEAST_SHARE[column] * max(0, size - buffers)
 
 
 class Footprints:
@@ -113,7 +111,7 @@ class Footprints:
                 continue
             self.too_large[row] = True
             alike = ~self.measured & self.alike(row)
-            least = np.where(alike, max(0, least_of_its_design(design, column, size)), 0) + added
+            least = np.where(alike, least_of_its_design(design, column, size), 0) + added
             self.too_large |= ~self.measured & (least > limit.value)
             if self._unnamed_builds >= MOST_UNNAMED_BUILDS:
                 unnamed = table.where(lambda family: family.is_grid)
