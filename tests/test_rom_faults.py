@@ -78,7 +78,7 @@ def test_one_lost_store_to_an_engine_hides_four_inserted_bytes_from_one_pass(har
     ("name", "options"),
     [
         ("xmss:hash=sha256,n=16,h=2,lg_w=1", {"inputs": ["chain advanced a step"]}),
-        ("slh-dsa:hash=sha2,n=16,h=2,d=1,a=2,k=2,lg_w=1", {"cpu": "rv32imc"}),
+        ("slh-dsa:hash=sha2,n=16,h=2,d=1,a=2,k=2,lg_w=1", {"cpu": "rv32imc", "inputs": ["fixed"]}),
         ("ML-DSA-44", {"inputs": ["response at the bound"]}),
         (LMS, {"emulate_hash": True, "inputs": ["image with a piece inserted"]}),
     ],

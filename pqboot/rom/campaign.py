@@ -51,6 +51,9 @@ class KindSkips:
     inputs: Annotated[int, Field("Invalid inputs")]
     skips: Skips
 
+    def __str__(self) -> str:
+        return f"{self.kind}: {self.skips['accepted']} of {self.skips['tried']} accepted"
+
 
 @dataclass(frozen=True)
 class Place:
@@ -65,6 +68,9 @@ class Place:
     def __getitem__(self, key: str) -> Cell:
         return flat(self)[key]
 
+    def __str__(self) -> str:
+        return f"{self.address} {self.function} {self.line or 'line unknown'}"
+
 
 @dataclass(frozen=True)
 class Faults:
@@ -74,20 +80,19 @@ class Faults:
     coverage: Annotated[str, Field("Coverage")]  # "exhaustive" or "sampled"
     hash_emulated: Annotated[bool, Field("Hash emulated")]  # beyond a fitted image's hashing
     inputs: Annotated[int, Field("Invalid inputs")]
-    inputs_left_out: Annotated[int, Field("Inputs and kinds left out")]
     skips: Skips
     accepting: Annotated[list[Place], Field("Accepting skips")] = field(repr=False)
     rom_sha256: Annotated[str, Field("SHA-256 of the ROM")] = field(repr=False)
     claim: Annotated[str, Field("Claim")]
     by_input: list[InputSkips] = field(repr=False)
-    by_kind: list[KindSkips] = field(repr=False)
-    left_out: list[LeftOut] = field(repr=False)
+    by_kind: Annotated[list[KindSkips], Field("Skips by kind of input")] = field(repr=False)
+    left_out: Annotated[list[LeftOut], Field("Inputs left out")] = field(repr=False)
 
 
-def say_places(places: object) -> str:
-    """The Words for `Faults.accepting`."""
-    assert isinstance(places, list)
-    return "; ".join(f"{x.address} {x.function} {x.line or 'line unknown'}" for x in places)
+def say_places(rows: object) -> str:
+    """The Words for the lists of `Faults`."""
+    assert isinstance(rows, list)
+    return "; ".join(map(str, rows))
 
 
 def _claim(accepting: list[Place], coverage: str, rows: Sequence[InputSkips]) -> str:
@@ -175,26 +180,24 @@ def faults_of(
     ):
         skips = _skips(len(trial.boards) * len(trial.possible), outcomes.ravel())
         rows.append(InputSkips(trial.name, trial.kind, skips))
-        for address in trial.trace[when[np.nonzero(outcomes == Outcome.ACCEPTED)[1]]]:
+        for address in trial.addresses_at(when[np.nonzero(outcomes == Outcome.ACCEPTED)[1]]):
             let_in[int(address)][trial.name] += 1
     places = [
         Place(f"{at:#x}", binary.function_at(at), binary.line_at(at), by.total(), ", ".join(by))
         for at, by in sorted(let_in.items())
     ]
-    left_out = [each for each in chosen if isinstance(each, LeftOut)]
     return Faults(
         label=design.label,
         coverage=coverage,
         hash_emulated=emulate_hash,
         inputs=len(rows),
-        inputs_left_out=len(left_out),
         skips=_total(rows),
         accepting=places,
         rom_sha256=binary.sha256,
         claim=_claim(places, coverage, rows),
         by_input=rows,
         by_kind=_by_kind(rows),
-        left_out=left_out,
+        left_out=[each for each in chosen if isinstance(each, LeftOut)],
     )
 
 

@@ -1,7 +1,7 @@
 """From the inputs of a campaign to its boards, and to the instructions that are skipped on each."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -52,23 +52,25 @@ class Trial:
     name: str
     kind: InputKind
     boards: Sequence[Board]
-    trace: NDArray[np.uint32]
     window: Window
+    addresses: NDArray[np.uint32]  # of the instructions in the window
 
     @property
     def possible(self) -> NDArray[np.int64]:
-        return np.arange(max(0, self.window.start), min(self.window.stop, len(self.trace)))
+        return self.window.start + np.arange(len(self.addresses))
+
+    def addresses_at(self, positions: NDArray[np.int64]) -> NDArray[np.uint32]:
+        return self.addresses[positions - self.window.start]
 
     def sampled(self, at_random: int) -> NDArray[np.int64]:
         possible, window = self.possible, self.window
         if self.kind == InputKind.FIXED:
-            return np.union1d(edges(self.trace, _EDGE, _EDGE), _drawn(possible, at_random))
+            return np.union1d(edges(self.addresses, _EDGE, _EDGE), _drawn(possible, at_random))
         dense = possible[_within(possible, window.dense)]
         rest = possible[~_within(possible, [*window.dense, *window.sparse])]
+        ends = rest[edges(self.addresses_at(rest), window.depth, 1)]
         drawn = _drawn(possible, at_random // (_FITTED_SHARE * len(self.boards)))
-        return np.unique(
-            np.concatenate([dense, rest[edges(self.trace[rest], window.depth, 1)], drawn])
-        )
+        return np.unique(np.concatenate([dense, ends, drawn]))
 
 
 class Rig:
@@ -107,7 +109,7 @@ class Rig:
         setting = vectors.PIECE_BYTES, self._outside, self._boot.ram, self._patience
         board = self._new_board(vector, *setting)
         trace = board.trace()
-        return Trial(vector.name, InputKind.FIXED, [board], trace, Window(0, len(trace)))
+        return Trial(vector.name, InputKind.FIXED, [board], Window(0, len(trace)), trace)
 
     def _board(self, fitted: Fitted, vector: Vector, ram: bytes) -> Board:
         # An input that is fitted to the image's hashing has no use for the rest being emulated.
@@ -129,12 +131,14 @@ class Rig:
         course = Course(self._binary, *boards[0].trace_with_reads())
         for board in boards[1:]:
             board.check()
-        trial = Trial(fitted.input, fitted.kind, boards, course.trace, fitted.window(course))
-        if not len(trial.possible):
+        window = fitted.window(course)
+        window = replace(window, start=max(0, window.start))
+        addresses = course.trace[window.start : window.stop].copy()  # a whole trace can be large
+        if not len(addresses):
             raise EmulationError(f"the window of the input '{fitted.input}' is empty")
         # A gate that stopped the signed input too would hide every skip that leads to it.
         control = fitted.signed, fitted.focus
         if fitted.gates and control not in self._controlled:
             self._controlled.add(control)
-            self._control(self._board(fitted, fitted.signed, self._noise), trial.possible[:1])
-        return trial
+            self._control(self._board(fitted, fitted.signed, self._noise), np.array([window.start]))
+        return Trial(fitted.input, fitted.kind, boards, window, addresses)

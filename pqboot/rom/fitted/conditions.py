@@ -7,12 +7,10 @@ from pqboot.model.hash_based import HashBased
 from pqboot.model.primitives import Prehash
 from pqboot.rom import vectors
 from pqboot.rom.fitted.inputs import ALL, Course, Fitted, InputKind, LeftOut, Made, Window
-from pqboot.rom.fitted.survey import Survey, signed_image, signed_so_that
+from pqboot.rom.fitted.survey import COUNTER_BYTES, Survey, signed_image, signed_so_that
 from pqboot.rom.fitted.trees import named_layers
 from pqboot.rom.signed_specimens import laxly_signed
 from pqboot.rom.simulator import Vector
-
-_COUNTER_BYTES = 4
 
 
 def _refusal_window(function: str, course: Course) -> Window:
@@ -30,7 +28,7 @@ def _with_lax_signer(
         if layer is None:
             return signed.forged(name, signature=lax)
         start, path = signed.layers[layer].chains[0].offset, signed.paths[layer]
-        stop = path.offset + path.height * chosen.n + _COUNTER_BYTES
+        stop = path.offset + path.height * chosen.n + COUNTER_BYTES
         return signed.overwritten(name, {start: lax[start:stop]})
 
     # A lax signer may meet the real condition by chance.

@@ -11,9 +11,15 @@ from pqboot.model.primitives import Prehash
 from pqboot.rom import vectors
 from pqboot.rom.bench import Gate, library
 from pqboot.rom.fitted.inputs import ALL, LEAD, Course, Fitted, InputKind, LeftOut, Made, Window
-from pqboot.rom.fitted.survey import Path, Survey, resealed, signed_image, signed_so_that, survey
-
-_COUNTER_BYTES = 4
+from pqboot.rom.fitted.survey import (
+    COUNTER_BYTES,
+    Path,
+    Survey,
+    resealed,
+    signed_image,
+    signed_so_that,
+    survey,
+)
 
 
 def _leaf_window(tree: int, course: Course) -> Window:
@@ -49,14 +55,10 @@ def _other_leaf(
     opening = random.Random(name).randbytes(n * (1 + height))
     due = _fors_node(first, path, path.index, height, signature[start:])
     twin = _fors_node(first, path, index, height, opening)
-    edited = replace(
-        first.valid, signature=vectors.patched(signature, path.offset + n * height, twin)
-    )
-    signed = survey(chosen, resealed(chosen, edited))
-    leaves = (
-        *(each.start for each in signed.fors_paths),
-        _fors_node(first, path, index, 0, opening),
-    )
+    edited = vectors.patched(signature, path.offset + n * height, twin)
+    signed = survey(chosen, resealed(chosen, replace(first.valid, signature=edited)))
+    other_leaf = _fors_node(first, path, index, 0, opening)
+    leaves = (other_leaf, *(each.start for each in signed.fors_paths))
     return Fitted(
         InputKind.FEW_TIME,
         signed.overwritten(name, {start: opening + due}),
@@ -71,12 +73,10 @@ def _leaf_for_secret(chosen: HashBased, signed: Survey) -> Fitted:
     name = "leaf in place of its private value"
     if signed.fors_paths:
         tree, path = len(signed.fors_paths) - 1, signed.fors_paths[-1]
-        vector = signed.overwritten(name, {path.offset - chosen.n: path.start})
+        at, leaf = path.offset - chosen.n, path.start
     else:
-        tree, vector = (
-            0,
-            signed.overwritten(name, {chosen.n + _COUNTER_BYTES: signed.pors_nodes[0]}),
-        )
+        tree, at, leaf = 0, chosen.n + COUNTER_BYTES, signed.pors_nodes[0]
+    vector = signed.overwritten(name, {at: leaf})
     gates = signed.key_gates + signed.path_gates
     return Fitted(InputKind.FEW_TIME, vector, signed.valid, partial(_leaf_window, tree), gates)
 
@@ -85,13 +85,16 @@ def few_time_inputs(chosen: HashBased, prehash: Prehash | None) -> Iterator[Made
     if chosen.stateful:
         yield LeftOut(InputKind.FEW_TIME, ALL, "the scheme has no few-time signature")
         return
-    yield _leaf_for_secret(chosen, signed_image(chosen, prehash, vectors.IMAGE))
+    signed = signed_image(chosen, prehash, vectors.IMAGE)
+    yield _leaf_for_secret(chosen, signed)
     others: dict[str, Callable[[Path], int]] = {
         "FORS tree opened at its first leaf": lambda path: path.index >> path.height << path.height,
         "FORS tree opened at the neighbouring leaf": lambda path: path.index ^ 1,
     }
     for name, other in others.items():
-        if chosen.luck:
-            yield LeftOut(InputKind.FEW_TIME, name, "a compact set's signer opens no other leaf")
+        if not signed.fors_paths:
+            yield LeftOut(InputKind.FEW_TIME, name, "PORS+FP has no FORS trees")
+        elif chosen.luck:
+            yield LeftOut(InputKind.FEW_TIME, name, "the signer of FORS+C opens no other leaf")
         else:
             yield _other_leaf(chosen, prehash, name, other)

@@ -10,11 +10,10 @@ from pqboot.reference.primitives import permute
 from pqboot.rom.bench import library
 from pqboot.rom.fitted.keccak import Keccak
 from pqboot.rom.fitted.sha2 import Sha2
-from pqboot.rom.fitted.survey import Survey
+from pqboot.rom.fitted.survey import COUNTER_BYTES, Survey
 
 _SHA2 = {"sha256": Sha2(4), "sha512": Sha2(8)}
 _KECCAK = {"keccak": Keccak(64), "keccak800": Keccak(32), "keccak800_12": Keccak(32, 10)}
-_COUNTER_BYTES = 4
 _MU_BYTES = 64
 
 
@@ -44,7 +43,7 @@ class ImageHash:
         before += reference.frame(chosen, b"").head
         if not (trees := chosen.hash_based):
             return cls(primitive, state[:size], absorbed - waiting, before, b"", _MU_BYTES)
-        counter = signed.valid.signature[trees.n :][:_COUNTER_BYTES] if chosen.luck else b""
+        counter = signed.valid.signature[trees.n :][:COUNTER_BYTES] if chosen.luck else b""
         # SLH-DSA takes the whole digest of SHA-2, and stretches it by MGF1.
         length = trees.n if chosen.stateful else primitive.digest_bytes or trees.digest_bytes
         return cls(primitive, state[:size], absorbed - waiting, before, counter, length)

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise
 from typing import Any, Self
 
@@ -41,6 +42,25 @@ def _later_rounds(course: Course, hashing: range, rounds: int) -> list[range]:
     per_round = min(later - earlier for earlier, later in pairwise(calls)) / _ROUNDS
     first, last = round(per_round * (_LOADING + rounds)), round(per_round * (_ROUNDS - _STORING))
     return [range(at + first, at + last) for at in calls]
+
+
+def _hashing_window(
+    gates: tuple[Gate, ...], span: range, near: tuple[int, ...], rounds: int, course: Course
+) -> Window:
+    """The hashing of the bytes in `span`, up to the next read of the image or to a gate."""
+    begin, reads = course.entries("pqb_rom_update")[0], course.image_reads
+    end = course.next_entry(begin, *(gate.function for gate in gates))
+    first = int(reads[span.start : span.stop].min()) if span.start else begin
+    dense = [range(first - LEAD, first), *(range(reads[x] - _NEAR, reads[x] + _NEAR) for x in near)]
+    sparse = _later_rounds(course, range(begin, end), rounds) if rounds else []
+    stop, depth = int(reads[span.stop :].min(initial=end)), max(2, rounds)
+    if course.binary.design.one_state_hashes:  # whose driver may send a byte long after it reads it
+        stop = end
+    if span.start:
+        return Window(first - LEAD, stop, depth, dense, sparse)
+    # The caller may load the image's address and length before the init, once for both passes.
+    init = range(course.entries("pqb_rom_init")[0], begin - LEAD)
+    return Window(0, stop, depth, dense, [init, *sparse])
 
 
 @dataclass(frozen=True)
@@ -133,33 +153,19 @@ class _Signed:
         A sample takes in every instruction near the reads of the bytes at `near`, and the first
         `rounds` of the compression function. With no `rounds`, the host does that function.
         """
-        gates = self.gates
-
-        def window(course: Course) -> Window:
-            begin = course.entries("pqb_rom_update")[0]
-            end = course.next_entry(begin, *(gate.function for gate in gates))
-            if course.binary.design.one_state_hashes:  # whose driver may send the image much later
-                return Window(begin - LEAD, end, dense=[range(begin - LEAD, end)])
-            reads = course.image_reads
-            start = int(reads[span.start : span.stop].min()) if span.start else begin
-            stop = int(reads[span.stop :].min(initial=end))
-            dense = [range(reads[at] - _NEAR, reads[at] + _NEAR) for at in near]
-            dense.append(range(start - LEAD, start))
-            sparse = _later_rounds(course, range(begin, end), rounds) if rounds else []
-            return Window(start - LEAD, stop, max(2, rounds), dense, sparse)
-
+        window = partial(_hashing_window, self.gates, span, near, rounds)
         emulated = Emulated.ROUNDS if rounds else Emulated.BUFFERING
         vector = self.survey.forged(name, image=image)
-        return Fitted(kind, vector, self.survey.valid, window, gates, emulated, **setting)
+        return Fitted(kind, vector, self.survey.valid, window, self.gates, emulated, **setting)
 
     def with_words(
-        self, kind: InputKind, name: str, image: bytes, span: range, *offsets: int, **setting: Any
+        self, kind: InputKind, name: str, image: bytes, span: range, *offsets: int
     ) -> Fitted:
         """An input that differs in the words at these offsets. SHA-2 loads them in its rounds, and
         a sponge before its permutation."""
         in_block = (max(offsets) - self.layout.head_bytes) % self.layout.block_bytes
         rounds = in_block // self.hash.word_bytes + 3 if self.hash.sha2 else 0
-        return self.fitted(kind, name, image, span, near=offsets, rounds=rounds, **setting)
+        return self.fitted(kind, name, image, span, near=offsets, rounds=rounds)
 
 
 def _changes_in_a_run(signed: _Signed) -> Iterator[Made]:
@@ -168,10 +174,8 @@ def _changes_in_a_run(signed: _Signed) -> Iterator[Made]:
     for place, span in {"head": layout.head, "bulk": layout.last, "tail": layout.tail}.items():
         word = signed.word_in(span)
         for unit, at, length in ("byte", word + 1, 1), ("word", word, 4):
-            name, image = (
-                f"{unit} changed in {run} in the {place}",
-                signed.changed(at, length=length),
-            )
+            name = f"{unit} changed in {run} in the {place}"
+            image = signed.changed(at, length=length)
             yield signed.with_words(InputKind.RUN, name, image, span, at)
     last = layout.last
     image = patched(signed.image, last.start + 1, _noise("forged", len(last) - 1))
@@ -205,7 +209,7 @@ def _wrong_words(signed: _Signed) -> Iterator[Made]:
         return
     yield LeftOut(InputKind.BYTE_ORDER, ALL, "a sponge reverses no bytes")
     # If the XOR is lost, then the image's bytes replace those of the state.
-    state, at = signed.hash.state_after(signed.image[: last.start]), signed.word_in(last)
+    state, at = signed.hash.state_after(signed.image[: last.start]), last.start + 8
     for unit, length in ("byte", 1), ("word", 4):
         mixed = xor(signed.image[at : at + length], state[at - last.start :][:length])
         name, image = f"{unit} with the state already added", patched(signed.image, at, mixed)

@@ -14,6 +14,7 @@ from pqboot.rom.bench import Emulated, Focus, Gate
 from pqboot.rom.binary import Binary
 from pqboot.rom.simulator import Vector
 
+ALL = "all"  # the `input` of a whole kind that is left out
 LEAD = 100  # instructions: enough for the calls that lead to a place, and their arguments
 
 
@@ -126,6 +127,8 @@ class LeftOut:
     input: Annotated[str, Field("Input")]
     reason: Annotated[str, Field("Why it is left out")]
 
+    def __str__(self) -> str:
+        return f"{self.kind if self.input == ALL else self.input}: {self.reason}"
+
 
 Made: TypeAlias = Fitted | LeftOut
-ALL = "all"  # the `input` of a whole kind that is left out

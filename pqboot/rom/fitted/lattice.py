@@ -8,7 +8,7 @@ from typing import NamedTuple
 from pqboot.model.parameter_set import ParameterSet
 from pqboot.model.primitives import Prehash
 from pqboot.rom import vectors
-from pqboot.rom.fitted.inputs import Course, Fitted, InputKind, Made, Window
+from pqboot.rom.fitted.inputs import LEAD, Course, Fitted, InputKind, Made, Window
 from pqboot.rom.fitted.survey import Survey, resealed, signed_image
 from pqboot.rom.vectors import patched
 
@@ -46,13 +46,14 @@ def _hints_window(course: Course) -> Window:
 
 
 def _challenge_window(course: Course) -> Window:
-    """The making of c, up to its transform."""
-    stop = course.entries("pqb_ring_ntt")[0]
-    return Window(course.last_entry(stop, "pqb_zero", "pqb_hash_init"), stop, depth=1)
+    """From the clearing of c to the copying of rho, by when its transform is put away."""
+    transform = course.entries("pqb_ring_ntt")[0]
+    start = course.last_entry(transform, "pqb_zero") - LEAD
+    return Window(start, course.next_entry(transform, "pqb_copy"), depth=1)
 
 
 def _comparison_window(course: Course) -> Window:
-    """From the hashing of w1 to the verdict. The last call of pqb_hash_init begins that."""
+    """From the end of the message to the verdict."""
     start = course.last_entry(course.end, "pqb_verify_final")
     return Window(start, course.end, dense=[range(course.entries("pqb_port_match")[0], course.end)])
 
@@ -102,7 +103,7 @@ def _wrong_challenges(signed: Survey, set_: _Set) -> Iterator[Made]:
     key += random.Random(0).randbytes(len(valid.public_key) - _RHO_BYTES)
     draft = signed.forged("signature for a challenge of zero", public_key=key)
     vector = resealed(signed.chosen, draft, "no_challenge")
-    yield Fitted(InputKind.CHALLENGE, vector, valid, _challenge_window)
+    yield Fitted(InputKind.CHALLENGE, vector, valid, _challenge_window, fill=bytes(4))
     vector = signed.forged("RAM filled with the commitment", image=valid.image[::-1])
     commitment = valid.signature[: set_.commitment_bytes]
     yield Fitted(InputKind.FILLED_RAM, vector, valid, _comparison_window, fill=commitment)

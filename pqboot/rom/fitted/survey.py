@@ -15,6 +15,7 @@ from pqboot.rom.bench import Gate, library
 from pqboot.rom.simulator import EmulationError, Vector
 
 KEY_BEGINS = ("pqb_wots_init", "pqb_wots_c_init")  # the functions that begin a one-time key
+COUNTER_BYTES = 4  # of each counter in a compact set's signature
 _MOST_IMAGES = 64  # that are signed in search of a property
 
 

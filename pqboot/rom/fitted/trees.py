@@ -8,18 +8,15 @@ from pqboot.model.hash_based import HashBased
 from pqboot.model.primitives import Prehash
 from pqboot.reference.primitives import digest
 from pqboot.rom import vectors
-from pqboot.rom.fitted.inputs import (
-    ALL,
-    LEAD,
-    Course,
-    Fitted,
-    InputKind,
-    LeftOut,
-    Made,
-    Window,
+from pqboot.rom.fitted.inputs import ALL, LEAD, Course, Fitted, InputKind, LeftOut, Made, Window
+from pqboot.rom.fitted.survey import (
+    COUNTER_BYTES,
+    KEY_BEGINS,
+    Survey,
+    resealed,
+    signed_image,
+    signed_so_that,
 )
-from pqboot.rom.fitted.survey import KEY_BEGINS, Survey, resealed, signed_image, signed_so_that
-from pqboot.rom.simulator import Vector
 
 _D_PBLC = b"\x80\x80"  # RFC 8554, section 4.3
 
@@ -43,9 +40,8 @@ def _chain_window(layer: int, chain: int, course: Course) -> Window:
 
 def _key_start_window(layer: int, course: Course) -> Window:
     """From where the key's place and digits are set up, to the end of its first chain."""
-    return Window(
-        max(0, _key_begins(course, layer) - 3 * LEAD), _chain_window(layer, 0, course).stop
-    )
+    start = _key_begins(course, layer) - 3 * LEAD
+    return Window(start, _chain_window(layer, 0, course).stop)
 
 
 def _checksum_window(layer: int, course: Course) -> Window:
@@ -68,6 +64,10 @@ def _ascent_window(layer: int, course: Course) -> Window:
     """From the top of the tree below to the start of this layer's key."""
     stop = _key_begins(course, layer)
     return Window(course.last_entry(stop, "pqb_port_climb", "pqb_port_node"), stop)
+
+
+def _top_level_window(top: int, course: Course) -> Window:
+    return Window(_ascent_window(top, course).start, course.end)
 
 
 def _chain_ahead(
@@ -125,6 +125,11 @@ def _high_checksum(chosen: HashBased, prehash: Prehash | None, layer: int, name:
     return Fitted(InputKind.CHECKSUM, vector, signed.valid, window, signed.path_gates)
 
 
+def _is_lms(chosen: HashBased) -> bool:
+    """Whether the set is LMS or HSS."""
+    return chosen.native()["scheme"] == "LMS"
+
+
 def _lms_one_time_key(chosen: HashBased, signed: Survey) -> bytes:
     """K of RFC 8554, Algorithm 1, for the top level. A public key ends with I and the root."""
     identifier = signed.valid.public_key[-chosen.n - 16 : -chosen.n]
@@ -144,7 +149,7 @@ def _planted_values(chosen: HashBased, signed: Survey) -> Iterator[Made]:
     yield Fitted(InputKind.ONE_VALUE, vector, valid, _root_window)
     values = {"every chain value equal to the leaf": path.start}
     key = "every chain value equal to the one-time key"
-    if chosen.native()["scheme"] == "LMS":
+    if _is_lms(chosen):
         values[key] = _lms_one_time_key(chosen, signed)
     else:
         yield LeftOut(InputKind.ONE_VALUE, key, "in this scheme the one-time key is the leaf")
@@ -157,35 +162,23 @@ def _planted_values(chosen: HashBased, signed: Survey) -> Iterator[Made]:
     yield Fitted(InputKind.FILLED_RAM, vector, valid, _root_window, fill=path.root)
 
 
-def _unsigned_lower_key(chosen: HashBased, signed: Survey, name: str) -> Vector:
-    """HSS for another image, in which every level but the top one is sound."""
-    other = resealed(chosen, replace(signed.valid, image=signed.valid.image[::-1]))
-    return signed.forged(name, image=other.image, signature=other.signature)
-
-
 def _between_layers(chosen: HashBased, signed: Survey) -> Iterator[Made]:
-    """All below the top one-time key is forged, and that key's signature is reused."""
-    top, valid, name = (
-        len(signed.layers) - 1,
-        signed.valid,
-        "RAM filled with what the top key signs",
-    )
-    if chosen.native()["scheme"] == "LMS" and top:
-        vector = _unsigned_lower_key(chosen, signed, "lower key that the top level did not sign")
-        yield Fitted(
-            InputKind.LOWER_KEY,
-            vector,
-            valid,
-            lambda course: Window(_ascent_window(top, course).start, course.end),
-        )
-        vector = replace(vector, name=name)
+    """What lies below the top one-time key is forged, and that key's signature is reused."""
+    top, valid = len(signed.layers) - 1, signed.valid
+    if _is_lms(chosen) and top:
+        # For another image, every level but the top one is worked out anew.
+        other = resealed(chosen, replace(valid, image=valid.image[::-1]))
+        name = "lower key that the top level did not sign"
+        vector = signed.forged(name, image=other.image, signature=other.signature)
+        yield Fitted(InputKind.LOWER_KEY, vector, valid, partial(_top_level_window, top))
     else:
         yield LeftOut(InputKind.LOWER_KEY, ALL, "only HSS has keys in its signatures")
-        if not top and chosen.stateful:
+        if chosen.stateful and not top:
             return  # its one key signs the digest, which has an input of its own
         below = signed.fors_paths + signed.paths[:-1]
-        at = below[-1].offset if below else chosen.n + 4  # or PORS+FP's first private value
-        vector = signed.forged(name, signature=vectors.flipped(valid.signature, at))
+        at = below[-1].offset if below else chosen.n + COUNTER_BYTES  # PORS+FP's first value
+        vector = replace(valid, valid=False, signature=vectors.flipped(valid.signature, at))
+    vector = replace(vector, name="RAM filled with what the top key signs")
     window, value = partial(_ascent_window, top), signed.layers[top].value
     yield Fitted(InputKind.FILLED_RAM, vector, valid, window, signed.key_gates, fill=value)
 
