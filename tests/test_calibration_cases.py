@@ -1,11 +1,13 @@
 """Timings that once gave a profile with which a stage passed a deadline that it misses."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from planning import make_plan
 
 import pqboot
 from pqboot import InputError
@@ -27,12 +29,10 @@ def record(name, device, **job):
     return pqboot.cost(name, device=device, **job).iloc[0]
 
 
-def reported(folder, name):
-    """Returns the exit code of the scenario's report, and its one stage."""
-    scenario = shutil.copy(CASES / f"{name}.toml", folder)
-    result = CliRunner().invoke(main, ["report", str(scenario), "-o", str(folder / "out")])
-    [stage] = json.loads((folder / "out/report.json").read_text())["stages"]
-    return result.exit_code, stage
+def planned(folder, name):
+    """Returns the one stage of the scenario of this name, on the profile in the folder."""
+    [stage] = make_plan(shutil.copy(CASES / f"{name}.toml", folder)).stages
+    return stage
 
 
 def arithmetic_ms(result, name):
@@ -42,7 +42,9 @@ def arithmetic_ms(result, name):
 def test_a_classical_row_is_charged_for_its_own_prehash(tmp_path):
     result = calibrated(tmp_path, "classical-prehash", 120)
     assert arithmetic_ms(result, "ECDSA-P384") == pytest.approx(657 - 313, rel=1e-3)
-    assert reported(tmp_path, "classical-prehash")[0] == 1
+    stage = planned(tmp_path, "classical-prehash")
+    assert stage.verdict == "does not fit"
+    assert stage.nearest["boot_ms"] == pytest.approx(657 + 373 - 313, rel=0.01)
 
 
 def test_one_rsa_key_over_two_digests_fits(tmp_path):
@@ -58,7 +60,15 @@ def test_the_only_short_row_prices_a_step_on_an_engine(tmp_path):
     assert not result.unconfirmed
     cost = record("LMS256H10W8", result.device)
     assert cost.verify_cycles_mean / cost.verify_calls_mean == pytest.approx(1070, rel=0.1)
-    assert reported(tmp_path, "engine-blocks")[0] == 1
+    stage = planned(tmp_path, "engine-blocks")
+    assert stage.verdict == "does not fit"
+    assert stage.nearest["boot_ms"] == pytest.approx(56, rel=0.05)
+
+
+def test_without_its_short_row_that_stage_is_not_tested(tmp_path):
+    text = (CASES / "engine-blocks.csv").read_text().replace("SHA-256,64,1070\n", "")
+    from_text(tmp_path, text, kind="engine", output=tmp_path / "board.toml")
+    assert planned(tmp_path, "engine-blocks").verdict == "not tested"
 
 
 def test_blocks_without_padding_in_software(tmp_path):
@@ -148,6 +158,30 @@ def test_prices_are_those_of_one_pass(tmp_path, options, divisor, passes):
     assert device.passes == passes
     cost = record("LMS_SHA256_M24_H10_W4", device, message_bytes=409_600)
     assert cost.verify_cycles_mean == pytest.approx(14_604_350 / divisor, rel=0.01)
+
+
+@pytest.mark.parametrize(
+    ("options", "verdict", "passes"),
+    [({}, "fits", 1), ({"passes": 2}, "does not fit", 2), ({"timed_passes": 2}, "fits", 2)],
+)
+def test_a_stage_counts_the_passes_of_a_boot(tmp_path, options, verdict, passes):
+    calibrated(tmp_path, "one-pass", 128, **options)
+    stage = planned(tmp_path, "one-pass")
+    pass_ms = 14_604_350 / 128_000 / options.get("timed_passes", 1)
+    assert stage.verdict == verdict
+    assert (stage.recommended or stage.nearest)["boot_ms"] == pytest.approx(
+        passes * pass_ms, rel=0.03
+    )
+
+
+@pytest.mark.long
+def test_the_verdict_shows_the_passes_that_calibrate_was_given(tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(CASES, tmp_path / "cases"))
+    CliRunner().invoke(main, "calibrate one-pass.csv --clock-mhz 128 --passes 2 -o board.toml")
+    result = CliRunner().invoke(main, "report one-pass.toml -o out")
+    [stage] = json.loads(Path("out/report.json").read_text())["stages"]
+    assert (result.exit_code, stage["verdict"], stage["passes"]) == (1, "does not fit", 2)
+    assert re.search(r" 2 +other .*does not fit", result.stdout)
 
 
 def test_the_command_says_how_it_counted_passes():

@@ -116,6 +116,7 @@ def test_the_page_says_what_was_searched_and_each_tip_is_of_one_marker(tmp_path)
     assert not table.changed.any()
     page = (tmp_path / "report.md").read_text().replace("\\", "")
     assert f"Device: {DEVICE} at 50 MHz" in page and f"{DEVICE} at 200 MHz" in page
+    assert "Code: other code than pqboot's." in page and "Passes: 1 in check_ms" in page
     assert "Limits: max_signature_bytes = 700; h <= 25." in page.replace("&lt;", "<")
     svg = (tmp_path / "figures/sweep.svg").read_text()
     points = re.findall(r'<g class="point"><title>.*? at (\d+)</title>(.*?)</g>', svg, re.S)
@@ -124,6 +125,19 @@ def test_the_page_says_what_was_searched_and_each_tip_is_of_one_marker(tmp_path)
         ("100", 1),
         ("200", 1),
     ]
+
+
+def test_a_deadline_counts_every_pass_and_the_command_says_so():
+    job = {"scheme": "lms", "device": "ibex-sha2", "minimize": "signature_bytes"}
+    once, twice = (
+        pqboot.sweep("max_verify_ms=0.1,50", passes=passes, **job).attrs["changes"][0]["value"]
+        for passes in (1, None)
+    )
+    assert twice == pytest.approx(2 * once, rel=1e-3)
+    line = "sweep --scheme lms --device ibex-sha2 --vary passes=1,2"
+    result = CliRunner().invoke(main, line)
+    assert re.search("passes +check_ms", result.stdout)
+    assert "pqboot's verifier" in result.stderr and "a boot's 2 passes" in result.stderr
 
 
 def test_a_sweep_of_a_price_passes_smoothly_through_the_profile_s_own():

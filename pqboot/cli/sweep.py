@@ -68,7 +68,7 @@ def command(
     """
     from pqboot.explore import Search, sweeping
     from pqboot.explore.goal import chosen_columns
-    from pqboot.render.wording import sweep_columns, sweep_notes, sweep_records
+    from pqboot.render.wording import about_times, sweep_columns, sweep_notes, sweep_records
 
     search = Search(**{key: value for key, value in options.items() if value is not None})
     asked = chosen_columns(columns, None, sweeping.OWN_COLUMNS)
@@ -81,6 +81,9 @@ def command(
     common.emit_table(sweep_records(swept), format_, sweep_columns(swept), asked)
     if swept.changes:  # In the formats for programs, the standard output is one table.
         click.echo("\n" + _changes_table(swept.changes), nl=False, err=format_ != "table")
+    if search.workload.device and format_ != "json":
+        for note in dict.fromkeys(about_times(each.workload) for each in swept.ends):
+            common.note(note)
     for note in sweep_notes(swept):
         common.note(note)
     if not any(point.cost for point in swept.points):

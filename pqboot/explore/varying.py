@@ -20,7 +20,7 @@ Vary: TypeAlias = str | Mapping[str, Iterable[Quantity]]  # NAME=V1,V2,... or {N
 
 MOST_VALUES = 200
 _WHOLE_OPTIONS = (
-    *("signatures", "overuse_signatures", "message_bytes", "cache_bytes"),
+    *("signatures", "overuse_signatures", "message_bytes", "cache_bytes", "passes"),
     *("max_signature_bytes", "max_sign_calls", "max_d", "max_k"),
 )
 _OPTIONS = (*_WHOLE_OPTIONS, "security_bits", "overuse_bits", "max_verify_ms")

@@ -50,6 +50,12 @@ def searched(search: Search, limits: Iterable[Limit]) -> Iterator[tuple[str, str
     yield "Image", f"{cell(workload.message_bytes)} bytes{prehash}"
     build = f", optimized for {search.optimize}" if search.optimize else ""
     yield "Device", _described(workload.device) + build if workload.device else "none"
+    if workload.device:
+        yield "Code", wording.whose_code(workload.device)
+        yield (
+            "Passes",
+            f"{workload.boot_passes} in check_ms and any deadline, and 1 in a verify time",
+        )
     if workload.signer:
         yield "Signer", _described(workload.signer)
     if workload.cache_bytes:

@@ -112,7 +112,8 @@ def sweep_records(swept: Sweep) -> Records:
 
 
 def sweep_columns(swept: Sweep) -> list[str]:
-    usual = "signature_bytes", "verify_compressions_bound", "verify_ms_bound", "sign_calls"
+    times = "verify_ms_bound", "passes", "check_ms"
+    usual = "signature_bytes", "verify_compressions_bound", *times, "sign_calls"
     return list(dict.fromkeys(("value", "name", "changed", *usual, *swept.fields, swept.objective)))
 
 
