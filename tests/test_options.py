@@ -86,7 +86,8 @@ def test_a_device_gives_the_build(tmp_path, options, cpu, engine):
 def test_every_bundled_device_can_be_built_for():
     for name in pqboot.base.bundled.names("devices"):
         is_risc_v = name.startswith(("caliptra", "opentitan", "sloth", "wagner"))
-        design = Design.parse("SLH-DSA-SHA2-192s", device=name)
+        chosen = "LMS256H5W4" if name.endswith("-lms") else "SLH-DSA-SHA2-192s"
+        design = Design.parse(chosen, device=name)
         other = "ibex-maxperf" if name.startswith("ibex") else "cortex-m4"
         assert design.build.cpu == ("rv32imc" if is_risc_v else other), name
 

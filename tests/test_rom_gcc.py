@@ -76,8 +76,7 @@ def test_an_export_names_the_compiler_that_measured_it(tmp_path):
     for name in ("README.md", "Makefile"):
         text = (tmp_path / name).read_text()
         assert f"{GCC} -mthumb -mcpu=cortex-m4" in text
-        assert "-O2" in text
-        assert "-Os" not in text
+        assert ("CFLAGS ?= -O2" if name == "Makefile" else "cortex-m4 -O2 -ffree") in text
         assert "zig" not in text.lower()
 
 

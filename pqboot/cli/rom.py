@@ -1,4 +1,4 @@
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TypedDict, Unpack
 
@@ -6,7 +6,7 @@ import click
 
 from pqboot.base.records import flat, tabulate
 from pqboot.cli import common
-from pqboot.devices.processors import Processor
+from pqboot.devices.processors import DEFAULT_CPU, Processor
 from pqboot.render.tabular import FORMATS
 from pqboot.rom.builds import DEFAULT_COMPILER, DEFAULT_OPTIMIZE, Compiler, Optimize, OptLevel
 from pqboot.rom.hardening import DEFAULT, LEVELS
@@ -37,8 +37,9 @@ _DESIGN_OPTIONS = (
         type=click.Choice(list(LEVELS), case_sensitive=False),
         default=DEFAULT,
         show_default=True,
-        help="The protection against a glitch that skips an instruction: none, a second "
-        "comparison of the result, or verifying twice.",
+        help="The protection against a glitch that skips an instruction. twice verifies twice. "
+        "compare only repeats the last comparison: with it, as with none, one skip can boot any "
+        "image.",
     ),
     click.option(
         "--optimize",
@@ -94,6 +95,33 @@ def _design_options(function: Callable[..., None]) -> Callable[..., None]:
     for option in reversed(_DESIGN_OPTIONS):
         function = option(function)
     return function
+
+
+def _note_hardware(names: Iterable[str], options: _Options) -> None:
+    """Says where the verifiers that were built differ from the hardware that was named."""
+    from pqboot.devices.profile import load_device
+    from pqboot.rom.design import Design
+
+    cpu, engine, given = options["cpu"], options["engine"], options["device"]
+    designs = [
+        Design.parse(name, cpu, engine, device=given, prehash=options["prehash"]) for name in names
+    ]
+    device = None if given is None else load_device(given)
+    if any(design.has_engine for design in designs) and not (device and device.builds):
+        hardware = f"the hash hardware of {device.name}" if device else "any other hash hardware"
+        common.note(
+            f"This verifier drives pqboot's own accelerator, and not {hardware}. The results are "
+            "for that driver. For other registers, rewrite engine.c and engine_bus.h of the export."
+        )
+    if device is None:
+        return
+    if cpu is None and device.cpu is None:
+        common.note(f"{device.name} names no processor, so this is built for {DEFAULT_CPU}.")
+    if not device.builds:
+        common.note(
+            f"`pqboot cost` and `pqboot report` time other code on {device.name} than this "
+            "verifier, so their figures differ."
+        )
 
 
 @click.group("rom")
@@ -159,6 +187,10 @@ def measure(
     else:
         runs = [measurement(design, message_bytes, simulator) for design in designs]
         common.emit_sideways(runs, format_)
+    passes = designs[0].level.passes
+    counted = "one pass" if passes == 1 else f"{passes} passes"
+    common.note(f"The instructions and cycles of a boot count {counted} of the verification.")
+    _note_hardware(sets, options)
 
 
 @command.command()
@@ -224,6 +256,7 @@ def faults(name: str, format_: str, **options: Unpack[_FaultOptions]) -> None:
             "image. Your chip must stop those with its fault handler, no-execute memory and a "
             "watchdog."
         )
+    _note_hardware([name], options)
     if found.accepting:
         raise SystemExit(1)
 
@@ -248,4 +281,7 @@ def export(name: str, output: Path, format_: str, **options: Unpack[_Options]) -
     from pqboot.rom.exporting import export
 
     common.emit_sideways([export(name, output, **options)], format_)
+    _note_hardware([name], options)
+    if (hardening := options["hardening"]) != DEFAULT:
+        common.note(f"With --hardening {hardening}, one skipped instruction can boot any image.")
     common.note("This code has had no independent audit.")

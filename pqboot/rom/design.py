@@ -9,13 +9,14 @@ import jinja2
 
 from pqboot import reference
 from pqboot.base.bundled import native_text
-from pqboot.base.errors import InputError, one_of
+from pqboot.base.errors import InputError, one_of, quoted
 from pqboot.base.records import Field, Name
 from pqboot.devices import registers
 from pqboot.devices.engines import HARDWARE_KINDS, SHORT_HASH_KINDS, Kind
+from pqboot.devices.pricing import Lack, Unpriced
 from pqboot.devices.processors import DEFAULT_CPU, Processor
-from pqboot.devices.profile import DeviceLike, load_device
-from pqboot.model.catalog import SetLike, name_of, parameter_set
+from pqboot.devices.profile import Device, DeviceLike, load_device
+from pqboot.model.catalog import SetLike, describe, name_of, parameter_set
 from pqboot.model.parameter_set import ParameterSet
 from pqboot.model.primitives import FUNCTIONS, Prehash, Primitive, find_prehash
 from pqboot.model.work import Run
@@ -70,6 +71,26 @@ def _templates() -> jinja2.Environment:
 
 def render(name: str, **values: object) -> str:
     return _templates().get_template(f"{name}.jinja").render(values)
+
+
+def _kinds_for(chosen: ParameterSet, device: Device) -> dict[str, Kind]:
+    """Returns each of the device's units as this set finds it, or refuses a set that it cannot run.
+
+    To a scheme whose chains and paths it does not know, an accelerator is a plain hash engine.
+    """
+    refusal = None
+    if device.schemes is not None and chosen.scheme not in device.schemes:
+        refusal = Unpriced(Lack.OTHER_SCHEMES, device.schemes)
+    elif device.approved_only and describe(chosen).status != "approved":
+        refusal = Unpriced(Lack.OTHER_SETS)
+    if refusal:
+        raise InputError(
+            f"device = {quoted(device.name)}: {refusal}, and not {name_of(chosen)}; choose "
+            "another set, or give a processor and an engine in place of the device"
+        )
+    if device.accelerates is None or chosen.scheme in device.accelerates:
+        return device.kinds
+    return {key: Kind.ENGINE if kind.takes_over else kind for key, kind in device.kinds.items()}
 
 
 @dataclass(frozen=True)
@@ -132,9 +153,10 @@ class Design:
             if engine is not None or cold:
                 raise InputError("give a device, or an engine and what is cold, but not both")
             profile = load_device(device)
+            units = _kinds_for(chosen, profile)
             # A stream unit is known only to hash long messages, so it gets only a pre-hash.
-            streams = {key: kind for key, kind in profile.kinds.items() if kind == Kind.STREAM}
-            engine = {key: kind for key, kind in profile.kinds.items() if kind != Kind.STREAM}
+            streams = {key: kind for key, kind in units.items() if kind == Kind.STREAM}
+            engine = {key: kind for key, kind in units.items() if kind != Kind.STREAM}
             cpu, cold = profile.cpu if cpu is None else cpu, profile.cold
             one_state = profile.one_state
         if not isinstance(engine, Mapping):

@@ -17,6 +17,6 @@ LEVELS = {
     "twice": Level(2, True, "the whole verification twice, with one verdict word from each"),
 }
 
-# A second comparison cannot see a fault in the hashing before it: with "compare", one skip drops a
-# piece that was inserted in the image, or a step from a chain. The tests show both.
+# A second comparison cannot see a fault in the hashing before it: with "compare", one skip can boot
+# any image. It can end a compression's rounds early, after which the block sets the state at will.
 DEFAULT = "twice"

@@ -27,6 +27,7 @@ class FunctionTime:
     name: Name
     function: Annotated[str, Field("Function")]
     code_bytes: Annotated[int, measured("Code", "bytes")]
+    passes: Annotated[int, Field("Passes")]  # over which the rest are counted
     calls: Annotated[int, counted("Calls")]  # the runs of its first instruction
     instructions: Instructions
     cycles: Cycles
@@ -51,6 +52,7 @@ def function_times(design: Design, message_bytes: int | str = 32) -> list[Functi
             design.label.name,
             function,
             binary.function_bytes[function],
+            design.level.passes,
             sum(block.runs for block in own if block.address == binary.functions[function]),
             sum(block.instructions for block in own),
             cycles,
