@@ -17,7 +17,7 @@ static bool signs_attributes(pqb_span key, const pqb_authenticode *signed_data)
     pqb_rom_verdict verdict = {0, 0};
     PQB_ROM_STORAGE pqb_rom_verifier verifier;
     for (unsigned pass = 0; pass < PQB_ROM_PASSES; pass++) {
-        pqb_rom_init(&verifier, &claim);
+        pqb_rom_init(&verdict, &verifier, &claim);
         pqb_rom_update(&verifier, &tag, 1);
         pqb_rom_update(&verifier, rest.at, rest.length);
         if (!pqb_rom_final(&verdict, &verifier))

@@ -8,7 +8,7 @@ static bool accepted(const pqb_vector *vector, size_t piece_bytes, unsigned pass
     while (passes--) {
         const uint8_t *piece = vector->image;
         size_t left = vector->image_bytes;
-        pqb_rom_init(&verifier, &vector->claim);
+        pqb_rom_init(&verdict, &verifier, &vector->claim);
         for (; left > piece_bytes; left -= piece_bytes, piece += piece_bytes)
             pqb_rom_update(&verifier, piece, piece_bytes);
         pqb_rom_update(&verifier, piece, left);

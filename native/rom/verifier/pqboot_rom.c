@@ -3,6 +3,10 @@
 #include "engine.h"
 #include "verify.h"
 
+/* These are the functions that the header's macros call. */
+#undef pqb_rom_init
+#undef pqb_rom_final
+
 /* The head of M': FIPS 205, Algorithms 24 and 25, and FIPS 204, Algorithms 3 and 5. */
 static void absorb_frame(pqb_ctx *ctx, const pqb_rom_claim *claim)
 {
@@ -43,29 +47,35 @@ static bool begin_pass(pqb_ctx *ctx, const pqb_rom_claim *claim)
 /* Yes only if every byte that a pass must compare was counted as equal. */
 static uint32_t second_opinion(const pqb_ctx *ctx)
 {
-    return ctx->port.equal_bytes ^ PQB_ROM_COMPARED_BYTES ^ PQB_ROM_YES;
+    return ctx->port.equal_bytes ^ PQB_ROM_COMPARED_BYTES ^ PQB_ROM_FIRST_YES;
+}
+
+static bool refuse(pqb_rom_verdict *verdict)
+{
+    verdict->first = 0;
+    verdict->second = 0;
+    return false;
 }
 
 static bool end_pass(pqb_rom_verdict *verdict, pqb_ctx *ctx)
 {
     bool valid = ctx->port.open && pqb_verify_final(ctx);
     ctx->port.open = false;
-    if (PQB_ROM_PASSES == 2) {
-        /* One word from each pass, so that a caller who makes only one is refused. */
-        verdict->second = verdict->first;
-        verdict->first = valid ? second_opinion(ctx) : 0;
-    } else {
-        verdict->first = valid ? PQB_ROM_YES : 0;
-        if (PQB_ROM_HARDENED)
-            verdict->second = second_opinion(ctx);
-    }
-    return valid;
+    if (!valid)
+        return refuse(verdict);
+    /* Of two passes, each earns one word. The second word comes from what the pass before
+     * earned, so a caller who makes only one pass is refused. */
+    verdict->second = PQB_ROM_PASSES == 2 ? ~verdict->first : PQB_ROM_SECOND_YES;
+    if (PQB_ROM_HARDENED)
+        verdict->first = second_opinion(ctx);
+    return true;
 }
 
 #if PQB_ROM_PREHASH
 
-bool pqb_rom_init(pqb_rom_verifier *verifier, const pqb_rom_claim *claim)
+bool pqb_rom_init(pqb_rom_verdict *verdict, pqb_rom_verifier *verifier, const pqb_rom_claim *claim)
 {
+    verdict->second = 0;
     verifier->claim = lengths_fit(claim) ? claim : NULL;
     if (verifier->claim)
         pqb_prehash_init(&verifier->image);
@@ -89,10 +99,8 @@ __attribute__((noinline)) static void absorb_digest(pqb_rom_verifier *verifier)
 
 bool pqb_rom_final(pqb_rom_verdict *verdict, pqb_rom_verifier *verifier)
 {
-    if (!verifier->claim) {
-        verdict->first = verdict->second = 0;
-        return false;
-    }
+    if (!verifier->claim)
+        return refuse(verdict);
     absorb_digest(verifier);
     verifier->claim = NULL;
     return end_pass(verdict, &verifier->image.ctx);
@@ -100,8 +108,9 @@ bool pqb_rom_final(pqb_rom_verdict *verdict, pqb_rom_verifier *verifier)
 
 #else
 
-bool pqb_rom_init(pqb_rom_verifier *verifier, const pqb_rom_claim *claim)
+bool pqb_rom_init(pqb_rom_verdict *verdict, pqb_rom_verifier *verifier, const pqb_rom_claim *claim)
 {
+    verdict->second = 0;
     return begin_pass(verifier, claim);
 }
 

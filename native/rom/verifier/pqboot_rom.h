@@ -4,6 +4,9 @@
  * pqboot_config.h names the set, and defines PQB_ROM_PUBLIC_KEY_BYTES, PQB_ROM_SIGNATURE_BYTES
  * and PQB_ROM_PASSES. A pass is init, any number of updates, and final; boot.c shows the whole.
  * Never leave out the init: the other two trust what it wrote.
+ *
+ * Only the hardening "twice" withstands a skipped instruction. With "compare" or "none", one skip
+ * can boot any image.
  */
 #ifndef PQBOOT_ROM_H
 #define PQBOOT_ROM_H
@@ -55,28 +58,87 @@ typedef pqb_ctx pqb_rom_verifier;
 #endif
 #endif
 
-/* What the passes found. Start one as {0, 0} for each image: for {0}, gcc may call memset. */
+/* What the passes found. Start one as {0, 0} for each image: for {0}, gcc may call memset.
+ *
+ * That may be one instruction, and a warm reset leaves the last boot's verdict in RAM. So every
+ * init withdraws the verdict as well, and only a final can grant it again. From the first init on,
+ * the caller may leave the passes at any point and test the verdict. */
 typedef struct {
     volatile uint32_t first, second;
 } pqb_rom_verdict;
 
-/* Far, in bits, from 0, from all ones, and from any count or address that a register may hold. */
-#define PQB_ROM_YES UINT32_C(0xa5c3693c)
+/* The two words of an acceptance. Each is far, in bits, from the other, from 0, from all ones, and
+ * from any count or address that a register may hold. If they were the same, a compiler could test
+ * the second word against the first, which it also equals after a refusal. */
+#define PQB_ROM_FIRST_YES UINT32_C(0xa5c3693c)
+#define PQB_ROM_SECOND_YES (~PQB_ROM_FIRST_YES)
 
-/* The decision. It is a macro so that both tests lie in the caller, which then has no single
- * branch to skip. */
-#define PQB_ROM_ACCEPTED(verdict) \
-    ((verdict).first == PQB_ROM_YES && (!PQB_ROM_HARDENED || (verdict).second == PQB_ROM_YES))
+/* 0 after an acceptance, and all ones after a refusal. It has no test for a compiler to turn into a
+ * branch, and no constant to load early. The words are volatile, so it reads them anew. */
+#define PQB_ROM_DOUBT(verdict) ((uint32_t)~((verdict).first ^ (verdict).second))
+
+/* Traps unless `doubt` is 0. To the caller's compiler this must be straight code, with no branch
+ * that it could move. A call is that too, but it may leave a return address on the stack that leads
+ * past the decision, so it is only for processors that have no assembly here. */
+#if defined(__thumb__)
+__attribute__((always_inline)) static inline void pqb_rom_confirm(uint32_t doubt)
+{
+    __asm__ volatile("cmp %0, #0\n\tbeq 1f\n\tudf #0\n1:" : : "l"(doubt) : "cc", "memory");
+}
+#elif defined(__riscv)
+__attribute__((always_inline)) static inline void pqb_rom_confirm(uint32_t doubt)
+{
+    __asm__ volatile("beqz %0, 1f\n\tunimp\n1:" : : "r"(doubt) : "memory");
+}
+#else
+__attribute__((noinline, unused)) static void pqb_rom_confirm(uint32_t doubt)
+{
+    if (doubt)
+        __builtin_trap();
+}
+#endif
+
+/* The decision. Make it the whole condition of the `if` that boots: as a stored or returned bool it
+ * would be one test again. It evaluates `verdict` more than once.
+ *
+ * Tests alone are not enough. A compiler may merge them, or put the code that boots straight after
+ * a return, where one skip falls into it. So that code begins by confirming the verdict. A glitch
+ * that got there is spent, and cannot also avoid the trap. */
+#if PQB_ROM_HARDENED
+#define PQB_ROM_ACCEPTED(verdict)                                                      \
+    ((verdict).first == PQB_ROM_FIRST_YES && (verdict).second == PQB_ROM_SECOND_YES && \
+     (pqb_rom_confirm(PQB_ROM_DOUBT(verdict)), true))
+#else
+#define PQB_ROM_ACCEPTED(verdict) ((verdict).second == PQB_ROM_SECOND_YES)
+#endif
+
+/* The address to jump to, as an integer: `entry` after an acceptance, and its complement after a
+ * refusal. Use it in the jump itself. It stops a glitch that lands past the decision, as one can by
+ * the return address of a call that the last boot made between its decision and its jump. */
+#define PQB_ROM_ENTRY(verdict, entry) \
+    ((uintptr_t)(entry) ^ (PQB_ROM_HARDENED ? PQB_ROM_DOUBT(verdict) : 0))
 
 /* False if the claim is malformed, or of another set. Update and final then do no work. With a
  * pre-hash built in, only the lengths are checked here, and `claim` must last until the final.
  * Without one, ML-DSA does most of its work here. */
-bool pqb_rom_init(pqb_rom_verifier *verifier, const pqb_rom_claim *claim);
+bool pqb_rom_init(pqb_rom_verdict *verdict, pqb_rom_verifier *verifier, const pqb_rom_claim *claim);
 
 void pqb_rom_update(pqb_rom_verifier *verifier, const uint8_t *piece, size_t length);
 
 /* Enters this pass in the verdict. The result is for giving up early: one glitch can turn it
  * true, so boot only on PQB_ROM_ACCEPTED. */
 bool pqb_rom_final(pqb_rom_verdict *verdict, pqb_rom_verifier *verifier);
+
+/* A glitch in an init or a final can return with the stack pointer moved, so that the caller finds
+ * other bytes where its verdict was. The caller's own code therefore enters a failure once more.
+ * The two macros evaluate `verdict` twice. */
+__attribute__((always_inline)) static inline bool pqb_rom_heed(pqb_rom_verdict *verdict, bool ok)
+{
+    if (PQB_ROM_HARDENED && !ok)
+        verdict->second = 0;
+    return ok;
+}
+#define pqb_rom_init(verdict, ...) pqb_rom_heed(verdict, pqb_rom_init(verdict, __VA_ARGS__))
+#define pqb_rom_final(verdict, verifier) pqb_rom_heed(verdict, pqb_rom_final(verdict, verifier))
 
 #endif
