@@ -18,8 +18,9 @@ SANITIZED := $(HOST_C:native/%.c=build/sanitized/%.o)
 C_TESTS := $(addprefix tests/test_,computed_vectors.py model_against_c.py reference.py)
 DRAFT_SETS := $(foreach hash,SHA2 SHAKE,$(foreach bits,128 192 256,SLH-DSA-$(hash)-$(bits)-24))
 
-.PHONY: laws report notebook test test-long test-rtl tools cross-gcc test-browser browser test-uefi firmware \
-    test-peers test-all lint sanitize fuzz check-wheel reports check-reports devices ranges bench clean
+.PHONY: report notebook test test-long laws test-faults test-rtl tools cross-gcc test-browser browser \
+    test-uefi firmware test-peers test-all lint sanitize fuzz check-wheel reports check-reports devices \
+    ranges bench clean
 
 report: .venv/built .venv/with-rom
 	$(BIN)/pqboot report $(SCENARIO) -o out/$(notdir $(basename $(SCENARIO)))
@@ -36,6 +37,9 @@ test-long: .venv/built .venv/with-test .venv/with-rom cross-gcc
 # The laws of tests/test_laws.py, on far more scenarios than make test has time for.
 laws: .venv/built .venv/with-test .venv/with-rom
 	PQBOOT_SCENARIOS=2000 $(BIN)/pytest -n auto -q tests/test_laws.py
+
+test-faults: .venv/built .venv/with-test .venv/with-rom cross-gcc
+	$(BIN)/pytest -n auto --dist worksteal tests/campaigns
 
 test-rtl: .venv/built .venv/with-test .venv/with-rom .venv/with-rtl tools
 	$(BIN)/pytest -n auto --dist worksteal tests/rtl
@@ -69,7 +73,7 @@ firmware:
 test-peers: .venv/built .venv/with-test $(OPENSSL)/lib/libcrypto.so.4
 	PQBOOT_OPENSSL=$(OPENSSL)/bin/openssl $(BIN)/pytest tests/peers
 
-test-all: lint check-reports check-wheel sanitize test-rtl test-browser test-uefi test-peers test-long test
+test-all: lint check-reports check-wheel sanitize test-rtl test-browser test-uefi test-peers test-faults test-long test
 	$(BIN)/pqboot check $(DRAFT_SETS)
 
 lint: .venv/built .venv/with-test .venv/with-rom .venv/with-lint $(HOST_C:native/%.c=build/strict/%.o)

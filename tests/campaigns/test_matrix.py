@@ -1,0 +1,71 @@
+"""The default hardening has no accepting skip, whichever way a scheme's verifier is compiled.
+
+The sets are small, so that each binary takes seconds. A larger set has the same code with other
+constants.
+"""
+
+import itertools
+
+import pytest
+from deciding import EARLY_LEAVER, accepting_skips, edited
+
+from pqboot.rom.campaign import faults_of
+from pqboot.rom.design import Design
+
+LMS = "lms:hash=sha256,n=16,h=2,lg_w=2"
+COMPACT = "sphincs+c:hash=sha2,n=16,h=2,d=1,a=3,k=4,lg_w=2"
+VERIFIERS = {
+    "lms": (LMS, {}),
+    "lms-engine-prehash": (LMS, {"engine": "merkle", "prehash": "SHA2-256"}),
+    "hss": ("hss:hash=shake256,n=16,h=2+2,lg_w=2+2", {}),
+    "xmss": ("xmss:hash=sha256,n=16,h=2,lg_w=2", {}),
+    "xmss-mt": ("xmss:hash=sha256,n=16,h=4,d=2,lg_w=2,thash=simple", {}),
+    "slh-dsa-sha2": ("slh-dsa:hash=sha2,n=16,h=4,d=2,a=2,k=3,lg_w=2", {}),
+    "slh-dsa-shake": ("slh-dsa:hash=shake,n=16,h=2,d=1,a=2,k=3,lg_w=2", {}),
+    "wots+c-fors+c": (f"{COMPACT},zero_bits=4", {}),
+    "wots+c-pors+fp": (f"{COMPACT},auth_nodes=10", {}),
+    "ml-dsa": ("ML-DSA-44", {}),
+}
+CHOICES = {
+    "compiler": ("clang", "gcc"),
+    "cpu": ("cortex-m4", "rv32imc"),
+    "optimize": ("size", "speed"),
+    "opt_level": ("s", "2"),
+}
+BUILDS = [dict(zip(CHOICES, each, strict=True)) for each in itertools.product(*CHOICES.values())]
+
+builds = pytest.mark.parametrize("build", BUILDS, ids=lambda build: "-".join(build.values()))
+
+
+def check_the_decision(design):
+    found = accepting_skips(design, planted_verdicts=True)
+    assert not found.places
+    assert found.tried > 500
+
+
+@builds
+@pytest.mark.parametrize("verifier", VERIFIERS)
+def test_no_skip_boots_an_invalid_image(verifier, build, record_property):
+    name, options = VERIFIERS[verifier]
+    design = Design.parse(name, **options, **build)
+    check_the_decision(design)
+    found = faults_of(design, "sampled", at_random=0)
+    record_property("skips_tried", found.skips["tried"])
+    assert not found.accepting
+    assert len(found.by_kind) > 5
+
+
+@builds
+@pytest.mark.parametrize("verifier", ["lms", "lms-engine-prehash", "ml-dsa"])
+def test_a_caller_may_leave_early(verifier, build):
+    """A pre-hash has its own init and final, and ML-DSA keeps its verifier off the stack."""
+    name, options = VERIFIERS[verifier]
+    check_the_decision(edited(name, caller=EARLY_LEAVER, **options, **build))
+
+
+@pytest.mark.parametrize("flags", ["-O0", "-O1", "-O3", "-Og", "-fno-omit-frame-pointer"])
+@pytest.mark.parametrize("cpu", CHOICES["cpu"])
+@pytest.mark.parametrize("compiler", CHOICES["compiler"])
+def test_the_decision_holds_under_other_flags(compiler, cpu, flags):
+    for caller in (None, EARLY_LEAVER):
+        check_the_decision(edited(LMS, caller=caller, flags=flags, compiler=compiler, cpu=cpu))
