@@ -13,10 +13,10 @@ from pqboot.base.errors import InputError, one_of, quoted
 from pqboot.base.records import Field, Name
 from pqboot.devices import registers
 from pqboot.devices.engines import HARDWARE_KINDS, SHORT_HASH_KINDS, Kind
-from pqboot.devices.pricing import Lack, Unpriced
+from pqboot.devices.pricing import cannot_run
 from pqboot.devices.processors import DEFAULT_CPU, Processor
 from pqboot.devices.profile import Device, DeviceLike, load_device
-from pqboot.model.catalog import SetLike, describe, name_of, parameter_set
+from pqboot.model.catalog import SetLike, name_of, parameter_set
 from pqboot.model.parameter_set import ParameterSet
 from pqboot.model.primitives import FUNCTIONS, Prehash, Primitive, find_prehash
 from pqboot.model.work import Run
@@ -78,12 +78,7 @@ def _kinds_for(chosen: ParameterSet, device: Device) -> dict[str, Kind]:
 
     To a scheme whose chains and paths it does not know, an accelerator is a plain hash engine.
     """
-    refusal = None
-    if device.schemes is not None and chosen.scheme not in device.schemes:
-        refusal = Unpriced(Lack.OTHER_SCHEMES, device.schemes)
-    elif device.approved_only and describe(chosen).status != "approved":
-        refusal = Unpriced(Lack.OTHER_SETS)
-    if refusal:
+    if refusal := cannot_run(chosen, device):
         raise InputError(
             f"device = {quoted(device.name)}: {refusal}, and not {name_of(chosen)}; choose "
             "another set, or give a processor and an engine in place of the device"
