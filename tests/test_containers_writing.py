@@ -190,6 +190,19 @@ def test_an_image_from_imgtool_becomes_a_hybrid(kind, tmp_path):
     assert not pqboot.verify(public_key=keys, image=flipped(whole, 512 + 460 + 100))
 
 
+@pytest.mark.parametrize("kind", ["ecdsa-p256", "ecdsa-p384"])
+def test_the_zeros_that_imgtool_puts_after_an_ecdsa_signature_are_accepted(kind, tmp_path):
+    imgtool("keygen", "-t", kind, "-k", "ec.pem")
+    (tmp_path / "ec.c").write_text(imgtool("getpub", "-k", "ec.pem"))
+    layout = "-v", "1", "-H", "0x200", "--pad-header", "-S", "0x4000", "--pad-sig"
+    image = b""
+    while not image.endswith(b"\0"):  # a signature that has the full length gets no zeros
+        imgtool("sign", "-k", "ec.pem", *layout, FIRMWARE, "padded.img")
+        image = (tmp_path / "padded.img").read_bytes()
+    assert pqboot.verify(public_key="ec.c", image=image)
+    assert not pqboot.verify(public_key="ec.c", image=flipped(image, -1))
+
+
 def test_our_der_follows_the_rfcs_modules_and_other_verifiers_agree(tmp_path):
     for name, verify in (
         (

@@ -72,6 +72,24 @@ def test_an_output_that_verify_would_refuse_is_warned_of():
             pqboot.sign("weak", FIRMWARE, container=container)
 
 
+@pytest.mark.parametrize("attached", [False, True])
+def test_a_sound_cms_file_gets_no_warning(attached):
+    pqboot.keygen(LMS, "key")
+    with warnings.catch_warnings(action="error", category=SigningWarning):
+        for _ in range(2):
+            made = pqboot.sign("key", FIRMWARE, "out", container="cms", attached=attached)
+            assert made.note is None
+
+
+def test_a_key_does_not_sign_its_own_mcuboot_image_again():
+    pqboot.keygen(LMS, "key")
+    pqboot.sign("key", FIRMWARE, "once", container="mcuboot")
+    before = folder()
+    with pytest.raises(InputError, match="a valid signature by this key already"):
+        pqboot.sign("key", "once", "twice", container="mcuboot")
+    assert folder() == before
+
+
 def test_a_build_may_sign_twice_again_over_its_earlier_outputs():
     certified("RSA-3072", "rsa"), certified("ML-DSA-44", "pq")
     for ending in (b"one", b"two"):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import platformdirs
 import pytest
-from containers_bench import FIRMWARE, LMS, UNSIGNED, flipped, rows, run
+from containers_bench import BARE, FIRMWARE, LMS, UNSIGNED, flipped, rows, run
 from processes import finish, start
 from signing_bench import FIXTURES, TOY, folder
 
@@ -125,6 +125,21 @@ def test_skipping_ahead_is_the_way_on_and_there_is_none_back(name):
     assert signed.index == 13 and pqboot.verify(name, "key.pub", "out.sig", b"on")
     with pytest.raises(InputError, match="INDEX is 14 or more"):
         pqboot.sign("backup", b"")
+
+
+@pytest.mark.parametrize("name", [LMS, BARE])
+@pytest.mark.parametrize("inner", ["cms", "mcuboot", "wolfboot"])
+@pytest.mark.parametrize("outer", ["raw", "cms"])
+def test_a_signed_image_refuses_it_whatever_container_is_asked_for(
+    name, inner, outer, state_folder
+):
+    backed_up(name)
+    image = pqboot.sign("key", FIRMWARE, "image", container=inner).container
+    assert pqboot.sign("key", "image", container=outer).index == 2
+    for source in ("image", image):
+        restore(), shutil.rmtree(state_folder)
+        with pytest.raises(InputError, match="the file to sign shows that index 1 has been used"):
+            pqboot.sign("key", source, container=outer)
 
 
 def test_a_key_that_a_copy_used_up_cannot_skip():

@@ -3,6 +3,7 @@
 import struct
 from pathlib import Path
 
+import pefile
 import pytest
 from click.testing import CliRunner
 from containers_bench import (
@@ -341,6 +342,7 @@ def test_no_element_can_be_slipped_into_the_asn1(container, indefinite):
         (armor.pem("SSH SIGNATURE", b"SSHSIG" + bytes(90)), "SSH signature"),
         (armor.pem("X509 CRL", b"\x30\x00"), "revocation list"),
         (b"\xd2\x84\x43\xa1\x01\x26\xa0\x40\x40", "COSE message"),
+        (b"MIME-Version: 1.0\nContent-Type: application/pkcs7-mime\n\nMIIB\n", "S/MIME"),
         (b"eyJhbGciOiJFUzI1NiJ9.e30.AAAA\n", "JSON Web Signature"),
         (b"\xd0\x0d\xfe\xed" + bytes(99), "U-Boot FIT"),
         (b":020000040000FA\r\n:040000003DB8F3967E\r\n:00000001FF\r\n", "Intel HEX"),
@@ -350,6 +352,13 @@ def test_no_element_can_be_slipped_into_the_asn1(container, indefinite):
 def test_another_format_is_named_wherever_it_is_given(data, name):
     Path("file").write_bytes(data)
     assert_named("file", name)
+
+
+def test_an_authenticode_signature_without_its_image_is_not_called_damaged():
+    image = (IMAGES / "pe" / "rsa.efi").read_bytes()
+    entry = image[pefile.PE(data=image).OPTIONAL_HEADER.DATA_DIRECTORY[4].VirtualAddress :]
+    Path("file").write_bytes(entry[8 : int.from_bytes(entry[:4], "little")])
+    assert_named("file", "Authenticode signature")
 
 
 def assert_named(file, name, as_signature=True):

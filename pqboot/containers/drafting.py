@@ -10,6 +10,7 @@ from pqboot.containers import asn1, cms, firmware, mcuboot, pe, reading, wolfboo
 from pqboot.containers.algorithms import SHA256, SHA384
 from pqboot.containers.cautions import lacking_set, weak_digest
 from pqboot.containers.certificates import Certificate, read_certificates
+from pqboot.containers.checking import check
 from pqboot.containers.claims import MOST_IMAGE_BYTES, Author, Draft
 from pqboot.containers.hybrids import ClassicalHalf
 from pqboot.containers.sealing import Order
@@ -136,6 +137,11 @@ def _mcuboot(job: Job) -> Order:
         raise InputError(
             f"{settings.given[0]}: the file is an MCUboot image already, and its header is kept as "
             "it is; leave this option out"
+        )
+    elif any(check(claim, author.key).valid for claim in mcuboot.claims(image)):
+        raise InputError(
+            "the MCUboot image has a valid signature by this key already, and a second would add "
+            "nothing; use the image as it is, or sign the firmware itself"
         )
     elif any(each.classical for claim in mcuboot.claims(image) for each in claim.algorithms):
         cautions.append(

@@ -9,12 +9,16 @@ from pqboot.base.errors import InputError
 _HEAD_BYTES = 1 << 12
 _MODULE_ENDING = b"~Module signature appended~\n"
 _PGP_PACKET = rb"\A(?:\x88.|\x89..|\xc2[\x00-\xbf]|\xc2[\xc0-\xdf].)"  # a signature: RFC 9580, 4.2
+# PKCS #7 that, after its list of digests, names its content as SpcIndirectDataContent.
+_AUTHENTICODE = rb"\A\x30.{3}\x06\x09.{9}.{,64}\x06\x0a\x2b\x06\x01\x04\x01\x82\x37\x02\x01\x04"
 # Patterns for the start of a file. The first that matches names it.
 _FORMATS = {
     rb"-----BEGIN PGP |" + _PGP_PACKET + rb"[\x04\x06][\x00\x01]": "an OpenPGP key or signature",
     rb"-----BEGIN SSH SIGNATURE-----": "an SSH signature",
     rb"\A(?:ssh-(?:rsa|ed25519)|ecdsa-sha2-nistp\d+) AAAA": "an OpenSSH public key",
     rb"-----BEGIN X509 CRL-----": "a certificate revocation list",
+    rb"(?im)^Content-Type: *[^\n]*application/(?:x-)?pkcs7-": "an S/MIME message",
+    _AUTHENTICODE: "an Authenticode signature without its image",
     rb"\Auntrusted comment: ": "a minisign or signify file",
     # RFC 9052: an array of four, under tag 18 or 98 or none, that starts with the protected header.
     rb"\A(?:\xd2|\xd8\x62)?\x84(?:\x40|[\x41-\x57]|\x58.|\x59..)[\xa0-\xaf]": "a COSE message",

@@ -128,6 +128,12 @@ def _naming(blank: Claim, prehash: Prehash, kind: int, value: bytes) -> Claim:
     return replace(blank, carried=carried, key_hash=KeyHash(prehash, hashed(prehash, [value])))
 
 
+def _unpadded(signature: bytes) -> bytes:
+    """Without the zeros after ECDSA's DER, which `imgtool --pad-sig` adds for a fixed length."""
+    end = 2 + int.from_bytes(signature[1:2])  # on MCUboot's curves, the length takes one byte
+    return signature if signature[end:].strip(b"\0") else signature[:end]
+
+
 def _signature(claim: Claim, prehash: Prehash, kind: int, is_pure: bool) -> Claim:
     if not (family := _FAMILIES.get(kind)):
         detail = "pqboot does not verify MCUboot's ECDSA on P-224"
@@ -135,6 +141,8 @@ def _signature(claim: Claim, prehash: Prehash, kind: int, is_pure: bool) -> Clai
     if is_pure and family != "ed25519":
         detail = "the image says that its signature is pure, which only one of Ed25519 can be"
         claim = replace(claim, fault=Finding(Reason.INCONSISTENT, detail))
+    if family == "ecdsa":
+        claim = replace(claim, signature=_unpadded(claim.signature))
     algorithm = Algorithm(family, None, prehash if family in ("rsa-pss", "ecdsa") else None)
     return replace(claim, algorithms=(algorithm,))
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
 
@@ -86,13 +87,12 @@ def loaded(source: Data, most: int) -> bytes:
     return source
 
 
-def is_image(path: Path) -> bool:
+def is_image(source: Data) -> bool:
     """Or CMS. Whatever such a file contains, it is not a key."""
-    with path.open("rb") as file:
+    with BytesIO(source) if isinstance(source, bytes) else Path(source).open("rb") as file:
         head = file.read(32)
-    return head.startswith(tuple(magic for magic, _ in _IMAGES.values())) or cms.is_signed_data(
-        head
-    )
+    magics = tuple(magic for magic, _ in _IMAGES.values())
+    return head.startswith(magics) or cms.is_signed_data(head)
 
 
 def holds(path: Path, content: bytes) -> bool:
@@ -202,7 +202,7 @@ def read_signature(source: Data, content: Data) -> Contents | bytes:
                 raise
             return data  # any other text is a signature of the wrong length
         if _is_cms(blocks[0]):
-            with asn1.one_file():
+            with asn1.one_file(), foreign.named(data):
                 return Contents("cms", _cms(blocks, content))
         if blocks[0].form != "raw":
             foreign.refuse(data)

@@ -1,6 +1,6 @@
 """From a draft to a file: with a key at hand, or by way of a hardware security module."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -51,6 +51,25 @@ def _contents(source: Data) -> reading.Contents | None:
     return None
 
 
+def check_not_newer(holder: Holder, files: Mapping[str, Data]) -> None:
+    """Refuses a stateful key that is older than its own signature in one of the named files."""
+    if not (holder.counted and holder.chosen and holder.chosen.stateful):
+        return
+    author, used = holder.author(), []
+    assert author.chosen
+    for witness, source in files.items():
+        is_readable = isinstance(source, bytes) or Path(source).is_file()
+        contents = _contents(source) if is_readable else None
+        for claim in contents.claims if contents else ():
+            if _is_by(claim, author.key):
+                # The container may hold one LMS tree bare where the key is HSS, or the reverse.
+                index = signature_index(author.chosen, author.fitted(claim.signature))
+                if index is not None:
+                    used.append((index, witness))
+    for index, witness in sorted(used, reverse=True):
+        state.check_against(holder.counted, index, witness, is_proven=True)
+
+
 class Rehearsed(NamedTuple):
     size: int
     contents: reading.Contents
@@ -79,7 +98,8 @@ class Order:
     def rehearsed(self) -> Rehearsed:
         """The file with zeros for a signature, read back to find what would be refused."""
         whole = self.draft.finish(bytes(self.author.signature_bytes))
-        contents = reading.signed_file(whole, b"")
+        # Detached content may be large, and has no bearing on what else the file holds.
+        contents = reading.signed_file(whole, None if self.detached is None else b"")
         assert contents
         return Rehearsed(len(whole), contents)
 
@@ -114,23 +134,6 @@ class Order:
                     "move the file, or choose another name"
                 )
         return True
-
-    def check_not_newer(self, key: Path, certificates: Sequence[Data]) -> None:
-        """Refuses a stateful key that is older than its own signature in a file of this order."""
-        assert self.author.chosen
-        found = {"the file to sign": self.rehearsed.contents}
-        for source in filter(None, (self.output, *certificates)):
-            is_readable = isinstance(source, bytes) or Path(source).is_file()
-            if is_readable and (contents := _contents(source)):
-                found["the certificate" if isinstance(source, bytes) else str(source)] = contents
-        used = []
-        for witness, contents in found.items():
-            for claim in contents.claims:
-                index = signature_index(self.author.chosen, claim.signature)
-                if index is not None and _is_by(claim, self.author.key):
-                    used.append((index, witness))
-        for index, witness in sorted(used, reverse=True):
-            state.check_against(key, index, witness, is_proven=True)
 
     def finished(self, signature: bytes) -> bytes:
         """The whole file, once it has been read back and its new signatures verified."""
@@ -173,8 +176,10 @@ def seal(
 ) -> Signature:
     """Signs a draft, or attaches a signature from elsewhere. The result holds the whole file."""
     draft, output, size = order.draft, order.output, order.rehearsed.size
-    if holder.counted and holder.chosen and holder.chosen.stateful:
-        order.check_not_newer(holder.counted, certificates)
+    at_hand = filter(None, (output, *certificates))
+    check_not_newer(
+        holder, {"the certificate" if isinstance(x, bytes) else str(x): x for x in at_hand}
+    )
     with durable.reserved(output, size, order.may_replace) if output else nullcontext() as publish:
         announce(order.all_cautions)
         if signature is None:

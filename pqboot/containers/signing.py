@@ -12,7 +12,7 @@ from pqboot.containers.checking import check_bare
 from pqboot.containers.drafting import CONTAINERS, Job, Settings
 from pqboot.containers.holders import Holder, Manner
 from pqboot.containers.hybrids import ClassicalHalf
-from pqboot.containers.sealing import hand_over, seal
+from pqboot.containers.sealing import check_not_newer, hand_over, seal
 from pqboot.keys import Signature, durable
 from pqboot.keys.cache import Progress, silent
 from pqboot.keys.protocols import Data, Framing, Signed
@@ -223,6 +223,8 @@ def sign(
         )
     else:
         holder = Holder.of_public(source, set, given or b"")
+    if reading.is_image(image):  # any other file may be too large to hold in memory
+        check_not_newer(holder, {"the file to sign": image})
     if container == "raw":
         return _raw(holder, image, target, settings, manner)
 
