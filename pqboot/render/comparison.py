@@ -15,6 +15,10 @@ SHOWN = (
     *("stage", "device", "clock_mhz", "code", "passes", "name", "signature_bytes", "check_ms"),
     *("same_set_ms", "speed_up", "set_changes", "gate_equivalents", "verdict", "assuming"),
 )
+_ON_THE_PAGE = (
+    *("stage", "device", "clock_mhz", "code", "passes", "name", "stored_signature_bytes"),
+    *("check_ms", "same_set_ms", "speed_up", "verdict", "assuming", "note"),
+)
 _STEPS = (
     *("device", "gate_equivalents", "boot_ms", "signature_bytes", "fits"),
     *("over", Column("saved_ms", "Difference in time", limits.time_change), "saved_ms_per_kge"),
@@ -24,8 +28,7 @@ _STEPS = (
 
 def blocks(compared: Sequence[OnDevice]) -> Iterator[Block]:
     yield Heading("On other hardware")
-    shown = ["stored_signature_bytes" if key == "signature_bytes" else key for key in SHOWN]
-    yield Table("devices-compared", compared, (*shown, "note"), words)
+    yield Table("devices-compared", compared, _ON_THE_PAGE, words)
     found = list(steps(compared))
     if not (sentences := [step_words(each) for each in found if each.over]):
         return

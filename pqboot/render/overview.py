@@ -213,6 +213,9 @@ def summary(plan: Plan) -> Records:
 
 def overview(plan: Plan, checks_pass: bool) -> Overview:
     rows = lines(plan)
-    table = Table("overview", rows, [*declared(Line)], words, verdicts=[x.result for x in rows])
+    shown = list(declared(Line))
+    if plan.fits and len({row.assuming for row in rows}) == 1:
+        shown.remove("assuming")  # The chain's verdict, just above, says it for every stage.
+    table = Table("overview", rows, shown, words, verdicts=[row.result for row in rows])
     whole = plan.verdict if checks_pass else Fit.DOES_NOT_FIT
     return Overview(verdict(plan, checks_pass), whole, table, [*parts(plan)], _caption(plan))
