@@ -141,6 +141,58 @@ def test_the_stage_s_cpu_reaches_its_digest_and_its_mac():
     assert first("other-cpu-image", derived)["verdict"] == "does not fit"
 
 
+ON_M4 = {"cpu": "cortex-m4", "image_bytes": "16 KiB", "prehash": "none", "set": "LMS256H10W8"}
+
+
+@pytest.mark.long
+def test_a_faster_cpu_is_not_held_to_the_profile_s_time():
+    native = first("other-cpu-image", {"device": "cortex-m4", "clock_mhz": 100}, **ON_M4)
+    deadline = 1.02 * native["recommended"]["boot_ms"]
+    assert first("other-cpu-image", **ON_M4 | {"cpu": "ibex-maxperf"}, max_verify_ms=deadline)[
+        "nearest"
+    ]
+    moved = first("other-cpu-image", **ON_M4, max_verify_ms=deadline)["recommended"]
+    assert moved["boot_ms"] == pytest.approx(native["build"]["run_ms"])
+
+
+@pytest.mark.long
+def test_a_slower_engine_adds_as_much_on_any_cpu():
+    def boot_ms(cpu, block_cycles):
+        device = {"base": "ibex-sha2", "sha256": {"block_cycles": block_cycles}}
+        return shown(first("other-cpu-image", {"device": device}, **ON_M4 | {"cpu": cpu}))[
+            "boot_ms"
+        ]
+
+    on_ibex, on_m4 = (
+        boot_ms(cpu, 1000) - boot_ms(cpu, 65) for cpu in ("ibex-maxperf", "cortex-m4")
+    )
+    assert on_m4 == pytest.approx(on_ibex, rel=1e-4)
+
+
+def test_another_cpu_is_never_dropped_in_silence():
+    engine = {"kind": "engine", "block_cycles": 90, "call_cycles": 300, "byte_cycles": 1}
+    derived = first("other-cpu-image", {"device": {"base": "ibex-sha2", "sha512": engine}})
+    assert derived["verdict"] == "not tested" and "another processor" in derived["reason"]
+    assert (
+        "the same times on rv32imc" in first("other-cpu-image", {"device": "pqm4"})["assumptions"]
+    )
+    moved = {"base": "ibex-sha2", "cpu": "cortex-m4"}
+    assert pqboot.search("lms", device=moved, max_verify_ms=1000).empty
+
+
+@pytest.mark.parametrize("other", [{"hardening": "none"}, {"prehash": "SHA2-384"}], ids=str)
+def test_stages_that_need_different_binaries_share_no_verifier(other):
+    table = case("slower-chip-base", {"one_verifier": True}, max_verify_ms=None)
+    table["stage"] += [table["stage"][0] | other]
+    assert make_plan(table, with_ruled_out=False).stages[0].binding == "one_verifier"
+
+
+def test_the_export_command_names_the_profile_s_file(tmp_path):
+    (tmp_path / "chip.toml").write_text('base = "ibex-sha2"\n[sha256]\nrestores_state = true\n')
+    data = first("margin-dropped", {"device": str(tmp_path / "chip.toml")})
+    assert f"--device {tmp_path / 'chip.toml'} " in data["build"]["command"]
+
+
 def test_signing_has_a_default_limit():
     assert first("endless-trials")["verdict"] == "does not fit"
     assert first("endless-trials", max_sign_seconds=1e10)["recommended"]["sign_seconds"] > 1e9

@@ -32,12 +32,12 @@ def command(scenario: str, devices: tuple[str, ...], output: Path | None, format
     """
     from pqboot.api.reports import compared
     from pqboot.plan.gates import steps
-    from pqboot.render.comparison import SHOWN
+    from pqboot.render.comparison import SHOWN, notes
     from pqboot.render.verdicts import step_words, words
 
     records = compared(scenario, devices, output)
     common.emit(records, format_, SHOWN, words)
-    for each in (each for each in records if each.note):
-        common.note(f"{each.stage} on {each.device}: {words(each.note)}")
+    for note in notes(records):
+        common.note(note)
     for step in (each for each in steps(records) if each.over):
         common.note(step_words(step))

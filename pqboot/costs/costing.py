@@ -142,13 +142,15 @@ class Costs:
         """Return the time of a pass as a deadline counts it: at the top of the error range.
 
         Where the profile has no known error, that is the estimate itself. Raises Unpriced where
-        even the estimate is only a lower bound.
+        even the estimate is only a lower bound, or is for another processor.
         """
         estimate = self.verify_ms("bound")
         device = self.workload.device
         assert device
         if device.has_partial_price(self.chosen):
             raise Unpriced(Lack.PARTIAL, (name_of(self.chosen),))
+        if device.as_measured.cpu not in (None, device.cpu):
+            raise Unpriced(Lack.OTHER_CPU, ("a verification",))
         if device.accuracy.rivals:
             return device.ms(self.verify_span(device).high)
         return estimate * device.accuracy.margin

@@ -240,7 +240,7 @@ class Recorder:
         has_range = not (mean.borrowed or is_partial or is_other_cpu)
         low, high = (has_range and self._range(device, bound_ms)) or (None, None)
         self._note(Remark.CHANGED_PRICES, high is not None and self._uses_changed_prices(bound))
-        top_ms = bound_ms if is_partial else costs.verify_ms_high()
+        top_ms = bound_ms if is_partial or is_other_cpu else costs.verify_ms_high()
         has_io = not self._chosen.has_arithmetic and mean.io_is_known
         return VerifierTimes(
             device.name,

@@ -197,13 +197,15 @@ def _borrowed(bill: Bill, device: Device) -> tuple[str, ...]:
     return tuple(spelled(key) for key in functions if device.hashes[key].borrowed)
 
 
-def _carried_over(measured: float, before: float, after: float) -> float:
+def carried_over(measured: float, before: float, after: float) -> float:
     """Return what `measured` cycles become when a profile's terms go from `before` to `after`.
 
     A rise is added in full. So is a fall, unless that would take off more than its proportion.
     The result never falls as `after` rises, and it is `measured` where nothing has changed.
     """
-    return greater(measured + after - before, measured * lesser(after / before, 1.0))
+    return greater(
+        measured + after - before, measured * lesser(after / where(before > 0, before, 1.0), 1.0)
+    )
 
 
 def _price_function(
@@ -220,7 +222,7 @@ def _price_function(
     before = _price_by_terms(measured_lines, original).cycles
     stated = _price_by_terms(lines, device)
     if device.kinds[function] == original.kinds[function]:
-        return measured.scaled_to(_carried_over(measured.cycles, before, stated.cycles))
+        return measured.scaled_to(carried_over(measured.cycles, before, stated.cycles))
     # Another kind of unit costs what its own terms say. But if those make it slower than the
     # original, it also pays whatever the original's terms left out.
     left_out = greater(measured.cycles - before, 0.0)
@@ -280,7 +282,7 @@ def _price_own_set(chosen: ParameterSet, bill: Bill, measured_bill: Bill, device
     before, after = (each.operations[name_of(chosen)] for each in (device.as_measured, device))
     arithmetic = _price_own_code([], fixed, device).cycles
     if after.cycles != before.cycles:
-        arithmetic = _carried_over(arithmetic, before.cycles, after.cycles)
+        arithmetic = carried_over(arithmetic, before.cycles, after.cycles)
     return replace(_price_own_verifier(bill, measured_bill, rest, device), arithmetic=arithmetic)
 
 

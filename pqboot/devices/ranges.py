@@ -11,6 +11,7 @@ from pqboot.devices.engines import Kind
 from pqboot.devices.pricing import long_messages, price_bill, usage
 from pqboot.devices.profile import Device
 from pqboot.model.catalog import name_of
+from pqboot.model.grids import where
 from pqboot.model.parameter_set import ParameterSet
 from pqboot.model.work import Bill, compressions, without_midstates
 
@@ -91,7 +92,8 @@ def _change(job: Job, device: Device, owners: set[str]) -> float:
     """Return the factor by which a derived profile's prices have changed this part of a job."""
     if not device.measured_with:
         return 1.0
-    return _estimate(job, device, owners) / _estimate(job, device.as_measured, owners)
+    before = _estimate(job, device.as_measured, owners)
+    return _estimate(job, device, owners) / where(before > 0, before, 1.0)
 
 
 def _unmeasured(device: Device) -> set[str]:
@@ -122,4 +124,5 @@ def margin_of(job: Job, device: Device) -> float:
     """The top of a job's range, as a multiple of its estimate."""
     if not device.accuracy.rivals:
         return device.accuracy.margin
-    return cycles_span(job, device).high / _estimate(job, device, job.owners)
+    estimate = _estimate(job, device, job.owners)
+    return cycles_span(job, device).high / estimate if estimate else 1.0  # An empty image is free.

@@ -26,6 +26,7 @@ class Assumed(Enum):
     TARGET_CODE = auto()
     NO_FLASH_TIME = auto()
     NO_WAIT_STATES = auto()
+    SAME_ON_CPU = auto()
     ONE_PASS = auto()
     NOT_RUN = auto()
     NO_ERROR = auto()
@@ -109,6 +110,8 @@ def _about_the_time(stage: Stage, chosen: ParameterSet, record: StageCost) -> It
         yield Assumption(Assumed.NO_FLASH_TIME)
     if stage.device.own_code:
         yield Assumption(Assumed.NO_WAIT_STATES)
+    elif stage.device.as_measured.cpu not in (None, stage.cpu):
+        yield Assumption(Assumed.SAME_ON_CPU, str(stage.cpu))
     if stage.passes == 1 and not stage.stated_passes:
         yield Assumption(Assumed.ONE_PASS)
     if stage.builds and not rom.available():

@@ -1,6 +1,6 @@
 """The rules that tie the stages together: limits on their sums, and one verifier for all."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from typing import NamedTuple
@@ -14,6 +14,7 @@ from pqboot.plan.knapsack import ROUNDING, Matrix, pack
 from pqboot.plan.options import SMALLEST, Options
 from pqboot.plan.reasons import Broken, FailsElsewhere, Obstacle
 from pqboot.plan.scenario import Scenario
+from pqboot.plan.stage import Stage
 
 
 def chain_limits(scenario: Scenario) -> list[Limit]:
@@ -48,6 +49,15 @@ class Aim(NamedTuple):
     @property
     def figures(self) -> Column:
         return self.options[self.objective[0]]
+
+
+def _build_of(stage: Stage) -> Hashable:
+    """Return what decides a stage's binary, beside its set and `optimize`. None for other code."""
+    if not stage.builds:
+        return None
+    device = stage.device
+    engines = tuple(device.kinds.items()), device.cold, device.one_state, device.accelerates
+    return stage.cpu, stage.hardening, stage.verifier_prehash, engines
 
 
 def _weights(aims: Sequence[Aim]) -> list[float]:
@@ -169,6 +179,8 @@ class Chain:
         A balanced stage first asks for speed. It then takes the smallest signature that is nearly
         as fast, as long as the chain keeps its limits and no other stage loses by it.
         """
+        if self.one_verifier and len({_build_of(each.stage) for each in self.stages} - {None}) > 1:
+            return None
         joint = self._choose([Aim(options, options.objective) for options in self.stages])
         if not joint or joint.miss or not any(options.is_balanced for options in self.stages):
             return joint

@@ -13,7 +13,7 @@ from pqboot.model.parameter_set import ParameterSet
 from pqboot.model.sifting import settled
 from pqboot.plan.chain import Chain, Joint
 from pqboot.plan.failures import why_none
-from pqboot.plan.options import ESTIMATES, FASTEST, Options
+from pqboot.plan.options import FASTEST, Options
 from pqboot.plan.parts import Parts, boot_parts
 from pqboot.plan.reasons import Choice, Failure, Fit, NoSharedSet, NotTested, Obstacle, OverLimit
 from pqboot.plan.scenario import Scenario, ScenarioLike, load_scenario
@@ -87,8 +87,7 @@ class StagePlan:
         """Return those of the boot's time with the set that is shown."""
         if self.shown_row is None or not self.shown_set:
             return None
-        run_ms = self.options.runs.get(self.shown_row, 0)
-        return boot_parts(self.built_stage, self.shown_set, run_ms)
+        return boot_parts(self.built_stage, self.shown_set, self.options.run_ms(self.shown_row))
 
     @property
     def built_stage(self) -> Stage:
@@ -221,11 +220,7 @@ class Plan:
         """
         if not self.fits:
             return None
-        if column == "boot_ms":  # A run may have corrected a stage's estimate.
-            times = [x.recommended.time.boot_ms if x.recommended else None for x in self.stages]
-            figures = np.array(times, float)
-        else:
-            figures = np.array([stage.options[column][stage.row] for stage in self.stages])
+        figures = np.array([stage.options[column][stage.row] for stage in self.stages])
         return None if np.isnan(figures).any() else float(figures.sum())
 
 
@@ -306,10 +301,11 @@ def _plans(scenario: Scenario, stages: Sequence[Options]) -> list[StagePlan]:
     return plans
 
 
-def _needs_a_run(plan: StagePlan) -> bool:
-    """Return whether a run of the stage's verifier could change its verdict or its time."""
-    has_deadline = any(limit.column in ESTIMATES for limit in plan.options.limits)
-    return has_deadline or plan.stage.is_on_other_cpu
+def _to_run(plan: StagePlan) -> int | None:
+    """Return the row whose verifier could change the stage's verdict or its time when it is run."""
+    if plan.stage.is_on_other_cpu:  # Even a set that seems too slow may not be.
+        return plan.shown_row
+    return plan.row if plan.options.has_deadline else None
 
 
 def make_plan(scenario: ScenarioLike, with_ruled_out: bool = True, run: bool = True) -> Plan:
@@ -330,8 +326,7 @@ def make_plan(scenario: ScenarioLike, with_ruled_out: bool = True, run: bool = T
         _ = stages[-1].best_alone  # the long step, taken here so that the bar shows it
     while True:
         plans = _plans(scenario, stages)
-        winners = [(x.options, x.row) for x in plans if x.row is not None and _needs_a_run(x)]
-        winners = winners if run else []
+        winners = [(x.options, row) for x in plans if run and (row := _to_run(x)) is not None]
         runs = [options.confirms(row) for options, row in counting("Running verifiers", winners)]
         if all(runs):
             return Plan(scenario, tuple(plans))

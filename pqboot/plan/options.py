@@ -300,6 +300,10 @@ class Options:
             return np.zeros(len(self.table), bool)
         return self.allowed & self.within_limits & ~self.footprints.refused
 
+    @property
+    def has_deadline(self) -> bool:
+        return any(limit.column in ESTIMATES for limit in self.limits)
+
     def breaks(self, limit: Limit) -> Mask:
         """Return the rows that are known to miss a limit. A lower bound can show that too."""
         figures = self[limit.column]
@@ -381,36 +385,48 @@ class Options:
                 if not self.footprints.measured[row]:
                     return [Unbuilt()]
                 return [Broken(x) for x in self.footprints.limits if not x.passes(self)[row]]
-            has_deadline = any(limit.column in ESTIMATES for limit in self.limits)
-            if has_deadline and self.stage.is_on_other_cpu and row not in self.runs:
+            if self.has_deadline and self.stage.is_on_other_cpu:
                 self.confirms(row)
         if self.within_limits[row]:
             return found + [Untested(limit) for limit in self.footprints.untested]
         found += [Broken(limit) for limit in self.limits if self.breaks(limit)[row]]
         return found + [Untested(limit) for limit in self.untested(row)]
 
+    def run_ms(self, row: int) -> float:
+        """Return a pass as runs have shown it to be, or 0 where they have shown nothing."""
+        if self.stage.is_on_other_cpu and self.runs and self.priced[row]:
+            return float(self.table["verify_ms_bound"][row])
+        return self.runs.get(row, 0)
+
     def record(self, row: int) -> StageCost:
-        return stage_record(self.stage_at(row), self.table.set_at(row), self.runs.get(row, 0))
+        return stage_record(self.stage_at(row), self.table.set_at(row), self.run_ms(row))
 
     def verifier(self, row: int) -> Verifier | None:
         return verifier_of(self.stage_at(row), self.table.set_at(row))
 
     def confirms(self, row: int) -> bool:
-        """Runs a row's verifier. False if it passed the top of its range, which has now moved.
-
-        The profile has then been shown to underprice this design, so its other rows move with it.
-        """
-        verifier, top = self.verifier(row), self.table["verify_ms_high"]
+        """Run a row's verifier. Return false if that moved a time, and so perhaps the choice."""
+        if row in self.runs or not self.priced[row]:
+            return True
+        verifier = self.verifier(row)
         if not verifier or not verifier.pass_ms:
             return True
+        estimate, top = self.table["verify_ms_bound"], self.table["verify_ms_high"]
+        ratio, margin = verifier.pass_ms / estimate[row], self.stage.device.accuracy.margin
+        # What a run shows of the profile's error holds for the rest of that design too.
+        alike = self.footprints.alike(row)
+        is_new_design = not alike[list(self.runs)].any()
+        if self.stage.is_on_other_cpu and not self.runs:
+            alike[:] = True  # Until its own design is run, this is the best guess for any row.
+        alike[list(self.runs)] = False
         self.runs[row] = verifier.pass_ms
-        if verifier.pass_ms <= top[row]:
-            return True
-        others = self.footprints.alike(row)
-        others[list(self.runs)] = False
-        estimate = self.table["verify_ms_bound"]
-        ratio = verifier.pass_ms / estimate[row] * self.stage.device.accuracy.margin
-        top[others], top[row] = np.maximum(top, ratio * estimate)[others], verifier.pass_ms
-        for stale in ("within_limits", "best_alone"):
+        if self.stage.is_on_other_cpu:
+            moved = is_new_design or self.has_deadline
+            scaled = alike if is_new_design else row
+            estimate[scaled], top[scaled] = ratio * estimate[scaled], ratio * top[scaled]
+        elif moved := verifier.pass_ms > top[row]:
+            top[alike] = np.maximum(top, ratio * margin * estimate)[alike]
+            top[row] = verifier.pass_ms
+        for stale in ("within_limits", "best_alone") if moved else ():
             vars(self).pop(stale, None)
-        return False
+        return not moved

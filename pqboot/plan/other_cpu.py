@@ -32,8 +32,8 @@ def slowdown(stage: Stage, function: Prehash) -> float:
 
     Raises Unpriced if that would take a simulation, and none can be run.
     """
-    if not stage.is_on_other_cpu:
-        return 1.0
+    if not stage.builds:
+        raise Unpriced(Lack.OTHER_CPU, (function.name,))
     if not rom.available():
         raise Unpriced(Lack.NO_COMPILER)
     device = stage.built_device.as_measured

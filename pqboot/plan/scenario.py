@@ -56,7 +56,7 @@ class Scenario(Table):
 
         A stage's `clock_mhz` is that of its own chip, and any other runs at its profile's clock.
         """
-        moved = {"device": device, "profile": device}
+        moved = {"device": device, "profile": device, "profile_file": None}
         stages = tuple(
             stage if stage.profile == device else stage.model_copy(update=moved)
             for stage in self.stages
@@ -95,6 +95,8 @@ def _resolved(keys: dict[str, Any], beside: Path) -> dict[str, Any]:
         raise InputError(
             f"device is missing: give a file, or one of {', '.join(bundled.names('devices'))}"
         )
+    if isinstance(keys["device"], str | Path):
+        keys["profile_file"] = str(keys["device"])
     keys["device"] = keys["profile"] = load_device(keys["device"], beside)
     if "clock_mhz" in keys:
         clock_mhz = CLOCK_MHZ.real("clock_mhz", keys.pop("clock_mhz"))

@@ -145,7 +145,7 @@ GROUPS: dict[str, type[Table]] = {
     "build": Build,
     "signers": Signers,
 }
-NOT_KEYS = (*GROUPS, "profile", "prehash_choices", "accepts_either")
+NOT_KEYS = (*GROUPS, "profile", "profile_file", "prehash_choices", "accepts_either")
 
 
 class Stage(Table):
@@ -185,8 +185,9 @@ class Stage(Table):
     build: InstanceOf[Build]
     signers: InstanceOf[Signers]
 
-    # These three follow from the keys, and are not keys themselves.
+    # These follow from the keys, and are not keys themselves.
     profile: InstanceOf[Device]  # the device, at its profile's own clock
+    profile_file: str | None = None  # as the scenario names it
     prehash_choices: tuple[InstanceOf[Prehash] | None, ...] = ()  # that a target leaves open
     accepts_either: bool = False  # whether the scenario itself says hybrid_rule = "either"
 
@@ -280,8 +281,10 @@ class Stage(Table):
 
     @property
     def built_device(self) -> Device:
-        """The device, with the prices of the first of `builds`."""
-        return self.device.built(self.builds[0]) if self.builds else self.device
+        """Return the device with the prices of the first of `builds`, and their processor."""
+        device = self.device.built(self.builds[0]) if self.builds else self.device
+        timed_cpu = device.as_measured.cpu
+        return device if device.cpu == timed_cpu else device.model_copy(update={"cpu": timed_cpu})
 
     @property
     def cpu(self) -> str | None:
@@ -289,8 +292,8 @@ class Stage(Table):
 
     @property
     def is_on_other_cpu(self) -> bool:
-        """Return whether pqboot's verifier runs on another processor than the profile timed."""
-        return bool(self.builds) and self.cpu != self.device.as_measured.cpu
+        """Return whether the prices are pqboot's own, but not for the stage's processor."""
+        return bool(self.device.own_code) and self.cpu != self.device.as_measured.cpu
 
     @property
     def stated_passes(self) -> int | None:

@@ -7,7 +7,7 @@ from pqboot.base.records import INLINE, Field, counted, estimated
 from pqboot.costs.costing import Costs
 from pqboot.costs.record import Cost
 from pqboot.costs.recording import Recorder
-from pqboot.devices.pricing import Lack, Unpriced, price_bill
+from pqboot.devices.pricing import Lack, Unpriced, carried_over, price_bill
 from pqboot.devices.ranges import Job, margin_of
 from pqboot.model import work
 from pqboot.model.catalog import name_of
@@ -87,7 +87,11 @@ def mac_bill(image_bytes: int) -> work.Bill:
 def _hashing_ms(stage: Stage, bill: work.Bill, function: Prehash, at_top: bool) -> float:
     """Return the time of plain hashes with `function`, on the stage's own processor."""
     device = stage.built_device
-    ms = float(device.ms(price_bill(bill, device).cycles)) * slowdown(stage, function)
+    cycles = price_bill(bill, device).cycles
+    if stage.is_on_other_cpu:
+        profiled = price_bill(bill, device.as_measured).cycles
+        cycles = carried_over(slowdown(stage, function) * profiled, profiled, cycles)
+    ms = float(device.ms(cycles))
     return ms * margin_of(Job(bill), stage.device) if at_top else ms
 
 
@@ -122,7 +126,9 @@ def _hybrid_ms(stage: Stage, verify_ms: float, at_top: bool) -> float:
         name = name_of(stage.hybrid)
         if stage.device.operations[name] == stage.device.as_measured.operations.get(name):
             raise Unpriced(Lack.OTHER_CPU, (name,))
-        digest_ms *= slowdown(stage, find_prehash(f"SHA2-{8 * digest.bytes_out}"))
+        digest_ms = _hashing_ms(
+            stage, [digest], find_prehash(f"SHA2-{8 * digest.bytes_out}"), at_top
+        )
     prehash = stage.verifier_prehash
     its_own = digest.primitive, digest.bytes_in, digest.bytes_out
     if prehash and (prehash.primitive, stage.message_bytes, prehash.digest_bytes) == its_own:
@@ -174,6 +180,8 @@ def check_times(
     With `at_top`, `verify_ms` is at the top of its range, and the device's other work is put there.
     Raises Unpriced if the device lacks a constant.
     """
+    if stage.is_on_other_cpu and not stage.builds:  # There is no verifier to run on it.
+        raise Unpriced(Lack.OTHER_CPU, ("a verification",))
     count, digest_ms = stage.signatures_per_image, _digest_ms(stage, at_top)
     hybrid_ms = count * _hybrid_ms(stage, verify_ms, at_top)
     computing_ms = digest_ms + count * verify_ms + hybrid_ms
@@ -218,10 +226,13 @@ def _whole_time(stage: Stage, costs: Costs, verify_ms: float | None, run_ms: flo
     times, top_ms = None, None
     if verify_ms is not None and not why_untimed(stage, at_boot=False):
         # On another processor than the profile's, only the run knows the time.
-        verify_ms = run_ms if run_ms and stage.is_on_other_cpu else verify_ms
+        is_from_run = run_ms and stage.is_on_other_cpu
+        verify_ms = run_ms if is_from_run else verify_ms
         times = check_times(stage, verify_ms, *sizes)
         if not any(map(stage.device.has_partial_price, filter(None, (costs.chosen, stage.hybrid)))):
             pass_ms = max(costs.verify_ms_high(), run_ms)
+            if is_from_run:
+                pass_ms = run_ms * stage.device.accuracy.margin
             top_ms = check_times(stage, pass_ms, *sizes, at_top=True).check_ms
 
     check_ms = float(times.check_ms) if times else None

@@ -9,6 +9,7 @@ from pqboot.base import bundled
 from pqboot.base.cache import remembered
 from pqboot.base.records import INLINE, Field, counted, estimated, measured
 from pqboot.costs.costing import Costs
+from pqboot.devices.pricing import carried_over
 from pqboot.devices.profile import load_device
 from pqboot.model.parameter_set import ParameterSet
 from pqboot.plan.stage import Stage
@@ -91,7 +92,7 @@ def measured_footprint(design: Design) -> Footprint:
 
 
 def _device_option(stage: Stage, design: Design) -> str:
-    """A bundled profile that gives the same binary, since the stage's own may have no file."""
+    """Return a bundled profile that gives the same binary, or else the stage's own file."""
     names = sorted(bundled.names("devices"), key=lambda name: name != stage.device.name)
     alike = (
         name
@@ -99,7 +100,7 @@ def _device_option(stage: Stage, design: Design) -> str:
         if (device := load_device(name)).builds
         and design_of(stage.model_copy(update={"device": device}), design.chosen) == design
     )
-    return next(alike, stage.device.name)
+    return next(alike, stage.profile_file or "DEVICE.toml")
 
 
 def _command(stage: Stage, design: Design) -> str:
@@ -130,13 +131,16 @@ def verifier_of(stage: Stage, chosen: ParameterSet) -> Verifier | None:
     if not rom.available():
         return named
     # The simulator has the hardware that the profile was measured on. If a derived profile has
-    # changed that, the run changes in the same proportion as the estimate.
+    # changed that, the run changes as the estimate does.
     build = stage.build.model_copy(update={"cpu": stage.cpu})
     simulated = stage.model_copy(update={"device": stage.device.as_measured, "build": build})
     costs, simulated_costs = Costs(chosen, stage.workload), Costs(chosen, simulated.workload)
     job = design_of(simulated, chosen), costs.message_bytes, float(costs.steps.bound)
     run = SteeredRun(*remembered("boots", job, lambda: run_at(*job)))
-    cycles = round(run.cycles * costs.verify_ms("bound") / simulated_costs.verify_ms("bound"))
+    before, after = (
+        design.level.passes * each.verify_price("bound").cycles for each in (simulated_costs, costs)
+    )
+    cycles = round(carried_over(run.cycles, before, after))
     pass_ms = stage.device.ms(cycles) / design.level.passes
     sizes = chosen.signature_bytes, chosen.public_key_bytes
     is_timed = not why_untimed(stage, at_boot=False)

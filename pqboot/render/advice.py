@@ -85,7 +85,9 @@ def _step(change: Change, names_stage: bool) -> str:
         verb = "raise" if key.startswith("max_") else "lower"
         action = f"{verb} the {limits.noun(key)} to {limits.amount(key, value)}"
     edit = f"remove {key}" if value is None else f"{key} = {json.dumps(value)}"
-    where = f" in stage {change.place + 1}" if names_stage and change.place is not None else ""
+    where = ""
+    if names_stage and change.place is not None:
+        where = f" {'for' if value is None else 'in'} stage {change.place + 1}"
     return f"{action} ({edit}{where})"
 
 

@@ -11,6 +11,7 @@ _PHRASES = {
     Assumed.TARGET_CODE: "that {}'s code matches pqboot's",
     Assumed.NO_FLASH_TIME: "no time to read flash",
     Assumed.NO_WAIT_STATES: "no wait states",
+    Assumed.SAME_ON_CPU: "the same times on {}",
     Assumed.ONE_PASS: "no second pass",
     Assumed.NOT_RUN: "an estimate that no run has checked",
     Assumed.NO_ERROR: "no error in the estimate",

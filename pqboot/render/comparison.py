@@ -12,12 +12,20 @@ from pqboot.render.document import Block, Column, Document, Drawing, Figure, Hea
 from pqboot.render.verdicts import step_words, words
 
 SHOWN = (
-    *("stage", "device", "clock_mhz", "code", "passes", "name", "signature_bytes", "check_ms"),
-    *("same_set_ms", "speed_up", "set_changes", "gate_equivalents", "verdict", "assuming"),
+    *("stage", "device", "clock_mhz", "code", "passes", "name", "stored_signature_bytes"),
+    *(
+        "check_ms",
+        "same_set_ms",
+        "speed_up",
+        "set_changes",
+        "gate_equivalents",
+        "verdict",
+        "assuming",
+    ),
 )
 _ON_THE_PAGE = (
     *("stage", "device", "clock_mhz", "code", "passes", "name", "stored_signature_bytes"),
-    *("check_ms", "same_set_ms", "speed_up", "verdict", "assuming", "note"),
+    *("check_ms", "same_set_ms", "speed_up", "verdict", "assuming"),
 )
 _STEPS = (
     *("device", "gate_equivalents", "boot_ms", "signature_bytes", "fits"),
@@ -26,9 +34,15 @@ _STEPS = (
 )
 
 
+def notes(compared: Sequence[OnDevice]) -> list[str]:
+    """Say why each stage that has no set on a device has none."""
+    return [f"{x.stage} on {x.device}: {words(x.note)}" for x in compared if x.note]
+
+
 def blocks(compared: Sequence[OnDevice]) -> Iterator[Block]:
     yield Heading("On other hardware")
     yield Table("devices-compared", compared, _ON_THE_PAGE, words)
+    yield from (Text(note) for note in notes(compared))
     found = list(steps(compared))
     if not (sentences := [step_words(each) for each in found if each.over]):
         return

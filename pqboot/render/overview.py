@@ -152,8 +152,9 @@ def _boot_time(plan: Plan) -> str:
     if (ms := plan.total("boot_ms")) is None:
         return "an unknown time at each boot"
     about = "at least" if any(map(_is_partial, plan.stages)) else "an estimated"
-    timed = " or ".join(dict.fromkeys(what_is_timed(stage.stage) for stage in plan.stages))
-    return f"{about} {cell(ms)} ms at each boot, for {timed}"
+    timed = {what_is_timed(stage.stage) for stage in plan.stages}
+    what = timed.pop() if len(timed) == 1 else "the passes and code in each stage's row"
+    return f"{about} {cell(ms)} ms at each boot, for {what}"
 
 
 def verdict(plan: Plan, checks_pass: bool) -> str:

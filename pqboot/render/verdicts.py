@@ -121,7 +121,7 @@ def _verdict(verdict: reasons.Verdict) -> str:
 def failure(why: reasons.Failure) -> str:
     match why:
         case reasons.RuledOut():
-            return f"Every set is ruled out. {_rule(why)}"
+            return f"Every set of the stage's schemes is ruled out. {_rule(why)}"
         case reasons.NoShapes():
             return "No set of these schemes and hashes reaches the security level."
         case reasons.NotTested():
@@ -137,7 +137,7 @@ def failure(why: reasons.Failure) -> str:
                 text += f" Sets with no time were left out: {_because(why.untimed[:1])}."
             return text
         case reasons.NoSharedSet():
-            return "The stages must share one verifier, and no one set fits them all."
+            return "The stages must share one verifier, and no one set and build fits them all."
 
 
 def what_is_timed(stage: Stage) -> str:

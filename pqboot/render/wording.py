@@ -100,6 +100,9 @@ def miss(nearest: Miss, names: Sequence[str], noun: str = "set") -> str:
 def search_notes(outcome: Outcome) -> list[str]:
     """Why the front is empty, or what had to be left out of it."""
     notes = [f"Left out where {unknown(why)}." for why in outcome.left_out]
+    if outcome.nearest and all(math.isnan(figure) for _, figure in outcome.nearest[1].broken):
+        stated = " and ".join(limit(each) for each, _ in outcome.nearest[1].broken)
+        return [*notes, f"Not tested: {outcome.nearest[0]} has no figure to hold to {stated}."]
     if outcome.nearest:
         return [*notes, f"Nothing fits. {miss(outcome.nearest[1], outcome.nearest[:1])}"]
     return notes + ["Nothing fits. No set is left to try."] * outcome.is_empty
