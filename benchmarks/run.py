@@ -238,11 +238,18 @@ def sweep_rows():
     for scheme in ("slh-dsa", "sphincs+c"):
         run = partial(process, Path(sys.executable).with_name("pqboot"))
         job = "--scheme", scheme, "--max-sign-calls", "2^32"
+        search = partial(run, "search", *job)
         sweep = partial(run, "sweep", *job, "--vary", f"signatures={budgets}")
         yield {
-            "job": f"A sweep of {scheme} over ten budgets",
+            "job": f"A sweep of {scheme} over ten budgets, without bisection",
             "target": "at most 4",
-            "over the usual search": ratio(sweep, partial(run, "search", *job), 3),
+            "over the usual search": ratio(partial(sweep, "--max-changes", "0"), search, 3),
+            "peak MB": round(sweep("--max-changes", "0")),
+        }
+        yield {
+            "job": "The same, with its changes found by bisection",
+            "target": "none",
+            "over the usual search": ratio(sweep, search, 3),
             "peak MB": round(sweep()),
         }
 

@@ -197,3 +197,9 @@ def test_wagner_ratios_are_within_a_quarter_but_for_the_three_that_the_report_ex
         "LMS w=256 to LMS w=16, on the chain core",
         "XMSS to LMS w=16, on the chain core",
     }
+
+
+def test_a_stream_of_keccak_costs_more_at_a_lower_rate():
+    job = {"device": "s32g", "message_bytes": "16 MiB"}
+    shake, sha3 = (pqboot.cost("ML-DSA-44", prehash=x, **job) for x in ("SHAKE-256", "SHA3-384"))
+    assert sha3.verify_ms_mean[0] / shake.verify_ms_mean[0] == pytest.approx(136 / 104, rel=0.01)

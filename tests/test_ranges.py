@@ -121,8 +121,9 @@ def test_a_grid_gets_the_tops_of_its_sets(board):
 def test_a_changed_profile_keeps_its_ranges_but_for_sets_that_it_adds(board):
     assert board.changed(clock_mhz=48).accuracy == board.accuracy
     assert board.changed(sha256={"restores_state": False}).accuracy == board.accuracy
+    whole = {"cycles": 400_000, "includes_hashing": True}
     for base in (board, pqboot.load_device("pqm4")):
-        other = base.changed(operations={"ecdsa-p256": 400_000, "RSA-2048": 100_000})
+        other = base.changed(operations={"ecdsa-p256": whole, "RSA-2048": 100_000})
         assert pqboot.load_device(tomllib.loads(other.to_toml())) == other
         assert width("LMS256H10W4", other) == width("LMS256H10W4", base)
         assert width("ECDSA-P256", other) == pytest.approx(width("ECDSA-P256", base), rel=0.01)

@@ -13,6 +13,7 @@ from pqboot.model.catalog import describe, name_of
 from pqboot.model.counts import Part
 from pqboot.model.grids import greater, lesser, where
 from pqboot.model.parameter_set import ParameterSet
+from pqboot.model.primitives import SHAKE256
 from pqboot.model.work import Bill, Hashes, Midstate, Runs, count_line, part_of
 
 _IO_TERMS = ("call", "load", "byte", "stream_byte", "run", "run_byte")
@@ -89,7 +90,10 @@ def _terms(line: Hashes | Midstate | Runs, kind: Kind) -> Iterator[tuple[str, fl
         return
     count = count_line(line)
     if kind == Kind.STREAM:
-        yield "stream_byte", count.bytes_in
+        # Keccak's price is that of SHAKE256. A sponge of a lower rate permutes more often.
+        rate = SHAKE256.block_bytes / line.primitive.block_bytes
+        is_slower = line.primitive.function == "keccak" and rate > 1
+        yield "stream_byte", count.bytes_in * (rate if is_slower else 1)
         return
     yield "block", count.compressions
     if taken_over:
