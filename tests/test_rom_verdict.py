@@ -89,3 +89,9 @@ def test_no_guard_stops_a_return_to_an_address_that_was_planted_in_ram():
     ram = struct.pack("<I", memory.START_AT) * (memory.PAGE_BYTES // 4)
     board = Board(build(design), wrong, outside=Outside.ALL_CALLS, ram=ram, most_blocks=20_000)
     assert Outcome.ACCEPTED in board.glitch(edges(board.trace(), first=1, last=0))
+
+
+def test_no_guard_stops_a_fall_past_a_return_onto_a_verdict_that_was_planted_in_ram():
+    """The frame is gone by then, so the verdict is read from above it. The manual says this too."""
+    found = accepting_skips(edited(LMS, caller=UNLIKELY), planted_verdicts=True)
+    assert {place.function for place in found.places} == {"pqb_boot"}
