@@ -116,14 +116,15 @@ def test_an_export_replaces_an_earlier_one():
 def test_what_could_not_be_read_back_spends_no_signature():
     pqboot.keygen(LMS, "key")
     image = b"firmware"
-    for _ in range(16):
-        image = pqboot.sign("key", image, container="mcuboot").container
+    for number in range(16):
+        pqboot.keygen(LMS, f"other-{number}")
+        image = pqboot.sign(f"other-{number}", image, container="mcuboot").container
     with pytest.raises(InputError, match="16 signatures"):
         pqboot.sign("key", image, container="mcuboot")
     os.mkfifo("pipe")
     with pytest.raises(InputError, match="regular file"):
         pqboot.sign("key", "pipe", container="cms")
-    assert pqboot.key("key").used == 16
+    assert pqboot.key("key").used == 0
 
 
 @pytest.mark.parametrize(

@@ -46,6 +46,15 @@ def test_it_links_with_no_library(name, engine, prehash, optimize, tmp_path):
             assert ELFFile(file).get_section_by_name(".symtab").get_symbol_by_name("pqb_port_match")
 
 
+def test_objects_of_another_processor_are_never_reused(tmp_path):
+    rom.export(LMS, tmp_path)
+    binaries = set()
+    for cpu in ("cortex-m4", "cortex-m0plus"):
+        assert make(tmp_path, "link", f"CC={GCC} -mthumb -mcpu={cpu}").returncode == 0
+        binaries.add((tmp_path / "build/verifier.elf").read_bytes())
+    assert len(binaries) == 2
+
+
 def test_a_division_would_be_noticed(tmp_path):
     rom.export(LMS, tmp_path)
     source = tmp_path / "src" / "boot.c"

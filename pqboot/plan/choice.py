@@ -273,6 +273,18 @@ def _with_best_prehash(stage: Stage, total_ms: float | None) -> Stage:
     return min(tried, key=_merit).stage
 
 
+def _hardened_alike(stages: Sequence[Stage]) -> Sequence[Stage]:
+    """Stages that share pqboot's verifier all get its second pass, unless they name a hardening."""
+    if not any(stage.builds and stage.hardening == "twice" for stage in stages):
+        return stages
+    alike = []
+    for stage in stages:
+        is_open = stage.builds and stage.passes == 1 and not stage.build.hardening
+        build = stage.build.model_copy(update={"hardening": "twice"}) if is_open else stage.build
+        alike.append(stage.model_copy(update={"build": build}))
+    return alike
+
+
 def _plans(scenario: Scenario, stages: Sequence[Options]) -> list[StagePlan]:
     """A stage that has no set takes none from the others: the chain's rules apply to the rest."""
     chain = Chain(scenario, [options for options in stages if options.best_alone is not None])
@@ -317,7 +329,8 @@ def make_plan(scenario: ScenarioLike, with_ruled_out: bool = True, run: bool = T
     'LMS_SHA256_M32_H15/LMOTS_SHA256_N32_W8'
     """
     scenario = load_scenario(scenario)
-    forms = [_with_best_prehash(stage, scenario.max_total_ms) for stage in scenario.stages]
+    asked = _hardened_alike(scenario.stages) if scenario.one_verifier else scenario.stages
+    forms = [_with_best_prehash(stage, scenario.max_total_ms) for stage in asked]
     shared = _proposals(forms, with_ruled_out) if scenario.one_verifier else None
     stages = []
     for stage in counting("Searching", forms):

@@ -95,8 +95,9 @@ def _resolved(keys: dict[str, Any], beside: Path) -> dict[str, Any]:
         raise InputError(
             f"device is missing: give a file, or one of {', '.join(bundled.names('devices'))}"
         )
-    if isinstance(keys["device"], str | Path):
-        keys["profile_file"] = str(keys["device"])
+    if isinstance(named := keys["device"], str | Path):
+        is_bundled = str(named).strip().lower() in bundled.names("devices")
+        keys["profile_file"] = None if is_bundled else str(named)
     keys["device"] = keys["profile"] = load_device(keys["device"], beside)
     if "clock_mhz" in keys:
         clock_mhz = CLOCK_MHZ.real("clock_mhz", keys.pop("clock_mhz"))

@@ -61,8 +61,9 @@ typedef pqb_ctx pqb_rom_verifier;
 /* What the passes found. Start one as {0, 0} for each image: for {0}, gcc may call memset.
  *
  * That may be one instruction, and a warm reset leaves the last boot's verdict in RAM. So every
- * init withdraws the verdict as well, and only a final can grant it again. From the first init on,
- * the caller may leave the passes at any point and test the verdict. */
+ * init withdraws the verdict as well, and only a final can grant it again. A caller that tests
+ * the verdict after a failed init or final therefore never finds the last boot's. It is safer still
+ * to return without the test, as boot.c does, since one skip may move the address that it reads. */
 typedef struct {
     volatile uint32_t first, second;
 } pqb_rom_verdict;
@@ -73,8 +74,8 @@ typedef struct {
 #define PQB_ROM_FIRST_YES UINT32_C(0xa5c3693c)
 #define PQB_ROM_SECOND_YES (~PQB_ROM_FIRST_YES)
 
-/* 0 after an acceptance, and all ones after a refusal. It has no test for a compiler to turn into a
- * branch, and no constant to load early. The words are volatile, so it reads them anew. */
+/* 0 after an acceptance, and far from 0 after a refusal. It has no test for a compiler to turn into
+ * a branch, and no constant to load early. The words are volatile, so it reads them anew. */
 #define PQB_ROM_DOUBT(verdict) ((uint32_t)~((verdict).first ^ (verdict).second))
 
 /* Traps unless `doubt` is 0. To the caller's compiler this must be straight code, with no branch
@@ -112,9 +113,10 @@ __attribute__((noinline, unused)) static void pqb_rom_confirm(uint32_t doubt)
 #define PQB_ROM_ACCEPTED(verdict) ((verdict).second == PQB_ROM_SECOND_YES)
 #endif
 
-/* The address to jump to, as an integer: `entry` after an acceptance, and its complement after a
- * refusal. Use it in the jump itself. It stops a glitch that lands past the decision, as one can by
- * the return address of a call that the last boot made between its decision and its jump. */
+/* The address to jump to, as an integer: `entry` after an acceptance, and a distant one after a
+ * refusal, so `entry` must not be the attacker's to choose. Use it in the jump itself. It stops a
+ * glitch that lands past the decision, as one can by the return address of a call that the last
+ * boot made between its decision and its jump. */
 #define PQB_ROM_ENTRY(verdict, entry) \
     ((uintptr_t)(entry) ^ (PQB_ROM_HARDENED ? PQB_ROM_DOUBT(verdict) : 0))
 
