@@ -21,7 +21,8 @@ _MAIN = (
         "device",
         "signature_bytes",
     ),
-    *("security_bits", "verify_compressions_bound", "verify_ms_bound", "sign_calls", "verdict"),
+    *("security_bits", "verify_compressions_bound", "verify_ms_bound", "sign_calls"),
+    *("passes", "check_ms", "verdict", "assuming"),
 )
 
 
