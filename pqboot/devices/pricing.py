@@ -59,7 +59,10 @@ class Unpriced(Exception):
         functions = " and ".join(map(spelled, self.names))
         sets = " and ".join(self.names)
         return self.lack.value.format(
-            owner=owner, functions=functions, sets=sets, schemes=sets.upper()
+            owner=owner,
+            functions=functions,
+            sets=sets,
+            schemes=" and ".join(name.upper() for name in self.names),
         )
 
     def __str__(self) -> str:

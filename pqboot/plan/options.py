@@ -78,13 +78,11 @@ class Options:
             case "boot_ms" | "boot_ms_high" if stage.verify_at == "install":
                 return self._mac_ms(at_top=name == "boot_ms_high")
             case "check_ms" | "boot_ms":
-                return self._check_ms(at_top=False)
+                return self._estimates
             case "ranked_ms":  # a lower bound cannot show that a set is the faster
-                return np.where(self.partial, np.nan, self["check_ms"])
+                return np.where(self.partial, np.nan, self._estimates)
             case "check_ms_high" | "boot_ms_high":
-                return np.where(
-                    self.partial | self._needs_a_run, np.nan, self._check_ms(at_top=True)
-                )
+                return self._tops
             case "signature_bytes" | "public_key_bytes":
                 copies = self._public_keys() if name == "public_key_bytes" else 1
                 return np.asarray(stored_bytes(stage, name, axis(table[name] * copies)))
@@ -98,6 +96,14 @@ class Options:
                 return self.footprints[name]
             case _:
                 return table[name]
+
+    @cached_property
+    def _estimates(self) -> Column:
+        return self._check_ms(at_top=False)
+
+    @cached_property
+    def _tops(self) -> Column:
+        return np.where(self.partial | self._needs_a_run, np.nan, self._check_ms(at_top=True))
 
     def _check_ms(self, at_top: bool) -> Column:
         """Return the time of each row's whole check, with the prices of that row's build."""
@@ -427,6 +433,6 @@ class Options:
         elif moved := verifier.pass_ms > top[row]:
             top[alike] = np.maximum(top, ratio * margin * estimate)[alike]
             top[row] = verifier.pass_ms
-        for stale in ("within_limits", "best_alone") if moved else ():
+        for stale in ("_estimates", "_tops", "within_limits", "best_alone"):
             vars(self).pop(stale, None)
         return not moved
