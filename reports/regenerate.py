@@ -15,6 +15,7 @@ from pathlib import Path
 
 import pqboot
 from pqboot import rom
+from pqboot.api.reports import Report
 from pqboot.base import bundled
 from pqboot.base.records import declared, tabulate
 from pqboot.costs.record import (
@@ -32,7 +33,6 @@ from pqboot.plan.timing import StageCost, StageTime
 from pqboot.render import recommended, reproduction
 from pqboot.render.document import Document, Table, Text
 from pqboot.render.folder import Kind, publish, shown_figures
-from pqboot.render.scenario import ScenarioReport
 from pqboot.studies.recommendations import recommendations
 from pqboot.studies.reproduction import reproduced
 
@@ -67,7 +67,7 @@ def reproduction_document():
 
 
 def scenario_document(plan):
-    return ScenarioReport(plan).document
+    return Report.of(plan).document
 
 
 def documents():

@@ -3,16 +3,23 @@
 from pqboot import plan
 from pqboot.base.records import flat, tabulate
 from pqboot.plan import alternatives as others
-from pqboot.plan import caveats as remarks
 from pqboot.plan import signers
-from pqboot.render.verdicts import caveat, words
+from pqboot.plan.answers import stage_answer
+from pqboot.plan.evidence import stage_evidence
+from pqboot.render.caveats import sentences
+from pqboot.render.stage import StageReport
+from pqboot.render.verdicts import words
 
 
 class Stage:
     def __init__(self, plan):
-        self.plan, self.reason = plan, words(plan)
+        self.plan = plan
         self.recommended = plan.recommended and flat(plan.recommended, words)
         self.nearest = plan.nearest and flat(plan.nearest, words)
+
+    @property
+    def reason(self):
+        return words(stage_answer(self.plan))
 
     def __getattr__(self, name):
         return getattr(self.plan, name)
@@ -31,7 +38,12 @@ def make_plan(scenario, run=False, **options):
 
 
 def caveats(stage):
-    return [caveat(each, stage.plan) for each in remarks.caveats(stage.plan)]
+    return sentences(stage_answer(stage.plan))
+
+
+def stage_json(plan):
+    """Return a stage's entry in report.json."""
+    return StageReport(stage_answer(plan), stage_evidence(plan, others.alternatives(plan))).data()
 
 
 def _as_rows(function):

@@ -6,15 +6,16 @@ import random
 
 import pytest
 import random_scenarios
+from planning import stage_json
 
 import pqboot
 from pqboot import rom
 from pqboot.base.records import flat
 from pqboot.model.catalog import name_of
 from pqboot.plan import make_plan
+from pqboot.plan.answers import answer
 from pqboot.plan.reasons import Fit
 from pqboot.render import overview
-from pqboot.render.stage import StageReport
 from pqboot.render.verdicts import words
 
 ROUNDING = 1 + 1e-9
@@ -130,14 +131,15 @@ def test_a_stage_that_fits_has_no_limit_that_went_untested(case):
 
 
 def test_a_stage_has_one_verdict_with_its_assumptions(case):
-    for stage, line in zip(case.plan.stages, overview.lines(case.plan), strict=False):
-        data = StageReport(stage).data()
+    whole = answer(case.plan)
+    for stage, line in zip(case.plan.stages, overview.lines(whole), strict=False):
+        data = stage_json(stage)
         assert data["verdict"] == line.result
         assert (data["verdict"] == "fits") == bool(data["recommended"])
         assert (data["passes"], data["code"]) == (line.passes, line.code)
         for phrase in data["assumptions"]:
             assert phrase in data["reason"] and phrase in words(line.assuming)
-            assert not case.plan.fits or phrase in overview.verdict(case.plan, checks_pass=True)
+            assert not case.plan.fits or phrase in overview.verdict(whole, checks_pass=True)
         if stage.parts and not stage.stage.flash_bytes_per_second:
             assert "no time to read flash" in data["assumptions"]
 

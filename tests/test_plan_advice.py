@@ -12,12 +12,13 @@ from click.testing import CliRunner
 from matplotlib.figure import Figure as Canvas
 
 import pqboot
+from pqboot.api.reports import Report
 from pqboot.base.figures import cell
 from pqboot.cli import main
 from pqboot.plan import make_plan
+from pqboot.plan.answers import answer
 from pqboot.render import advice, limits, overview
 from pqboot.render.document import Figure, Table, Text, Verdict, flattened
-from pqboot.render.scenario import ScenarioReport
 
 CASES = Path(__file__).parent / "cases"
 STAGE = {"image_bytes": "32 KiB", "signatures": 1000}
@@ -36,7 +37,7 @@ def planned(table):
 
 
 def advised(table, kind):
-    return [item.data() for item in advice.items(planned(table)) if item.kind == kind]
+    return [item.data() for item in advice.items(answer(planned(table))) if item.kind == kind]
 
 
 def edited(table, changes):
@@ -80,7 +81,7 @@ FAILING = {
 def test_every_change_that_is_proposed_makes_the_scenario_fit(name):
     table = FAILING[name]
     plan = planned(table)
-    found = [item.data() for item in advice.items(plan)]
+    found = [item.data() for item in advice.items(answer(plan))]
     smallest = [each for each in found if each["kind"] == "smallest_change"]
     assert smallest and not plan.fits
     for item in (each for each in found if "changes" in each):
@@ -109,7 +110,9 @@ def test_a_faster_clock_is_offered_with_flash_as_slow_as_it_was():
 
 @pytest.mark.parametrize("limit", [{"max_verify_ms": 10}, {"max_code_bytes": 9000}], ids=str)
 def test_no_change_is_invented_for_a_limit_that_cannot_be_tested(limit):
-    kinds = [item.kind for item in advice.items(planned(chain(limit, device={"clock_mhz": 1})))]
+    kinds = [
+        item.kind for item in advice.items(answer(planned(chain(limit, device={"clock_mhz": 1}))))
+    ]
     assert kinds == ["binding_limit", "no_change"]
 
 
@@ -134,7 +137,7 @@ FLASH = {"flash_bytes_per_second": "20 MiB"}
 )
 def test_the_parts_of_the_bar_add_up_to_the_boot(keys):
     plan = planned(chain(keys, keys | {"image_bytes": "64 KiB"}, set="SLH-DSA-SHA2-128s"))
-    parts = {part.label: part.ms for part in overview.parts(plan)}
+    parts = {part.label: part.ms for part in overview.parts(answer(plan))}
     assert sum(filter(None, parts.values())) == pytest.approx(plan.total("boot_ms"))
     assert (parts["Flash"] is None) == (not keys)
     small, large = (stage.parts for stage in plan.stages)
@@ -145,9 +148,9 @@ def test_the_parts_of_the_bar_add_up_to_the_boot(keys):
 
 def test_what_the_bar_lacks_is_shown_as_unknown():
     plan = planned(chain(FLASH, {}, {"device": {"clock_mhz": 1}}))
-    unknown = [part.label for part in overview.parts(plan) if part.ms is None]
+    unknown = [part.label for part in overview.parts(answer(plan)) if part.ms is None]
     assert unknown == ["Flash of the other stages", "Stage 3"]
-    assert overview.lines(plan)[-1].boot_ms == "unknown"
+    assert overview.lines(answer(plan))[-1].boot_ms == "unknown"
 
 
 def test_the_image_is_blamed_only_when_it_is_nine_tenths_of_the_time():
@@ -155,7 +158,9 @@ def test_the_image_is_blamed_only_when_it_is_nine_tenths_of_the_time():
     [item] = advised(chain({"image_bytes": "16 MiB"}), "image_dominates")
     assert item["share"] > 0.9 and "another set will hardly help" in item["text"]
     slow = chain({"image_bytes": "16 MiB", "set": "SLH-DSA-SHAKE-128s"}, device="ibex-sha2")
-    [item] = [x for x in advice.items(make_plan(slow, run=False)) if x.kind == "image_dominates"]
+    [item] = [
+        x for x in advice.items(answer(make_plan(slow, run=False))) if x.kind == "image_dominates"
+    ]
     assert "SHA2" in item.facts["fastest"] and "hardly" not in item.text
 
 
@@ -183,7 +188,7 @@ def test_a_key_has_as_many_signatures_to_spare_as_is_said(name):
 def test_a_hybrid_at_install_has_one_size_and_one_time_everywhere():
     table = case("hybrid-figures")
     table["stage"] = [{"image_bytes": "128 KiB"}, {"image_bytes": "128 KiB"}]
-    report = ScenarioReport(make_plan(table))
+    report = Report.of(make_plan(table))
     time, blocks = report.plan.stages[0].recommended.time, [*flattened(report.document.blocks)]
     size, ms = cell(2420 + 64), cell(time.install_ms)
     card = next(block for block in blocks if isinstance(block, Verdict))

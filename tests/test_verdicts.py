@@ -6,14 +6,15 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from planning import stage_json
 
 import pqboot
 from pqboot import rom
 from pqboot.base import bundled
 from pqboot.cli import main
 from pqboot.plan import footprints, make_plan
+from pqboot.plan.answers import answer
 from pqboot.render import advice, overview
-from pqboot.render.stage import StageReport
 from pqboot.rom.design import Design
 from pqboot.rom.measuring import footprint_of
 
@@ -31,7 +32,7 @@ def planned(name, top=(), **stage):
 
 def first(name, top=(), **stage):
     """Return the first stage's entry in report.json."""
-    return StageReport(planned(name, top, **stage).stages[0]).data()
+    return stage_json(planned(name, top, **stage).stages[0])
 
 
 def shown(data):
@@ -39,7 +40,7 @@ def shown(data):
 
 
 def advised(plan):
-    return {item.kind: item for item in reversed(advice.items(plan))}
+    return {item.kind: item for item in reversed(advice.items(answer(plan)))}
 
 
 def test_a_slower_engine_keeps_its_base_s_code_and_passes():
@@ -240,7 +241,7 @@ def test_a_looser_policy_brings_no_slower_digest():
 def test_a_stage_with_no_deadline_fits_with_an_unknown_time():
     data = first("no-deadline")
     assert data["verdict"] == "fits" and data["recommended"]["boot_ms"] is None
-    assert overview.lines(planned("no-deadline"))[0].boot_ms == "unknown"
+    assert overview.lines(answer(planned("no-deadline")))[0].boot_ms == "unknown"
     assert first("no-deadline", max_verify_ms=1000)["verdict"] == "not tested"
     assert first("no-deadline", {"max_total_ms": 1000})["verdict"] == "not tested"
 
@@ -374,11 +375,11 @@ def test_the_same_chip_has_the_same_clock_in_a_comparison():
 def test_a_time_with_a_margin_is_not_said_to_have_no_range(name):
     for stage in make_plan(name, with_ruled_out=False).stages:
         assert stage.recommended.time.check_ms_high
-        assert not [each for each in StageReport(stage).caveats if "no error range" in each]
+        assert not [each for each in stage_json(stage)["caveats"] if "no error range" in each]
 
 
 def test_the_vehicle_says_that_a_borrowed_price_decides_its_winner():
-    data = StageReport(make_plan("vehicle", with_ruled_out=False).stages[0]).data()
+    data = stage_json(make_plan("vehicle", with_ruled_out=False).stages[0])
     assert "the borrowed price of SHA-256" in data["assumptions"]
     [flip] = [each for each in data["caveats"] if "halved" in each]
     table = tomllib.loads((bundled.folder("scenarios") / "vehicle.toml").read_text())

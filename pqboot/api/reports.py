@@ -3,6 +3,7 @@
 from base64 import b64decode, b64encode
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,13 +12,16 @@ from pqboot.base.cache import remembered
 from pqboot.base.progress import doing
 from pqboot.base.records import INLINE, Field, to_frame
 from pqboot.devices.profile import DeviceLike
-from pqboot.plan import ScenarioLike, StagePlan, load_scenario, make_plan
-from pqboot.plan.assumptions import Assumptions, assumptions
+from pqboot.plan import Plan, ScenarioLike, load_scenario, make_plan
+from pqboot.plan.answers import Answer, Checked, StageAnswer, answer, checked
+from pqboot.plan.assumptions import Assumptions
 from pqboot.plan.comparison import OnDevice, comparison_records
+from pqboot.plan.evidence import evidence
 from pqboot.plan.gates import steps
 from pqboot.plan.reasons import Fit
 from pqboot.plan.timing import StageCost
 from pqboot.render import comparison
+from pqboot.render.document import Document
 from pqboot.render.folder import Kind, check_output, publish, publish_files
 from pqboot.render.scenario import ScenarioReport
 from pqboot.render.verdicts import words
@@ -33,25 +37,31 @@ class Recommendation:
     verdict: Annotated[Fit, Field("Verdict")]
     assuming: Annotated[Assumptions, Field("Assuming")]
     record: Annotated[StageCost | None, INLINE]
-    reason: Annotated[StagePlan, Field("Reason")]
+    reason: Annotated[StageAnswer, Field("Reason")]
 
 
 @dataclass(frozen=True)
 class Report:
     """In Jupyter it shows as the page itself."""
 
-    content: ScenarioReport = field(repr=False)
+    answer: Answer = field(repr=False)
+    checked: Checked = field(repr=False)
+    plan: Plan = field(repr=False)
+
+    @classmethod
+    def of(cls, plan: Plan) -> "Report":
+        return cls(answer(plan), checked(plan), plan)
 
     @property
     def ok(self) -> bool:
-        """Whether every stage has a set, and every check against C matched."""
-        return self.content.plan.fits and self.content.checks_pass
+        """Return whether every stage fits, and every check against C matched."""
+        return self.answer.fits and self.checked.all_match
 
     @property
     def records(self) -> list[Recommendation]:
         return [
-            Recommendation(x.stage.name, None, x.verdict, assumptions(x), x.recommended, x)
-            for x in self.content.plan.stages
+            Recommendation(x.stage.name, None, x.verdict, x.assumptions, x.recommended, x)
+            for x in self.answer.stages
         ]
 
     @property
@@ -61,22 +71,27 @@ class Report:
 
     def alternatives(self, stage: int) -> "pd.DataFrame":
         """The best draft, custom and stateful sets for a stage, counted from 0."""
-        return to_frame(self.content.stages[stage].alternatives, words)
+        return to_frame(self.checked.alternatives[stage], words)
+
+    @cached_property
+    def document(self) -> Document:
+        """Return the page. Its tables and plots take as long again, so they wait until now."""
+        return ScenarioReport(self.answer, self.checked, evidence(self.plan, self.checked)).document
 
     def _repr_html_(self) -> str:
-        return self.content.document._repr_html_()
+        return self.document._repr_html_()
 
 
-def _files(content: ScenarioReport) -> dict[str, bytes]:
+def _files(result: Report) -> dict[str, bytes]:
     """A loaded scenario holds its devices, policies and targets, so the key has those too."""
 
     def drawn() -> dict[str, str]:
         return {
             name: b64encode(each.encode() if isinstance(each, str) else each).decode()
-            for name, each in content.document.files().items()
+            for name, each in result.document.files().items()
         }
 
-    inputs = content.plan.scenario, rom.available(), reference.PATHS
+    inputs = result.plan.scenario, rom.available(), reference.available() and reference.PATHS
     return {name: b64decode(text) for name, text in remembered("reports", inputs, drawn).items()}
 
 
@@ -90,10 +105,10 @@ def report(scenario: ScenarioLike, output: str | Path | None = None) -> Report:
     if output is not None:
         check_output(Path(output), Kind.SCENARIO)
     with doing("Choosing a set for each stage"):
-        result = Report(ScenarioReport(make_plan(scenario)))
+        result = Report.of(make_plan(scenario))
     if output is not None:
         with doing("Writing the report"):
-            publish_files(_files(result.content), Kind.SCENARIO, Path(output))
+            publish_files(_files(result), Kind.SCENARIO, Path(output))
     return result
 
 

@@ -21,18 +21,20 @@ def command(scenario: str, output: Path, format_: str) -> None:
       pqboot report wagner -o out
     """
     from pqboot.api.reports import report
-    from pqboot.render.advice import paragraphs
-    from pqboot.render.overview import summary
+    from pqboot.render.advice import items, paragraphs
+    from pqboot.render.overview import summary, verdict
+    from pqboot.render.scenario import caveat_paragraphs
     from pqboot.render.verdicts import words
 
     result = report(scenario, output)
-    content = result.content
+    answer = result.answer
     if format_ in ("json", "csv"):
         common.emit(result.records, format_, words=words)
     else:
-        common.emit_table(summary(content.plan), format_)
-    urgent, rest = paragraphs(content.plan, content.advice)
-    for note in (content.verdict, *urgent, *rest, *content.caveats):
+        common.emit_table(summary(answer), format_)
+    urgent, rest = paragraphs(answer, items(answer))
+    opening = verdict(answer, result.checked.all_match)
+    for note in (opening, *urgent, *rest, *caveat_paragraphs(answer)):
         common.note(note)
     common.note(f"Wrote {output / 'report.html'}")
     if not result.ok:

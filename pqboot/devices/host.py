@@ -12,7 +12,6 @@ from pqboot import reference
 from pqboot.devices.profile import Device, DeviceLike, device_from
 from pqboot.model.catalog import parameter_set
 from pqboot.model.primitives import FUNCTIONS, PRIMITIVES
-from pqboot.reference.primitives import digest
 
 NAME, DESCRIPTION = "host", "A signer: "
 SOURCE = "Measured by `pqboot calibrate --host`: LMS key generation, and one long message"
@@ -55,7 +54,11 @@ def _nanoseconds_per_compression(hash_name: str, threads: int | None) -> float:
 
 def _nanoseconds_per_byte(hash_name: str) -> float:
     message = bytes(1 << 18)
-    return 1e9 * min(timeit.repeat(lambda: digest(hash_name, message, 32), number=1)) / len(message)
+    return (
+        1e9
+        * min(timeit.repeat(lambda: reference.digest(hash_name, message, 32), number=1))
+        / len(message)
+    )
 
 
 def time_host(threads: int | None = None) -> Device:

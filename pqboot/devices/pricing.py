@@ -36,7 +36,7 @@ class Lack(Enum):
     CODE = "the {owner} has no figure for {sets}"
     OTHER_CODE = "the {owner} times other code than pqboot's verifier, which alone can be measured"
     LEFT_OUT = "pqboot has no code for {sets}, and the stage does not give its size"
-    NO_COMPILER = "the rom extra, which builds and runs the verifier, is not installed"
+    NO_COMPILER = "no verifier can be built or run without the rom extra and the C extension"
     NOT_BUILT = "there were too many verifiers to build them all"
     OTHER_CPU = "the {owner}'s figure for {sets} is from another processor"
     OTHER_SCHEMES = "the {owner} runs only {schemes}"

@@ -9,11 +9,12 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import NamedTuple
 
-from pqboot import rom
+from pqboot import reference
 from pqboot.costs.record import Remark
 from pqboot.devices.pricing import spelled
 from pqboot.model.catalog import name_of
 from pqboot.model.parameter_set import ParameterSet
+from pqboot.plan import builder
 from pqboot.plan.choice import StagePlan
 from pqboot.plan.stage import Stage
 from pqboot.plan.timing import StageCost
@@ -29,6 +30,7 @@ class Assumed(Enum):
     SAME_ON_CPU = auto()
     ONE_PASS = auto()
     NOT_RUN = auto()
+    NOT_CHECKED = auto()
     NO_ERROR = auto()
     BORROWED_PRICE = auto()
     ERROR_OF_BASE = auto()
@@ -114,8 +116,10 @@ def _about_the_time(stage: Stage, chosen: ParameterSet, record: StageCost) -> It
         yield Assumption(Assumed.SAME_ON_CPU, str(stage.cpu))
     if stage.passes == 1 and not stage.stated_passes:
         yield Assumption(Assumed.ONE_PASS)
-    if stage.builds and not rom.available():
+    if stage.builds and not builder.can_build():
         yield Assumption(Assumed.NOT_RUN)
+    if not reference.available():
+        yield Assumption(Assumed.NOT_CHECKED)
     yield from _about_the_error(stage, chosen, record)
 
 

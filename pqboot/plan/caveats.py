@@ -1,9 +1,13 @@
 """What a design review should hear about a recommendation, beside its figures."""
 
 import math
+from dataclasses import dataclass
 from enum import Enum, auto
 
-from pqboot.model.catalog import counted_bits
+import numpy as np
+
+from pqboot.explore.space import Figure, Unknown
+from pqboot.model.catalog import counted_bits, name_of
 from pqboot.model.stateful import COUNTER, RANDOMIZER
 from pqboot.plan.choice import StagePlan
 from pqboot.plan.redundancy import Redundancy
@@ -40,6 +44,17 @@ class Caveat(Enum):
     UNDER_128_BITS = auto()
     GAVE_UP_BUILDING = auto()
     GAVE_UP_CHOOSING = auto()
+
+
+@dataclass(frozen=True)
+class Warned:
+    """A caveat, with any facts that the stage's own figures do not give."""
+
+    about: Caveat
+    rival: str = ""  # another set, and the time of its check
+    rival_ms: float | None = None
+    unknown: tuple[Unknown, ...] = ()  # why a time is unknown
+    possible_gain: float | None = None  # the share by which an untried chain could be better
 
 
 def _about_the_set(plan: StagePlan) -> dict[Caveat, object]:
@@ -81,14 +96,32 @@ def _about_the_set(plan: StagePlan) -> dict[Caveat, object]:
     }
 
 
-def caveats(plan: StagePlan) -> list[Caveat]:
+def _with_its_facts(what: Caveat, plan: StagePlan) -> Warned:
     options = plan.options
+    match what:
+        case Caveat.CLOSE_SECOND | Caveat.PARTIAL_RIVAL:
+            row = plan.rival if what is Caveat.CLOSE_SECOND else plan.partial_rival
+            assert row is not None
+            name, ms = name_of(options.table.set_at(row)), float(options["check_ms"][row])
+            return Warned(what, rival=name, rival_ms=ms)
+        case Caveat.NO_TIME:
+            column: Figure = "boot_ms" if np.isnan(options["boot_ms"][plan.row]) else "check_ms"
+            its_row = np.arange(len(options.table)) == plan.row
+            return Warned(what, unknown=tuple(options.why_unknown(column, its_row)))
+        case Caveat.UNTIMED_SETS:
+            return Warned(what, unknown=tuple(options.why_unknown("check_ms", plan.untimed)[:1]))
+        case Caveat.GAVE_UP_CHOOSING if plan.joint:
+            return Warned(what, possible_gain=plan.joint.unproven)
+    return Warned(what)
+
+
+def caveats(plan: StagePlan) -> list[Warned]:
+    options = plan.options
+    is_first = options is plan.chain.stages[0]
     applies = {
         Caveat.PROVISIONAL: plan.stage.target and plan.stage.target.provisional,
         **_about_the_set(plan),
         Caveat.GAVE_UP_BUILDING: (options.footprints.given_up & options.within_limits).any(),
-        Caveat.GAVE_UP_CHOOSING: plan.joint
-        and plan.joint.unproven
-        and options is plan.chain.stages[0],
+        Caveat.GAVE_UP_CHOOSING: is_first and plan.joint and plan.joint.unproven,
     }
-    return [each for each in applies if applies[each]]
+    return [_with_its_facts(each, plan) for each in applies if applies[each]]

@@ -5,13 +5,13 @@ from collections.abc import Hashable
 
 import numpy as np
 
-from pqboot import rom
 from pqboot.devices.pricing import Lack, Unpriced
 from pqboot.explore.limits import Limit, most
 from pqboot.explore.space import Candidates, Column, Family, Figure, Mask
 from pqboot.model.grids import axis
+from pqboot.plan import builder
 from pqboot.plan.stage import Stage
-from pqboot.plan.verifier import added_bytes, measured_footprint, whole_design_of
+from pqboot.plan.verifier import added_bytes, whole_design_of
 from pqboot.rom.design import Design
 
 # Sets of one design compile from the same code, with other constants. Once the buffers that grow
@@ -64,7 +64,7 @@ class Footprints:
             *most("max_stack_bytes", "stack_bytes", stage.limits.max_stack_bytes),
             *most("max_ram_bytes", "ram_bytes", stage.limits.max_ram_bytes),
         ]
-        self._can_build = bool(self.limits and stage.builds) and rom.available()
+        self._can_build = bool(self.limits and stage.builds) and builder.can_build()
         self.untested = {x: why for x in self.limits if (why := self._why_untested(x))}
         self._columns = {limit.column: np.full(len(table), np.nan) for limit in self.limits}
         self.measured, self.too_large, self.given_up = np.zeros((3, len(table)), bool)
@@ -98,7 +98,7 @@ class Footprints:
     def _measure(self, row: int) -> None:
         table, own = self._table, self._table.family_of(row)
         design = whole_design_of(self._stage.built(own.optimize), table.set_at(row))
-        footprint = measured_footprint(design)
+        footprint = builder.footprint(design)
         self.measured[row] = True
         self._unnamed_builds += own.is_grid
         sizes = axis(table["signature_bytes"]), axis(table["public_key_bytes"])

@@ -7,7 +7,6 @@ from itertools import islice
 
 import numpy as np
 
-from pqboot import rom
 from pqboot.devices.pricing import Lack, Unpriced, cannot_run
 from pqboot.explore.front import first
 from pqboot.explore.limits import Limit, Miss, most, nearest, security_limits, within
@@ -24,6 +23,7 @@ from pqboot.explore.space import (
 from pqboot.model.catalog import name_of
 from pqboot.model.grids import axis
 from pqboot.model.stateful import RANDOMIZER
+from pqboot.plan import builder
 from pqboot.plan.footprints import Footprints
 from pqboot.plan.reasons import Broken, Cause, Obstacle, RuledOut, Unbuilt, Untested
 from pqboot.plan.redundancy import Redundancy
@@ -129,7 +129,7 @@ class Options:
     @cached_property
     def _needs_a_run(self) -> bool:
         """Return whether only a run could give the time, and none can be made."""
-        return self.stage.is_on_other_cpu and not rom.available()
+        return self.stage.is_on_other_cpu and not builder.can_build()
 
     @cached_property
     def partial(self) -> Mask:

@@ -2,14 +2,12 @@
 
 from functools import lru_cache
 
-from pqboot import rom
-from pqboot.base.cache import remembered
 from pqboot.devices.pricing import Lack, Unpriced, price_bill
 from pqboot.model import work
 from pqboot.model.primitives import Prehash
+from pqboot.plan import builder
 from pqboot.plan.stage import Stage
 from pqboot.rom.design import Design
-from pqboot.rom.steering import run_at
 
 # Any verifier will do to carry a pre-hash, and this is the quickest to build and to run.
 _CARRIER = "LMS_SHA256_M24_H5/LMOTS_SHA256_N24_W1"
@@ -19,12 +17,8 @@ _IMAGE_BYTES = 1 << 16
 @lru_cache(maxsize=64)
 def _image_cycles(design: Design) -> int:
     """Return the cycles that an image adds to a simulated boot."""
-
-    def simulate() -> int:
-        with_image, without = (run_at(design, size, 0).cycles for size in (_IMAGE_BYTES, 0))
-        return with_image - without
-
-    return remembered("image-hashes", design, simulate)
+    with_image, without = (builder.boot(design, size, 0).cycles for size in (_IMAGE_BYTES, 0))
+    return with_image - without
 
 
 def slowdown(stage: Stage, function: Prehash) -> float:
@@ -34,7 +28,7 @@ def slowdown(stage: Stage, function: Prehash) -> float:
     """
     if not stage.builds:
         raise Unpriced(Lack.OTHER_CPU, (function.name,))
-    if not rom.available():
+    if not builder.can_build():
         raise Unpriced(Lack.NO_COMPILER)
     device = stage.built_device.as_measured
     design = Design.parse(

@@ -1,23 +1,20 @@
 """The one binary that a recommendation describes, and what it does when it is run."""
 
 import shlex
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Annotated
 
-from pqboot import rom
 from pqboot.base import bundled
-from pqboot.base.cache import remembered
 from pqboot.base.records import INLINE, Field, counted, estimated, measured
 from pqboot.costs.costing import Costs
 from pqboot.devices.pricing import carried_over
 from pqboot.devices.profile import load_device
 from pqboot.model.parameter_set import ParameterSet
+from pqboot.plan import builder
 from pqboot.plan.stage import Stage
 from pqboot.plan.target import Signs
 from pqboot.plan.timing import check_times, why_untimed
 from pqboot.rom.design import Design, Label
-from pqboot.rom.measuring import Footprint, footprint_of
-from pqboot.rom.steering import SteeredRun, run_at
 
 _signed_percent = "{:+z.1%}".format
 _WHOLE = "With all that the stage needs beside the binary: limits use this"
@@ -79,16 +76,12 @@ def added_bytes(stage: Stage, column: str, signature_bytes: int, key_bytes: int)
 
 def stage_bytes(stage: Stage, chosen: ParameterSet, column: str) -> int | None:
     """Return the code, stack or RAM that the whole stage needs, or None if a part is unknown."""
-    if not stage.builds or not rom.available():
+    if not stage.builds or not builder.can_build():
         return None
     if stage.other_code and getattr(stage.build, f"other_{column}") is None:
         return None
-    size: int = getattr(measured_footprint(whole_design_of(stage, chosen)), column)
+    size: int = getattr(builder.footprint(whole_design_of(stage, chosen)), column)
     return size + added_bytes(stage, column, chosen.signature_bytes, chosen.public_key_bytes)
-
-
-def measured_footprint(design: Design) -> Footprint:
-    return Footprint(*remembered("footprints", design, lambda: astuple(footprint_of(design))))
 
 
 def _device_option(stage: Stage, design: Design) -> str:
@@ -128,15 +121,14 @@ def verifier_of(stage: Stage, chosen: ParameterSet) -> Verifier | None:
         return None
     design = design_of(stage, chosen)
     named = Verifier(design.label, _left_out(stage), _command(stage, design))
-    if not rom.available():
+    if not builder.can_build():
         return named
     # The simulator has the hardware that the profile was measured on. If a derived profile has
     # changed that, the run changes as the estimate does.
     build = stage.build.model_copy(update={"cpu": stage.cpu})
     simulated = stage.model_copy(update={"device": stage.device.as_measured, "build": build})
     costs, simulated_costs = Costs(chosen, stage.workload), Costs(chosen, simulated.workload)
-    job = design_of(simulated, chosen), costs.message_bytes, float(costs.steps.bound)
-    run = SteeredRun(*remembered("boots", job, lambda: run_at(*job)))
+    run = builder.boot(design_of(simulated, chosen), costs.message_bytes, float(costs.steps.bound))
     before, after = (
         design.level.passes * each.verify_price("bound").cycles for each in (simulated_costs, costs)
     )
@@ -144,7 +136,7 @@ def verifier_of(stage: Stage, chosen: ParameterSet) -> Verifier | None:
     pass_ms = stage.device.ms(cycles) / design.level.passes
     sizes = chosen.signature_bytes, chosen.public_key_bytes
     is_timed = not why_untimed(stage, at_boot=False)
-    footprint = measured_footprint(design)
+    footprint = builder.footprint(design)
     return replace(
         named,
         code_bytes=footprint.code_bytes,

@@ -1,7 +1,7 @@
 """One set closely: where its cycles go, and how it moves with width, overuse and the digest."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import cycle
@@ -33,14 +33,12 @@ _PARTS = {
 _SUPERSCRIPTS = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
 
 
-def _mean_price(chosen: ParameterSet, workload: Workload, device: Device) -> tuple[Price, float]:
-    """The price, and the cycles in a millisecond."""
+def _mean_price(chosen: ParameterSet, workload: Workload, device: Device) -> Price:
     check_trials(workload.trials, [chosen])
     try:
-        price = Costs(chosen, replace(workload, device=device)).verify_price("mean")
+        return Costs(chosen, replace(workload, device=device)).verify_price("mean")
     except Unpriced as reason:
         raise InputError(f"set = {name_of(chosen)!r}: it has no time, since {reason}") from None
-    return price, 1e3 * device.clock_mhz
 
 
 def breakdown(
@@ -61,7 +59,13 @@ def breakdown(
     """
     chosen = parameter_set(set)
     job = Workload.parse(signatures, message_bytes, prehash, trials=trials, rapid=rapid)
-    price, per_ms = _mean_price(chosen, job, load_device(device))
+    device = load_device(device)
+    return draw_breakdown(_mean_price(chosen, job, device), device, ax)
+
+
+def draw_breakdown(price: Price, device: Device, ax: Axes | None) -> Axes:
+    """Draw a bar for each part of a price."""
+    per_ms = 1e3 * device.clock_mhz
     parts = [part for part in Part if price.hashing.get(part) or price.io.get(part)]
     names = [_PARTS[part] for part in parts]
     hashing, io = (
@@ -110,26 +114,35 @@ def winternitz(
     chosen = hash_based_set(set)
     if not devices:
         raise InputError("devices: give at least one")
-    widths = range(1, 9)
-    sets = [chosen.with_lg_w(lg_w) for lg_w in widths]
-    sizes = [each.signature_bytes for each in sets]
+    job = Workload.parse(signatures, message_bytes, prehash, trials=trials, rapid=rapid)
+    sets = {lg_w: chosen.with_lg_w(lg_w) for lg_w in range(1, 9)}
+    curves = [
+        (device, {w: (x.signature_bytes, _mean_price(x, job, device)) for w, x in sets.items()})
+        for device in map(load_device, devices)
+    ]
+    return draw_widths(curves, ax)
+
+
+def draw_widths(
+    curves: Sequence[tuple[Device, Mapping[int, tuple[int, Price]]]], ax: Axes | None
+) -> Axes:
+    """Draw a curve for each device, from a set's signature bytes and price at each lg_w."""
     ax = style.prepared(ax, "Signature, bytes (counted)", "Mean verification, ms (estimated)")
     obstacles: list[tuple[float, float]] = []
-    job = Workload.parse(signatures, message_bytes, prehash, trials=trials, rapid=rapid)
     labels: list[tuple[float, float, str]] = []
-    for device, (colour, marker, dashes) in zip(map(load_device, devices), cycle(style.SERIES)):
-        prices = [_mean_price(each, job, device) for each in sets]
-        times = [price.cycles / per_ms for price, per_ms in prices]
+    for (device, by_width), (colour, marker, dashes) in zip(curves, cycle(style.SERIES)):
+        sizes, prices = zip(*by_width.values(), strict=True)
+        times = [device.ms(price.cycles) for price in prices]
         label = f" {device.name}"
         ax.plot(sizes, times, dashes, marker=marker, color=colour, ms=4.5, lw=1.2, label=label)
-        if len(devices) == 1 and any(prices[0][0].io.values()):
-            hashing = [sum(price.hashing.values()) / per_ms for price, per_ms in prices]
+        if len(curves) == 1 and any(prices[0].io.values()):
+            hashing = [device.ms(sum(price.hashing.values())) for price in prices]
             label = "Its hashing alone, without I/O"
             ax.plot(sizes, hashing, "--", color=style.GREY, lw=1, label=label)
-        labels = labels or list(zip(sizes, times, (f"lg_w={x}" for x in widths), strict=True))
+        labels = labels or list(zip(sizes, times, (f"lg_w={x}" for x in by_width), strict=True))
         obstacles += along(np.c_[sizes, times])
     ax.margins(0.1)
-    if len(devices) > 1:
+    if len(curves) > 1:
         style.log_scale(ax, "y")
     else:
         ax.set_ylim(0, 1.15 * max(times))

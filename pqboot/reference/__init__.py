@@ -1,41 +1,10 @@
 """The C reference: the ground truth that the model is checked against.
 
 This package alone imports the extension module. It takes a set through the protocols of `sets`, so
-it cannot read a size or a cost from the model.
+it cannot read a size or a cost from the model. Its names load on first use, so that the planner can
+do without the extension.
 """
 
-from pqboot.reference.job import PATHS, Counters, Options, native_fields, sizes
-from pqboot.reference.message import Message, frame, unfinished
-from pqboot.reference.operations import (
-    Key,
-    Signed,
-    Verdict,
-    decoy,
-    grow,
-    join,
-    keygen,
-    open_tree,
-    sign,
-    verify,
-)
+import lazy_loader
 
-__all__ = [
-    "PATHS",
-    "Counters",
-    "Key",
-    "Message",
-    "Options",
-    "Signed",
-    "Verdict",
-    "decoy",
-    "frame",
-    "grow",
-    "join",
-    "keygen",
-    "native_fields",
-    "open_tree",
-    "sign",
-    "sizes",
-    "unfinished",
-    "verify",
-]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

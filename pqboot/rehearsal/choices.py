@@ -41,7 +41,6 @@ def choices(
             planned = plan.stages[number - 1]
             stage, chosen = planned.built_stage, planned.chosen
             if chosen is None:
-                raise Refused(
-                    f"stage {number} ({stage.name}): {words(planned)} Name a set with --set."
-                )
+                why = words(planned.failure)
+                raise Refused(f"stage {number} ({stage.name}): {why} Name a set with --set.")
         yield stage, chosen

@@ -8,10 +8,10 @@ from typing import assert_never
 
 from pqboot.base.figures import cell, count_text, fine_percent, percent
 from pqboot.devices.pricing import Lack
-from pqboot.plan import Plan, StagePlan
 from pqboot.plan import advice as found
+from pqboot.plan.answers import Answer, StageAnswer
 from pqboot.plan.reasons import NotTested
-from pqboot.plan.remedies import BUILT, Change, Remedy, remedies
+from pqboot.plan.remedies import BUILT, Change, Remedy
 from pqboot.render import limits
 from pqboot.render.verdicts import failure
 
@@ -54,23 +54,23 @@ class Item:
         return {"kind": self.kind, "stages": list(self.stages), "text": self.text, **self.facts}
 
 
-def stage_names(plan: Plan, places: Sequence[int]) -> str:
+def stage_names(answer: Answer, places: Sequence[int]) -> str:
     if len(places) == 1:
-        number, name = f"Stage {places[0] + 1}", plan.stages[places[0]].stage.name
+        number, name = f"Stage {places[0] + 1}", answer.stages[places[0]].stage.name
         return number if name == number else f"{number} ({name})"
-    if len(places) == len(plan.stages):
+    if len(places) == len(answer.stages):
         return "Every stage"
     return f"Stages {limits.listed([str(place + 1) for place in places])}"
 
 
-def said_once(plan: Plan, remarks: Iterable[tuple[Sequence[int], str]]) -> list[str]:
+def said_once(answer: Answer, remarks: Iterable[tuple[Sequence[int], str]]) -> list[str]:
     """Each remark once, after the stages that it is about."""
     about: dict[str, list[int]] = defaultdict(list)
     for places, text in remarks:
         about[text] += places
-    if len(plan.stages) == 1:
+    if len(answer.stages) == 1:
         return list(about)
-    return [f"{stage_names(plan, x)}: {text}" if x else text for text, x in about.items()]
+    return [f"{stage_names(answer, x)}: {text}" if x else text for text, x in about.items()]
 
 
 def _step(change: Change, names_stage: bool) -> str:
@@ -109,7 +109,7 @@ def _remedy(remedy: Remedy, is_first: bool) -> Item:
     )
 
 
-def _no_remedy(stages: Sequence[StagePlan]) -> str:
+def _no_remedy(stages: Sequence[StageAnswer]) -> str:
     untested = [each.failure for each in stages if isinstance(each.failure, NotTested)]
     if not untested:
         return "pqboot found no small change that makes it fit."
@@ -118,9 +118,9 @@ def _no_remedy(stages: Sequence[StagePlan]) -> str:
     return " ".join(dict.fromkeys(tests)).format(keys=" and ".join(dict.fromkeys(keys)))
 
 
-def _mending(plan: Plan) -> Iterator[Item]:
-    for places, ways in remedies(plan).items():
-        stages, said = [plan.stages[place] for place in places], set()
+def _mending(answer: Answer) -> Iterator[Item]:
+    for places, ways in answer.remedies.items():
+        stages, said = [answer.stages[place] for place in places], set()
         for each in stages:
             if not each.failure:
                 continue
@@ -171,7 +171,7 @@ def _smaller(what: found.SmallerSignature) -> str:
     )
 
 
-def _reserve(what: found.Reserve, stage: StagePlan) -> str:
+def _reserve(what: found.Reserve, stage: StageAnswer) -> str:
     planned = count_text(what.planned)
     if what.most is None:
         return "Signing does not wear this key out, so it has no practical limit on signatures."
@@ -191,7 +191,7 @@ def _reserve(what: found.Reserve, stage: StagePlan) -> str:
     )
 
 
-def _advice(what: found.Advice, stage: StagePlan) -> Item:
+def _advice(what: found.Advice, stage: StageAnswer) -> Item:
     match what:
         case found.ImageDominates():
             kind, text = "image_dominates", _image(what)
@@ -211,21 +211,21 @@ def _advice(what: found.Advice, stage: StagePlan) -> Item:
     return Item(kind, (stage.place,), text, asdict(what))
 
 
-def items(plan: Plan) -> list[Item]:
+def items(answer: Answer) -> list[Item]:
     """What keeps the scenario from fitting comes first, and the keys' reserves last."""
-    each = [_advice(what, stage) for stage in plan.stages for what in found.advice(stage)]
-    return [*_mending(plan), *sorted(each, key=lambda item: item.kind == "spare_signatures")]
+    each = [_advice(what, stage) for stage in answer.stages for what in answer.advice[stage.place]]
+    return [*_mending(answer), *sorted(each, key=lambda item: item.kind == "spare_signatures")]
 
 
-def paragraphs(plan: Plan, advice: Sequence[Item]) -> tuple[list[str], list[str]]:
+def paragraphs(answer: Answer, advice: Sequence[Item]) -> tuple[list[str], list[str]]:
     """Those on what fails, where each remedy follows its cause, and the rest."""
     urgent: list[str] = []
     rest = []
     for item in advice:
         if item.kind == "binding_limit":
-            urgent += said_once(plan, [(item.stages, item.text)])
+            urgent += said_once(answer, [(item.stages, item.text)])
         elif item.kind.endswith("_change"):
             urgent[-1] += f" {item.text}"
         else:
             rest.append((item.stages, item.text))
-    return urgent, said_once(plan, rest)
+    return urgent, said_once(answer, rest)

@@ -14,6 +14,7 @@ _PHRASES = {
     Assumed.SAME_ON_CPU: "the same times on {}",
     Assumed.ONE_PASS: "no second pass",
     Assumed.NOT_RUN: "an estimate that no run has checked",
+    Assumed.NOT_CHECKED: "hash counts that the C extension has not checked",
     Assumed.NO_ERROR: "no error in the estimate",
     Assumed.BORROWED_PRICE: "the borrowed price of {}",
     Assumed.ERROR_OF_BASE: "the base profile's error for the changed prices",

@@ -5,31 +5,23 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated
 
-from pqboot import reference
 from pqboot.base.figures import cell
-from pqboot.base.progress import counting
 from pqboot.base.records import INLINE, Field, estimated, tabulate
-from pqboot.costs.checking import MESSAGE_BYTES, CheckRun, check_set
 from pqboot.devices.profile import Device
-from pqboot.explore.space import Figure
 from pqboot.model.catalog import parameter_set
-from pqboot.model.parameter_set import ParameterSet
-from pqboot.plan import Plan, Stage
-from pqboot.plan.chain import chain_limits
-from pqboot.plan.comparison import OnDevice, comparison
+from pqboot.plan.answers import Answer, Checked
+from pqboot.plan.evidence import Evidence
 from pqboot.plan.gates import steps
 from pqboot.plan.timing import StageCost
 from pqboot.plan.verifier import Verifier
-from pqboot.render import limits, overview, targets
-from pqboot.render.advice import Item, items, paragraphs, said_once
+from pqboot.render import caveats, limits, overview, targets
+from pqboot.render.advice import items, paragraphs, said_once
 from pqboot.render.comparison import blocks as compared_blocks
 from pqboot.render.document import CHECKS, Block, Column, Document, Fold, Heading, Table, Text
 from pqboot.render.stage import StageReport
 from pqboot.render.verdicts import words
 
-# Keys and signatures are really made where the bundled signer would take no longer than this.
-_RECOMMENDED_SECONDS, _ALTERNATIVE_SECONDS = 6.0, 0.5
-_TOTALS: dict[Figure, str] = {
+_TOTALS: dict[str, str] = {
     "boot_ms": "ms at each boot",
     "signature_bytes": "bytes of signatures",
     "public_key_bytes": "bytes of keys",
@@ -113,67 +105,38 @@ def _whose_code(device: Device) -> str:
     )
 
 
-class ScenarioReport:
-    def __init__(self, plan: Plan) -> None:
-        self.plan = plan
-        self.stages = [StageReport(stage) for stage in plan.stages]
+def caveat_paragraphs(answer: Answer) -> list[str]:
+    each = (([x.place], text) for x in answer.stages for text in caveats.sentences(x))
+    return said_once(answer, each)
 
-    @cached_property
-    def checks(self) -> list[CheckRun]:
-        """Each set once, on the image and device of the first stage that shows it."""
-        jobs: dict[ParameterSet, tuple[Stage, float]] = {}
-        for plan in self.plan.stages:
-            if plan.chosen:
-                jobs.setdefault(plan.chosen, (plan.stage, _RECOMMENDED_SECONDS))
-        for report in counting("Weighing alternatives", self.stages):
-            for chosen in report.shown_sets:
-                jobs.setdefault(chosen, (report.plan.stage, _ALTERNATIVE_SECONDS))
-        runs = []
-        for chosen, (stage, seconds) in counting("Checking against C", jobs.items()):
-            length = min(stage.message_bytes, int(MESSAGE_BYTES.most))
-            length = stage.verifier_prehash.digest_bytes if stage.verifier_prehash else length
-            runs += check_set(chosen, length, seconds, reference.Options(cold=stage.device.cold))
-        return runs
+
+@dataclass(frozen=True)
+class ScenarioReport:
+    answer: Answer
+    checked: Checked
+    evidence: Evidence
 
     @property
-    def checks_pass(self) -> bool:
-        return all(run.match is not False for run in self.checks)
-
-    @cached_property
-    def compared(self) -> list[OnDevice]:
-        devices = self.plan.scenario.compare_devices
-        return comparison(self.plan, devices) if devices else []
-
-    @cached_property
-    def verdict(self) -> str:
-        return overview.verdict(self.plan, self.checks_pass)
-
-    @cached_property
-    def advice(self) -> list[Item]:
-        return items(self.plan)
-
-    @cached_property
-    def caveats(self) -> list[str]:
-        each = (([x.plan.place], text) for x in self.stages for text in x.caveats)
-        return said_once(self.plan, each)
+    def stages(self) -> list[StageReport]:
+        return list(map(StageReport, self.answer.stages, self.evidence.stages))
 
     def _answer(self) -> Iterator[Block]:
-        yield overview.overview(self.plan, self.checks_pass)
-        urgent, rest = paragraphs(self.plan, self.advice)
+        yield overview.overview(self.answer, self.checked.all_match)
+        urgent, rest = paragraphs(self.answer, items(self.answer))
         yield Heading("What to do")
         yield from (Text(each, "warning") for each in urgent)
         yield from map(Text, rest)
-        if self.caveats:
+        if remarks := caveat_paragraphs(self.answer):
             yield Heading("Caveats", 3)
-            yield from (Text(each, "warning") for each in self.caveats)
+            yield from (Text(each, "warning") for each in remarks)
 
     def _chain(self) -> Iterator[Block]:
-        plan, rows = self.plan, []
-        for report in self.stages:
-            if (record := report.plan.recommended) and (times := record.cost.times):
+        answer, rows = self.answer, []
+        for each in answer.stages:
+            if (record := each.recommended) and (times := record.cost.times):
                 span = f"{cell(times.verify_ms_low)} to {cell(times.verify_ms_high)}"
                 shown = span if times.verify_ms_low else None
-                rows.append(_Chosen(report.plan.stage.name, record, report.plan.verifier, shown))
+                rows.append(_Chosen(each.stage.name, record, each.verifier, shown))
         if not rows:
             return
         yield Heading("The whole chain")
@@ -184,11 +147,11 @@ class ScenarioReport:
         )
         yield Table("recommended", rows, _TIMES, words)
         yield Table("resources", rows, _RESOURCES, words, only_shown=True)
-        if plan.fits and (held := [limits.stated(x) for x in chain_limits(plan.scenario)]):
+        if answer.fits and (held := [limits.stated(x) for x in answer.chain_limits]):
             totals = [
                 f"{cell(total)} {what}"
                 for name, what in _TOTALS.items()
-                if (total := plan.total(name)) is not None
+                if (total := answer.totals[name]) is not None
             ]
             yield Text(
                 f"With {limits.listed(totals)}, the stages meet {limits.listed(held)}. Each "
@@ -197,7 +160,7 @@ class ScenarioReport:
 
     def _grounds(self) -> Iterator[Block]:
         yield Heading("How far to trust the numbers")
-        stages = self.plan.scenario.stages
+        stages = self.answer.scenario.stages
         for number, device in enumerate(dict.fromkeys(stage.device for stage in stages), 1):
             yield Text(f"{_error(device)} {_whose_code(device)}")
             about = f"{device.description}. " if device.description else ""
@@ -207,8 +170,8 @@ class ScenarioReport:
                 held.append(Table(f"device-{number}", constants, shown))
             if held:
                 yield Fold("The profile and its sources", held)
-        if self.checks:
-            ran = [run.match for run in self.checks if run.match is not None]
+        if self.checked.runs:
+            ran = [run.match for run in self.checked.runs if run.match is not None]
             outcome = f"The hash counts behind the times match the C code in all {len(ran)} runs"
             if wrong := ran.count(False):
                 outcome = (
@@ -221,7 +184,11 @@ class ScenarioReport:
                 "it was not run, and the verifier was given a random signature, on which it does "
                 "the same work."
             )
-            yield Fold("The hash counts", [how, Table("checks", self.checks, CHECKS)])
+            yield Fold("The hash counts", [how, Table("checks", self.checked.runs, CHECKS)])
+        elif any(stage.sets for stage in self.evidence.stages):
+            yield Text(
+                "The hash counts were not checked, since the C extension is not built.", "warning"
+            )
         for number, target in enumerate(dict.fromkeys(x.target for x in stages if x.target), 1):
             yield Heading(f"Target {target.name}", 3)
             yield Text(targets.summary(target))
@@ -242,29 +209,29 @@ class ScenarioReport:
         yield from self._answer()
         yield from self._chain()
         for stage in self.stages:
-            yield from stage.details(self.stages[: stage.plan.place])
-        if self.compared:
-            yield from compared_blocks(self.compared)
+            yield from stage.details(self.stages[: stage.answer.place])
+        if self.evidence.compared:
+            yield from compared_blocks(self.evidence.compared)
         yield from self._grounds()
 
     @cached_property
     def document(self) -> Document:
-        plan, blocks = self.plan, list(self._blocks())
-        families = [row for stage in self.stages for row in stage.ranking]
+        answer, blocks = self.answer, list(self._blocks())
+        families = [row for stage in self.evidence.stages for row in stage.families]
         data = {
             "format": 1,
-            "title": plan.scenario.title,
-            "fits": plan.fits,
-            "result": str(plan.verdict),
-            "checks_pass": self.checks_pass,
-            "verdict": self.verdict,
-            "advice": [item.data() for item in self.advice],
-            "boot_parts": [{"part": x.label, "ms": x.ms} for x in overview.parts(plan)],
-            "totals": {column: plan.total(column) for column in _TOTALS},
+            "title": answer.scenario.title,
+            "fits": answer.fits,
+            "result": str(answer.verdict),
+            "checks_pass": self.checked.all_match,
+            "verdict": overview.verdict(answer, self.checked.all_match),
+            "advice": [item.data() for item in items(answer)],
+            "boot_parts": [{"part": x.label, "ms": x.ms} for x in overview.parts(answer)],
+            "totals": answer.totals,
             "stages": [stage.data() for stage in self.stages],
-            "checks": tabulate(self.checks).rows,
-            "devices_compared": tabulate(self.compared, words).rows,
-            "gates": tabulate(steps(self.compared)).rows,
-            "basis": tabulate([*families, *self.checks], words).bases,
+            "checks": tabulate(self.checked.runs).rows,
+            "devices_compared": tabulate(self.evidence.compared, words).rows,
+            "gates": tabulate(steps(self.evidence.compared)).rows,
+            "basis": tabulate([*families, *self.checked.runs], words).bases,
         }
-        return Document(plan.scenario.title, plan.scenario.description, blocks, data)
+        return Document(answer.scenario.title, answer.scenario.description, blocks, data)

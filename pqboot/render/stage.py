@@ -1,31 +1,24 @@
 """One stage's part of a scenario's report."""
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from typing import Annotated, TypedDict
+from functools import lru_cache, partial
 
 from matplotlib.axes import Axes
 
 from pqboot import plot
 from pqboot.base.figures import cell, count_text
-from pqboot.base.records import Name, counted, estimated, flat, tabulate
-from pqboot.costs.recording import cost_record
-from pqboot.explore.front import front
-from pqboot.explore.limits import Limit, within
-from pqboot.explore.space import Family, Mask
-from pqboot.explore.space import Figure as Axis
-from pqboot.model.catalog import name_of, parameter_set
+from pqboot.base.records import flat, tabulate
+from pqboot.model.catalog import name_of
 from pqboot.model.parameter_set import ParameterSet
-from pqboot.plan import StagePlan
-from pqboot.plan.alternatives import Alternative, BestOfFamily, alternatives, ranking
-from pqboot.plan.assumptions import assumptions
-from pqboot.plan.borrowing import flips
-from pqboot.plan.caveats import caveats
+from pqboot.plan import Stage
+from pqboot.plan.alternatives import Alternative, BestOfFamily
+from pqboot.plan.answers import StageAnswer
+from pqboot.plan.evidence import StageEvidence
 from pqboot.plan.reasons import Standing
-from pqboot.plan.signers import RapidOption, RedundancyOption, rapid_options, redundancy_options
 from pqboot.plan.verifier import Verifier
-from pqboot.render import limits, wording
+from pqboot.plot.sets import draw_breakdown, draw_widths
+from pqboot.render import caveats, limits, wording
 from pqboot.render.assumptions import phrases
 from pqboot.render.document import (
     Block,
@@ -39,9 +32,8 @@ from pqboot.render.document import (
     Text,
     Verdict,
 )
-from pqboot.render.verdicts import caveat, flip, what_is_timed, words
+from pqboot.render.verdicts import what_is_timed, words
 
-_AXES: tuple[Axis, ...] = ("signature_bytes", "check_ms")
 _AGAINST = (
     Column("saved_signature_bytes", "Difference in size", limits.size_change),
     Column("saved_ms", "Difference in time", limits.time_change),
@@ -51,9 +43,6 @@ _VERIFIER = (
     *("cycles", "estimate_error", "code_bytes", "stack_bytes", "ram_bytes"),
 )
 _FOOTPRINT = ("code_bytes", "code_bytes_without_hash", "stack_bytes")
-_KIND_LABELS = {"stateless": "Stateless front", "stateful": "Stateful front"}
-_MOST_LABELS = 14
-_UNLABELLED = ("hss",)  # these would only crowd the labels of the LMS sets beside them
 _RAPID: dict[str | None, str] = {
     "counter": "The signer can put a counter after the image, try many values, and keep the one "
     "that leaves the verifier the fewest steps, as Wagner et al. do.",
@@ -79,21 +68,8 @@ def _steps(subject: ParameterSet) -> Drawing:
     return Drawing(lambda ax: plot.distribution(subject, trials, ax))
 
 
-class _Job(TypedDict):
-    signatures: int
-    message_bytes: int
-    prehash: str | None
-    trials: int
-    rapid: str | None
-
-
-@dataclass(frozen=True)
-class _Point:
-    """A set on the plot. Under the names that plots read, it has the figures of the whole stage."""
-
-    name: Name
-    signature_bytes: Annotated[int, counted("Signature", "bytes")]
-    verify_ms_bound: Annotated[float, estimated("Time", "ms")]
+def _time_title(stage: Stage) -> str:
+    return "Time at install, ms" if stage.verify_at == "install" else "Time, ms"
 
 
 def _marked(rows: Sequence[Alternative | BestOfFamily]) -> int | None:
@@ -115,89 +91,18 @@ def _beside_the_binary(verifier: Verifier) -> Iterator[Text]:
         )
 
 
+@dataclass(frozen=True)
 class StageReport:
-    def __init__(self, plan: StagePlan) -> None:
-        self.plan, self.number = plan, plan.place + 1
-
-    @cached_property
-    def alternatives(self) -> list[Alternative]:
-        return alternatives(self.plan)
-
-    @cached_property
-    def caveats(self) -> list[str]:
-        plan = self.plan
-        return [*(caveat(each, plan) for each in caveats(plan)), *map(flip, flips(plan))]
-
-    @cached_property
-    def ranking(self) -> list[BestOfFamily]:
-        return ranking(self.plan)
-
-    @cached_property
-    def shown_sets(self) -> list[ParameterSet]:
-        """The recommendation, or else the nearest, comes first."""
-        return list(dict.fromkeys(parameter_set(x.record.cost.name) for x in self.alternatives))
+    answer: StageAnswer
+    evidence: StageEvidence
 
     @property
-    def _plotted(self) -> Mask:
-        """The rows of one build: that of the recommendation."""
-        options = self.plan.options
-        rows = options.by_build.get(self.plan.built_stage.build.optimize, True)
-        return options.secure & options.priced & rows
-
-    def _points(self, rows: Iterable[int]) -> list[_Point]:
-        options = self.plan.options
-        sizes, times = (options[axis] for axis in _AXES)
-        return [
-            _Point(name_of(options.table.set_at(row)), int(sizes[row]), float(times[row]))
-            for row in rows
-        ]
-
-    def _fronts(self) -> dict[str, list[_Point]]:
-        """Of size and time, whatever the policy, among sets that the signer can afford."""
-        options, table = self.plan.options, self.plan.options.table
-        usable = within(options, options.signer_limits, self._plotted)
-        return {
-            label: self._points(front(options, _AXES, usable & table.kinds[kind]).tolist())
-            for kind, label in _KIND_LABELS.items()
-            if kind in table.kinds
-        }
-
-    def _standard_sets(self) -> list[_Point]:
-        """The unbeaten standard sets of each scheme, and of each hash of SLH-DSA."""
-        options, table = self.plan.options, self.plan.options.table
-        columns, plotted = {axis: options[axis] for axis in _AXES}, self._plotted
-
-        def group(each: Family) -> Hashable:
-            return each.grid.scheme, each.status, not each.grid.stateful and each.grid.primitives[0]
-
-        shown = self.plan.shown_row
-        rows = [shown] if shown is not None and options.priced[shown] else []
-        named = [
-            x for x in table.families if x.status != "custom" and x.grid.scheme not in _UNLABELLED
-        ]
-        for own in dict.fromkeys(map(group, named)):
-            among = table.where(lambda each: each.bundled and group(each) == own)  # noqa: B023
-            rows += front(columns, _AXES, plotted & among).tolist()
-        return self._points(list(dict.fromkeys(rows))[:_MOST_LABELS])
-
-    @cached_property
-    def rapid(self) -> list[RapidOption]:
-        chosen = self.plan.chosen.with_state if self.plan.chosen else None
-        return rapid_options(self.plan.built_stage, chosen) if chosen else []
-
-    @cached_property
-    def redundancy(self) -> list[RedundancyOption]:
-        chosen = self.plan.chosen.with_state if self.plan.chosen else None
-        return redundancy_options(self.plan.built_stage, chosen) if chosen else []
-
-    @property
-    def _limits(self) -> list[Limit]:
-        held = self.plan.options.limits + self.plan.options.footprints.limits
-        return [each for each in dict.fromkeys(held) if not each.is_least]
+    def number(self) -> int:
+        return self.answer.place + 1
 
     def data(self) -> dict[str, object]:
-        plan, stage = self.plan, self.plan.stage
-        build = flat(plan.verifier) if plan.verifier else {}
+        answer, stage, evidence = self.answer, self.answer.stage, self.evidence
+        build = flat(answer.verifier) if answer.verifier else {}
         return {
             "name": stage.name,
             "device": stage.device.name,
@@ -210,23 +115,23 @@ class StageReport:
             "signatures_per_image": stage.signatures_per_image,
             "signatures": stage.signatures,
             "security_bits": stage.security_bits,
-            "verdict": str(plan.verdict),
-            "assumptions": phrases(assumptions(plan).each),
+            "verdict": str(answer.verdict),
+            "assumptions": phrases(answer.assumptions.each),
             "passes": stage.timed_passes,
             "code": stage.device.code,
-            "limits": [wording.limit(each) for each in self._limits],
-            "recommended": plan.recommended and flat(plan.recommended, words),
-            "reason": words(plan),
-            "caveats": self.caveats,
-            "binding_constraint": plan.binding,
-            "nearest": plan.nearest and flat(plan.nearest, words),
-            "boot_parts": flat(plan.parts) if plan.parts else None,
+            "limits": [wording.limit(each) for each in evidence.limits],
+            "recommended": answer.recommended and flat(answer.recommended, words),
+            "reason": words(answer),
+            "caveats": caveats.sentences(answer),
+            "binding_constraint": answer.binding,
+            "nearest": answer.nearest and flat(answer.nearest, words),
+            "boot_parts": flat(answer.parts) if answer.parts else None,
             "build": build or None,
             "footprint": {key: build[key] for key in _FOOTPRINT} if build.get("cycles") else None,
-            "alternatives": tabulate(self.alternatives, words).rows,
-            "families": tabulate(self.ranking, words).rows,
-            "rapid_verification": tabulate(self.rapid, words).rows,
-            "redundant_signers": tabulate(self.redundancy, words).rows,
+            "alternatives": tabulate(evidence.alternatives, words).rows,
+            "families": tabulate(evidence.families, words).rows,
+            "rapid_verification": tabulate(evidence.rapid, words).rows,
+            "redundant_signers": tabulate(evidence.redundancy, words).rows,
         }
 
     def _name(self, what: str) -> str:
@@ -235,27 +140,28 @@ class StageReport:
     @property
     def _figures_shown(self) -> tuple[str, Column]:
         """The size and time of a choice, which are the same in each table."""
-        when = " at install" * (self.plan.stage.verify_at == "install")
-        return "stored_signature_bytes", Column("check_ms", f"Time{when}, ms")
+        return "stored_signature_bytes", Column("check_ms", _time_title(self.answer.stage))
 
     def _choice(self) -> Iterator[Block]:
-        plan, rows = self.plan, self.alternatives
-        name = name_of(plan.chosen) if plan.chosen else None
-        yield Verdict("Recommendation", plan.verdict, name, words(plan) or "")
+        answer, rows = self.answer, self.evidence.alternatives
+        name = answer.recommended.cost.name if answer.recommended else None
+        yield Verdict("Recommendation", answer.verdict, name, words(answer) or "")
         if rows:
             against = _AGAINST if len(rows) > 1 else ()
             shown: list[str | Column] = ["option", "name", "optimize", *self._figures_shown]
             shown += [*against, "sign_seconds", "verdict"]
             yield Table(self._name("alternatives"), rows, shown, words, marked=_marked(rows))
-        if verifier := plan.verifier:
+        if verifier := answer.verifier:
             yield Heading("Its verifier", 3)
             yield Table(self._name("verifier"), [verifier], _VERIFIER)
-            known = f"\n# SHA-256 of the binary: {verifier.binary_sha256}"
             yield from _beside_the_binary(verifier)
-            yield Code(verifier.command + known * bool(verifier.binary_sha256))
+            lines = [verifier.command]
+            if verifier.binary_sha256:
+                lines.append(f"# SHA-256 of the binary: {verifier.binary_sha256}")
+            yield Code("\n".join(lines))
 
     def _asked(self) -> str:
-        stage = self.plan.stage
+        stage = self.answer.stage
         asks = [
             f"An image of {stage.image_bytes:,} bytes on {stage.device.name} at "
             f"{cell(stage.device.clock_mhz)} MHz",
@@ -276,68 +182,59 @@ class StageReport:
             stage.copy_to_ram and "verified in RAM, after one read from flash",
             stage.verify_at == "install" and "verified at install, with a MAC at each boot",
         ]
-        held = limits.listed([limits.stated(each) for each in self._limits])
+        held = limits.listed([limits.stated(each) for each in self.evidence.limits])
         return (
             f"{'; '.join(str(ask) for ask in asks if ask)}. A set must meet {held}. "
-            f"{len(self.plan.options.table):,} candidates were weighed. Signing times are on "
+            f"{self.evidence.candidates:,} candidates were weighed. Signing times are on "
             f"{stage.signer.name}, with a cache of up to {stage.cache_bytes:,} bytes."
         )
 
     def _draw_tradeoff(self, ax: Axes) -> None:
-        stage, chosen = self.plan.stage, self.plan.chosen
-        stated, at_install = stage.limits, stage.verify_at == "install"
-        deadline = stated.max_install_ms if at_install else stated.max_verify_ms
-        name, size = name_of(chosen) if chosen else None, stated.max_signature_bytes
-        plot.tradeoff(self._fronts(), self._standard_sets(), name, size, deadline, ax)
-        ax.set_ylabel(f"Time{' at install' * at_install}, ms (estimated)")
+        stage, record = self.answer.stage, self.answer.recommended
+        at_install = stage.verify_at == "install"
+        plot.tradeoff(
+            {f"{kind.capitalize()} front": sets for kind, sets in self.evidence.fronts.items()},
+            self.evidence.standard_sets,
+            record.cost.name if record else None,
+            stage.limits.max_signature_bytes,
+            stage.limits.max_install_ms if at_install else stage.limits.max_verify_ms,
+            ax,
+        )
+        ax.set_ylabel(f"{_time_title(stage)} (estimated)")
 
     def _figures(self) -> Iterator[Figure]:
-        stage, first = self.plan.built_stage, self.shown_sets[0]
-        device = stage.built_device
-        whose = f", for {what_is_timed(stage)}"
-        if stage.builds:
-            whose += f" in its {device.optimize} build"
-
-        def job(chosen: ParameterSet) -> _Job:
-            is_rapid = chosen.stateful and stage.trials > 1
-            return _Job(
-                signatures=stage.signatures,
-                message_bytes=stage.message_bytes,
-                prehash=stage.verifier_prehash.name if stage.verifier_prehash else None,
-                trials=stage.trials if is_rapid else 1,
-                rapid=stage.rapid if is_rapid else None,
-            )
-
-        is_timed = self.alternatives[0].record.time.check_ms is not None
-        if is_timed:
+        stage, evidence, device = self.answer.stage, self.evidence, self.answer.stage.device
+        if evidence.price:
+            whose = what_is_timed(stage)
+            if stage.builds:
+                whose += f" in its {stage.builds[0]} build"
             yield Figure(
                 self._name("tradeoff"),
-                f"Size against the time of the stage's whole check{whose}. The curves include "
-                "every custom set that the signer can afford. A set must clear a deadline by its "
-                "error margin. Point at a marker to see its set.",
+                f"Size against the time of the stage's whole check, for {whose}. The curves "
+                "include every custom set that the signer can afford. A set must clear a deadline "
+                "by its error margin. Point at a marker to see its set.",
                 Drawing(self._draw_tradeoff, wide=True),
             )
             yield Figure(
                 self._name("cycles"),
-                f"Where the cycles go in one verification of {name_of(first)} alone.",
-                Drawing(lambda ax: plot.breakdown(first, device, ax, **job(first))),
+                f"Where the cycles go in one verification of {name_of(evidence.sets[0])} alone.",
+                Drawing(partial(draw_breakdown, evidence.price, device)),
             )
-        if not (hash_based := [each for each in self.shown_sets if each.hash_based]):
+        if not (hash_based := [each for each in evidence.sets if each.hash_based]):
             return
         subject, curves = hash_based[0], [each for each in hash_based[1:] if not each.stateful]
-        if cost_record(subject, stage.workload).verify_ms is not None:
+        if evidence.by_width:
             yield Figure(
                 self._name("winternitz"),
                 f"The Winternitz trade-off on this device: one verification of "
                 f"{name_of(subject)} at each digit width.",
-                Drawing(lambda ax: plot.winternitz(subject, device, ax=ax, **job(subject))),
+                Drawing(partial(draw_widths, [(device, evidence.by_width)])),
             )
-        yield Figure(
-            self._name("overuse"),
-            "Security if the key signs more than planned."
-            + " A stateful key runs out at the cross." * subject.stateful,
-            _overuse(subject, tuple(curves), stage.signatures, stage.security_bits),
-        )
+        caption = "Security if the key signs more than planned."
+        if subject.stateful:
+            caption += " A stateful key runs out at the cross."
+        drawing = _overuse(subject, tuple(curves), stage.signatures, stage.security_bits)
+        yield Figure(self._name("overuse"), caption, drawing)
         yield Figure(
             self._name("steps"),
             f"How the digest moves the cost of {name_of(subject)}.",
@@ -345,37 +242,38 @@ class StageReport:
         )
 
     def differs_only_in_image(self, other: "StageReport") -> bool:
-        theirs = {key: getattr(other.plan.stage, key) for key in ("name", "image_bytes")}
-        same_job = self.plan.stage.model_copy(update=theirs) == other.plan.stage
-        return same_job and self.shown_sets == other.shown_sets
+        theirs = {key: getattr(other.answer.stage, key) for key in ("name", "image_bytes")}
+        same_job = self.answer.stage.model_copy(update=theirs) == other.answer.stage
+        return same_job and self.evidence.sets == other.evidence.sets
 
     def details(self, earlier: Iterable["StageReport"]) -> Iterator[Block]:
-        yield Heading(f"Stage {self.number}: {self.plan.stage.name}")
+        yield Heading(f"Stage {self.number}: {self.answer.stage.name}")
         yield from self._choice()
         yield Fold("What the stage asks for", [Text(self._asked())])
         if like := next(filter(self.differs_only_in_image, earlier), None):
             yield Text(f"Only its image differs from stage {like.number}, which has the figures.")
-        elif self.shown_sets:
+        elif self.evidence.sets:
             yield from self._figures()
         yield Heading("Every family on one scale", 3)
-        rows = self.ranking
+        rows = self.evidence.families
         size, time = self._figures_shown
         shown = ("family", "name", "optimize", size, "stored_key_bytes", "security_bits", time)
         columns = (*shown, "verify_io_share", "verdict")
         yield Table(self._name("families"), rows, columns, words, marked=_marked(rows))
-        if self.rapid:
+        if self.evidence.rapid:
             yield Heading("Rapid verification", 3)
             yield Text(
-                f"{_RAPID[self.rapid[-1].record.cost.rapid]} Any standard verifier accepts the "
-                "result. A deadline can rely on this only if every signer does it: set trials."
+                f"{_RAPID[self.evidence.rapid[-1].record.cost.rapid]} Any standard verifier "
+                "accepts the result. A deadline can rely on this only if every signer does it: "
+                "set trials."
             )
             trials = ("trials", time, "sign_seconds", "conforms")
-            yield Table(self._name("rapid"), self.rapid, trials, words)
-        if len(self.redundancy) > 1:
+            yield Table(self._name("rapid"), self.evidence.rapid, trials, words)
+        if len(self.evidence.redundancy) > 1:
             yield Heading("Redundant signers", 3)
             yield Text(
                 "SP 800-208 forbids copying a key, so each spare module needs one-time keys of "
                 "its own."
             )
             signers = ("option", "name", size, "public_keys", time, "conforms")
-            yield Table(self._name("redundancy"), self.redundancy, signers, words)
+            yield Table(self._name("redundancy"), self.evidence.redundancy, signers, words)

@@ -6,12 +6,9 @@ from typing import Annotated
 
 from pqboot.base.records import Field
 from pqboot.model.catalog import name_of
-from pqboot.plan import StagePlan
-from pqboot.plan.caveats import Caveat
 from pqboot.plan.target import Target
 from pqboot.plan.targeting import settings, spelled
 
-CAVEATS = (Caveat.PROVISIONAL, Caveat.OTHER_VERIFIER)
 _MOST_NAMED = 3
 
 
@@ -52,14 +49,3 @@ def facts(target: Target) -> Iterator[Fact]:
 def summary(target: Target) -> str:
     opening = f"As of {target.as_of}{', and provisional' * target.provisional}"
     return f"{': '.join(filter(None, [opening, target.description]))}. {target.note}".strip()
-
-
-def caveat(what: Caveat, plan: StagePlan) -> str:
-    target = plan.stage.target
-    assert target
-    if what is Caveat.PROVISIONAL:
-        return f"Target {target.name} is provisional, as of {target.as_of}. {target.note}".strip()
-    return (
-        f"The time and size are those of pqboot's verifier. To time the code that {target.name} "
-        "has of its own, calibrate a profile on it."
-    )

@@ -3,17 +3,12 @@
 from collections.abc import Iterable
 from typing import assert_never
 
-import numpy as np
-
-from pqboot.base.figures import cell, count_text, duration
-from pqboot.devices.pricing import spelled
-from pqboot.explore.space import Figure, Unknown
+from pqboot.base.figures import cell, count_text
+from pqboot.explore.space import Unknown
 from pqboot.model.catalog import name_of
-from pqboot.plan import Stage, StagePlan, reasons
-from pqboot.plan.assumptions import Assumptions, assumptions
-from pqboot.plan.borrowing import Flip
-from pqboot.plan.caveats import Caveat
-from pqboot.plan.footprints import MOST_UNNAMED_BUILDS
+from pqboot.plan import Stage, reasons
+from pqboot.plan.answers import StageAnswer
+from pqboot.plan.assumptions import Assumptions
 from pqboot.plan.gates import Step
 from pqboot.plan.options import BALANCED_SLACK
 from pqboot.plan.reasons import Cause, Choice, Fit, Standing
@@ -32,8 +27,8 @@ _MEASURES = {
     "signature_bytes": "signature size",
     "sign_seconds": "signing time",
 }
-_SUB_TREES = "sub-tree signers do not conform to SP 800-208, section 6.1"
-_RANDOMIZERS = "trying randomizers does not conform to SP 800-208, sections 6.1 and 8.1"
+SUB_TREES = "sub-tree signers do not conform to SP 800-208, section 6.1"
+RANDOMIZERS = "trying randomizers does not conform to SP 800-208, sections 6.1 and 8.1"
 _RULES = {
     Cause.CLASSICAL: "A classical set is never recommended alone.",
     Cause.DEVICE: "It is fixed hardware: {0.device_lacks}.",
@@ -42,8 +37,8 @@ _RULES = {
     "only {0.prehash.collision_bits} bits, and a pre-hash must be as strong as the set.",
     Cause.CAPPED: "Policy {0.policy}: the pre-hash {0.prehash.name} resists collisions to only "
     "{0.prehash.collision_bits} bits, and {0.policy_reason}.",
-    Cause.SUB_TREES: f"Policy {{0.policy}}: {_SUB_TREES}; take independent-keys or two-levels.",
-    Cause.RANDOMIZERS: f'Policy {{0.policy}}: {_RANDOMIZERS}; take rapid = "counter".',
+    Cause.SUB_TREES: f"Policy {{0.policy}}: {SUB_TREES}; take independent-keys or two-levels.",
+    Cause.RANDOMIZERS: f'Policy {{0.policy}}: {RANDOMIZERS}; take rapid = "counter".',
     Cause.STATEFUL: "Needs stateful = true.",
     Cause.OTHER_BUILD: "The stage names the other build.",
     Cause.NOT_NAMED: "The stage names another set.",
@@ -73,7 +68,7 @@ _CHOICES = {
 }
 
 
-def _because(unknown: Iterable[Unknown]) -> str:
+def because(unknown: Iterable[Unknown]) -> str:
     return "; ".join(map(wording.unknown, unknown))
 
 
@@ -107,7 +102,7 @@ def _verdict(verdict: reasons.Verdict) -> str:
             case reasons.FailsElsewhere():
                 sentences.append(f"Misses a limit of {obstacle.stage}, which shares it.")
             case reasons.NoTimes():
-                sentences.append(f"No time: {_because(obstacle.unknown)}.")
+                sentences.append(f"No time: {because(obstacle.unknown)}.")
             case _:
                 assert_never(obstacle)
     for opening, keys in (("Misses", broken), ("Not tested against", untested)):
@@ -128,13 +123,13 @@ def failure(why: reasons.Failure) -> str:
             stated = limits.listed([limits.stated(each) for each in why.limits])
             return (
                 f"{why.name} misses no limit, but could not be tested against {stated}: "
-                f"{_because(why.unknown)}."
+                f"{because(why.unknown)}."
             )
         case reasons.OverLimit():
             noun = "chain" if why.is_chain else "set"
             text = limits.miss(why.miss, why.nearest, noun, why.is_lower_bound)
             if why.untimed:
-                text += f" Sets with no time were left out: {_because(why.untimed[:1])}."
+                text += f" Sets with no time were left out: {because(why.untimed[:1])}."
             return text
         case reasons.NoSharedSet():
             return "The stages must share one verifier, and no one set and build fits them all."
@@ -151,11 +146,11 @@ def _time(ms: float | None, is_lower_bound: bool = False) -> str:
     return f"{'at least' if is_lower_bound else 'an estimated'} {cell(ms)} ms"
 
 
-def _figures(plan: StagePlan) -> str:
+def _figures(answer: StageAnswer) -> str:
     """The same size and time as in every table and plot of the stage."""
-    stage, record = plan.stage, plan.recommended
+    stage, record = answer.stage, answer.recommended
     assert record
-    time = _time(record.time.check_ms, bool(plan.options.partial[plan.row]))
+    time = _time(record.time.check_ms, answer.is_lower_bound)
     figures = f"{record.stored_signature_bytes:,} bytes and {time}"
     if stage.verify_at == "install":
         figures += " at install"
@@ -170,21 +165,21 @@ def _figures(plan: StagePlan) -> str:
     return figures
 
 
-def _grounds(plan: StagePlan) -> str:
-    options, stage, row = plan.options, plan.stage, plan.row
-    assert row is not None and options.best_alone is not None
+def _grounds(answer: StageAnswer) -> str:
+    stage = answer.stage
+    assert answer.grounds and answer.shown_set and answer.best_alone
     taken = f"target {stage.target.name} takes and " if stage.target else ""
-    grounds = _CHOICES[plan.grounds].format(
-        name=name_of(options.table.set_at(row)),
-        alone=name_of(options.table.set_at(options.best_alone)),
-        figures=_figures(plan),
+    grounds = _CHOICES[answer.grounds].format(
+        name=name_of(answer.shown_set),
+        alone=name_of(answer.best_alone),
+        figures=_figures(answer),
         virtue=_VIRTUES[stage.minimize],
         minimize=_MEASURES[stage.minimize],
         allowed=f"{'' if stage.stateful else 'stateless '}sets that {taken}policy "
         f"{stage.policy.name} allows at {stage.security_bits:g} bits and "
         f"{count_text(stage.signatures)} signatures",
     )
-    if not (verifier := plan.verifier) or not verifier.cycles:
+    if not (verifier := answer.verifier) or not verifier.cycles:
         return grounds
     return (
         f"{grounds} Its verifier, built for {verifier.label.optimize} by Clang and run in the "
@@ -193,16 +188,16 @@ def _grounds(plan: StagePlan) -> str:
     )
 
 
-def verdict_line(plan: StagePlan) -> str:
+def verdict_line(answer: StageAnswer) -> str:
     """Return the stage's verdict as one sentence, with all that it rests on."""
-    opening = "It is not tested" if plan.verdict is Fit.NOT_TESTED else f"It {plan.verdict}"
-    timed = f" with {what_is_timed(plan.stage)}" if plan.parts else ""
-    return f"{opening}{timed}{clause(assumptions(plan).each)}."
+    opening = "It is not tested" if answer.verdict is Fit.NOT_TESTED else f"It {answer.verdict}"
+    timed = f" with {what_is_timed(answer.stage)}" if answer.parts else ""
+    return f"{opening}{timed}{clause(answer.assumptions.each)}."
 
 
 def words(reason: object) -> str | None:
-    """For any reason in a result of the planner. That of a StagePlan is its whole answer."""
-    if isinstance(reason, StagePlan):
+    """For any reason in a result of the planner. That of a StageAnswer is all that it says."""
+    if isinstance(reason, StageAnswer):
         grounds = failure(reason.failure) if reason.failure else _grounds(reason)
         return f"{grounds} {verdict_line(reason)}"
     if isinstance(reason, reasons.Failure):
@@ -224,137 +219,3 @@ def step_words(step: Step) -> str:
         size = "smaller" if saved > 0 else "larger"
         gain += f", with signatures that are {abs(saved):,} bytes {size}"
     return f"{step.device} has {step.added_gates / 1e3:.1f} kGE more than {step.over}, and {gain}."
-
-
-def flip(what: Flip) -> str:
-    change = "halved" if what.factor < 1 else "doubled"
-    return (
-        f"The choice rests on a borrowed price: if that of {spelled(what.function)} is {change}, "
-        f"{what.name} wins instead. Time it before you choose."
-    )
-
-
-def _about_search(what: Caveat, plan: StagePlan) -> str:
-    if what is Caveat.GAVE_UP_BUILDING:
-        return (
-            f"After {MOST_UNNAMED_BUILDS} verifiers had been built, more sets of the designs that "
-            "came out too large were not measured. One of them might fit."
-        )
-    assert plan.joint
-    more = "one might fit" if plan.failure else f"one might be {plan.joint.unproven:.2%} better"
-    return f"There were too many chains to try them all: {more}."
-
-
-def caveat(what: Caveat, plan: StagePlan) -> str:
-    if what in (Caveat.GAVE_UP_BUILDING, Caveat.GAVE_UP_CHOOSING):
-        return _about_search(what, plan)
-    if what in targets.CAVEATS:
-        return targets.caveat(what, plan)
-    stage, table, record, chosen = plan.stage, plan.options.table, plan.recommended, plan.chosen
-    assert record and chosen
-    cost, signer = record.cost, record.cost.signer
-    match what:
-        case Caveat.NO_TIME:
-            column: Figure = "boot_ms" if record.time.boot_ms is None else "check_ms"
-            unknown = plan.options.why_unknown(column, np.arange(len(table)) == plan.row)
-            return f"The time is unknown, and no limit needs it: {_because(unknown)}."
-        case Caveat.NO_RANGE:
-            return (
-                f"The time has no error range: the profile {stage.device.name} has not been tested "
-                "against timings that it was not fitted to."
-            )
-        case Caveat.ONE_PASS:
-            return (
-                'The boot verifies once, so the verifier has hardening = "compare", under which '
-                'one glitch can boot any image. Set hardening = "twice" to time a second pass.'
-            )
-        case Caveat.NOT_RUN:
-            return (
-                "The verifier was not built or run, so the verdict rests on the profile's "
-                'estimate. In a clone of pqboot, `pip install ".[rom]"` installs what that needs.'
-            )
-        case Caveat.ESTIMATE_OFF if verifier := plan.verifier:
-            cause = ""
-            if stage.is_on_other_cpu:
-                cause = f", since it times {stage.device.as_measured.cpu} and not {stage.cpu}"
-            return (
-                f"The profile's estimate is {verifier.estimate_error:+.1%} from the run"
-                f"{cause}. The verdict holds for the run, but the other sets' times may be as far "
-                "off."
-            )
-        case Caveat.LEFT_OUT if verifier := plan.verifier:
-            return (
-                f"The binary leaves out {verifier.left_out}, which other code must supply. The "
-                "stage's time counts that work, and so does any limit on code, stack or RAM."
-            )
-        case Caveat.CLOSE_SECOND if (rival := plan.rival) is not None:
-            return (
-                f"The top two lie within the profile's error: {name_of(table.set_at(rival))} "
-                f"takes {cell(plan.options['check_ms'][rival])} ms, against this set's "
-                f"{cell(record.time.check_ms)} ms. Time both before you choose."
-            )
-        case Caveat.HARDENING_LEFT_OUT:
-            return (
-                f"The times leave out {cell(record.time.hardening_ms)} ms of hardening "
-                f"({stage.hardening}), as the scenario asks."
-            )
-        case Caveat.UNTIMED_SETS:
-            why = _because(plan.options.why_unknown("check_ms", plan.untimed)[:1])
-            return f"Allowed sets with no time on this device were not ranked: {why}."
-        case Caveat.INDEPENDENT_KEYS:
-            return (
-                f"Each of the {stage.signers.redundant_signers} signers has a key of its own, so "
-                f"the verifier holds {record.public_keys} public keys."
-            )
-        case Caveat.TWO_LEVELS:
-            return "The signers share one public key: each has a tree of its own under the top one."
-        case Caveat.SUB_TREES:
-            return f"Each signer has a sub-tree of one key, and {_SUB_TREES}."
-        case Caveat.COUNTERS:
-            return (
-                f"The time holds only if the signer tries {stage.trials:,} counters after each "
-                "image, and the image is stored with the best."
-            )
-        case Caveat.RANDOMIZERS:
-            return f"The signer tries {stage.trials:,} randomizers, and {_RANDOMIZERS}."
-        case Caveat.TRIALS_UNUSED:
-            return "The stage's trials are not used: only LMS and XMSS sign rapidly."
-        case Caveat.NEW_TREES if signer and signer.sign_seconds_max:
-            return (
-                "A signature that must first make new lower trees takes up to "
-                f"{duration(signer.sign_seconds_max)}. That work counts as key generation."
-            )
-        case Caveat.NOT_APPROVED:
-            return f"This is a {cost.status} set, which no standard approves yet."
-        case Caveat.WEAK_PREHASH:
-            return (
-                f"The pre-hash {cost.prehash} is weaker than the set, which does not conform to "
-                "FIPS 204 or FIPS 205."
-            )
-        case Caveat.WEAK_DIGEST if digest := stage.digest:
-            return (
-                f"The image's {digest.name} resists collisions to only {digest.collision_bits} "
-                "bits, so the stage has only that strength, although the set has more."
-            )
-        case Caveat.PARTIAL_TIME:
-            return (
-                f"The time is a lower bound, since {stage.device.name} has only a part of this "
-                "work. No deadline can be held to it: time it on your chip."
-            )
-        case Caveat.PARTIAL_RIVAL if (rival := plan.partial_rival) is not None:
-            return (
-                f"{name_of(table.set_at(rival))} fits too, and may be faster. It ranks last only "
-                f"because its {cell(plan.options['check_ms'][rival])} ms on {stage.device.name} "
-                "is a lower bound. Time both before you choose."
-            )
-        case Caveat.EITHER_HALF:
-            return (
-                'With hybrid_rule = "either", the classical signature alone boots this stage: '
-                f"it has {cell(cost.security_bits)} bits of security, and none against a quantum "
-                "computer."
-            )
-        case Caveat.KNOWN_ATTACK if attack := chosen.known_attack:
-            return f"It counts as {attack.bits:g} bits: {attack.description}."
-        case Caveat.UNDER_128_BITS:
-            return "It gives under 128 bits of classical security."
-    raise AssertionError(what)

@@ -20,7 +20,6 @@ from pqboot.model.catalog import SetLike, name_of, parameter_set
 from pqboot.model.parameter_set import ParameterSet
 from pqboot.model.primitives import FUNCTIONS, Prehash, Primitive, find_prehash
 from pqboot.model.work import Run
-from pqboot.reference.job import constant
 from pqboot.rom.builds import (
     DEFAULT_COMPILER,
     DEFAULT_OPTIMIZE,
@@ -212,7 +211,7 @@ class Design:
         return [each for each in self.chosen.primitives if kind_of[each.function] in kinds]
 
     def mask(self, *kinds: Kind) -> int:
-        return sum(1 << constant(each.name) for each in self.hashes(*kinds))
+        return sum(1 << reference.constant(each.name) for each in self.hashes(*kinds))
 
     @property
     def has_engine(self) -> bool:

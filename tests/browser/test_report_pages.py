@@ -8,11 +8,12 @@ import pytest
 
 import pqboot
 from pqboot import rom
+from pqboot.api.reports import Report
 from pqboot.base.records import tabulate
 from pqboot.plan import make_plan
+from pqboot.plan.comparison import comparison_records
 from pqboot.render import comparison, recommended, reproduction
 from pqboot.render.document import Document, Table
-from pqboot.render.scenario import ScenarioReport
 from pqboot.studies.recommendations import recommendations
 from pqboot.studies.reproduction import reproduced
 
@@ -34,7 +35,8 @@ CENTRES = """points => points.map(point => {
 @pytest.fixture(scope="module")
 def address(tmp_path_factory):
     folder = tmp_path_factory.mktemp("pages")
-    scenario = cache(lambda: ScenarioReport(make_plan("wagner")))
+    compared = comparison_records("wagner", ())
+    scenario = cache(lambda: Report.of(make_plan("wagner")))
 
     def footprint():
         rows = rom.footprint_table(["LMS256H15W4", "LMS_SHA256_M24_H20/LMOTS_SHA256_N24_W8"])
@@ -43,7 +45,7 @@ def address(tmp_path_factory):
 
     documents = {
         "scenario": lambda: scenario().document,
-        "comparison": lambda: comparison.document("Wagner", scenario().compared),
+        "comparison": lambda: comparison.document("Wagner", compared),
         "recommended": lambda: recommended.document(
             recommendations([128], ["2^10"], max_sign_calls="2^24", scheme="slh-dsa")
         ),

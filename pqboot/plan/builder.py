@@ -1,0 +1,34 @@
+"""The planner's one door to the compiler, the simulator and the C extension, all of them optional.
+
+Each result is remembered on disk, since a build takes half a second.
+"""
+
+from dataclasses import astuple
+from typing import TYPE_CHECKING
+
+from pqboot import reference, rom
+from pqboot.base.cache import remembered
+from pqboot.rom.design import Design
+
+if TYPE_CHECKING:
+    from pqboot.rom.measuring import Footprint
+    from pqboot.rom.steering import SteeredRun
+
+
+def can_build() -> bool:
+    return reference.available() and rom.available()
+
+
+def footprint(design: Design) -> "Footprint":
+    """Return the code, stack and RAM of a verifier."""
+    from pqboot.rom.measuring import Footprint, footprint_of
+
+    return Footprint(*remembered("footprints", design, lambda: astuple(footprint_of(design))))
+
+
+def boot(design: Design, image_bytes: int, steps: float) -> "SteeredRun":
+    """Simulate a boot whose signature leaves this many chain steps in each pass."""
+    from pqboot.rom.steering import SteeredRun, run_at
+
+    job = design, image_bytes, steps
+    return SteeredRun(*remembered("boots", job, lambda: run_at(*job)))
