@@ -11,9 +11,9 @@ from pqboot import explore
 from pqboot.base.records import flat
 from pqboot.costs.costing import Workload
 from pqboot.costs.recording import cost_record
+from pqboot.explore.shapes.requirements import Requirements
 from pqboot.explore.space import Candidates, enumerate_sets
 from pqboot.model.lms import Lms
-from pqboot.model.wanted import Wanted
 from pqboot.model.xmss import Xmss
 from pqboot.render.wording import search_notes, words
 
@@ -67,11 +67,11 @@ def test_pruning_keeps_the_stateful_front():
 
 
 def test_a_grid_prices_each_row_as_the_one_set_would_be():
-    wanted, workload = (
-        Wanted(192, 2**64),
+    needed, workload = (
+        Requirements(192, 2**64),
         Workload.parse("2^64", "1 MiB", device="ibex-sha2-merkle"),
     )
-    table = Candidates(enumerate_sets(["slh-dsa"], ["sha256"], wanted), workload, wanted)
+    table = Candidates(enumerate_sets(["slh-dsa"], ["sha256"], needed), workload, needed)
     for row in range(0, len(table), len(table) // 60):
         record = flat(cost_record(table.set_at(row), workload), words)
         for column in (

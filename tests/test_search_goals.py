@@ -18,10 +18,11 @@ from pqboot import InputError, parameter_set
 from pqboot.cli import main
 from pqboot.costs.record import NUMERIC
 from pqboot.explore import Search
+from pqboot.explore.shapes import sphincs
+from pqboot.explore.shapes.requirements import Requirements
 from pqboot.explore.space import Candidates, Proposal, Recorded
-from pqboot.model import slh_dsa
 from pqboot.model.primitives import FUNCTIONS
-from pqboot.model.wanted import Wanted
+from pqboot.model.winternitz_c import WinternitzC
 from pqboot.render.wording import words
 
 JOB = {
@@ -46,9 +47,10 @@ def stateless():
 def compact():
     """The steps are those that a search tries: the middle, and two of its rungs."""
     widths = ["lg_w=2", "lg_w=8"]
-    for key in (x for x in slh_dsa.WinternitzC.shapes(16) if x.lg_w in (2, 8)):
+    for key in (WinternitzC.usual(16, lg_w) for lg_w in (2, 8)):
         widths += [
-            f"lg_w={key.lg_w},steps={x}" for x in key.variations(Wanted(1, 1)).fixed_steps[::3]
+            f"lg_w={key.lg_w},steps={x}"
+            for x in sphincs.other_step_counts(key, Requirements(1, 1)).fixed_steps[::3]
         ]
     for d, hp, a, k in itertools.product((1, 2), (3, 6), (2, 5, 6), (1, 2, 3, 4)):
         few_time = [f"zero_bits={zeros}" for zeros in (0, 3, 8, 9, 15, 24, 28)]
@@ -117,14 +119,14 @@ def assert_covers(space, least, most, where):
 
 
 @pytest.fixture
-def sifting_always(monkeypatch):
-    monkeypatch.setattr(slh_dsa, "_FEW_ROWS", 0)
+def pruning_always(monkeypatch):
+    monkeypatch.setattr(sphincs, "_FEW_ROWS", 0)
 
 
 @pytest.mark.parametrize("seed", range(12))
 @pytest.mark.parametrize("space", SPACES)
 @pytest.mark.long
-def test_pruning_keeps_the_front_for_the_axes_chosen(space, seed, sifting_always):
+def test_pruning_keeps_the_front_for_the_axes_chosen(space, seed, pruning_always):
     assert len(priced(space)) > 300
     assert_covers(space, *drawn_goal(space, random.Random(f"{space} {seed}")))
 
@@ -155,7 +157,7 @@ def test_pruning_keeps_the_front_for_the_axes_chosen(space, seed, sifting_always
         ("stateful", ["lower_keygen_seconds", "keygen_seconds"], [], [("d", ">=", 2)]),
     ],
 )
-def test_so_it_does_where_more_can_be_better(space, least, most, where, sifting_always):
+def test_so_it_does_where_more_can_be_better(space, least, most, where, pruning_always):
     assert_covers(space, least, most, where)
 
 
@@ -193,7 +195,9 @@ def test_every_numeric_field_is_a_column_that_equals_the_record(scheme):
     search = Search(scheme, where=["d<=2", "k<=9"][: 2 * scheme.startswith("s")], **JOB)
     found = search.run()
     rows = found.rows[:: 1 + len(found.rows) // 3]
-    alone = Candidates(map(Proposal, map(found.table.set_at, rows)), search.workload, search.wanted)
+    alone = Candidates(
+        map(Proposal, map(found.table.set_at, rows)), search.workload, search.requirements
+    )
     records = found.records(words, rows).rows
     unused = {f"verify_{function}_mean": 0 for function in FUNCTIONS}
     for field in NUMERIC:

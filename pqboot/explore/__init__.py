@@ -11,6 +11,8 @@ from pqboot.devices.profile import DeviceLike
 from pqboot.explore.found import Found
 from pqboot.explore.goal import Goal, Weights, Words, words
 from pqboot.explore.limits import Limit, most, security_limits
+from pqboot.explore.shapes import searchable
+from pqboot.explore.shapes.requirements import Requirements
 from pqboot.explore.space import (
     STANDARD_SCHEMES,
     Candidates,
@@ -24,7 +26,6 @@ from pqboot.explore.space import (
 from pqboot.model.parameter_set import ParameterSet
 from pqboot.model.reuse import MOST_TREES
 from pqboot.model.schemes import SCHEMES
-from pqboot.model.wanted import Wanted
 
 _LAYERS, _TREES = Range(1, 64), Range(1, MOST_TREES)
 
@@ -53,10 +54,10 @@ def _refuse_unused(
 ) -> None:
     """An option that none of the schemes takes would otherwise change nothing, in silence."""
     for key in (key for key, value in given.items() if value is not None):
-        if not any(key in SCHEMES[scheme].search_options for scheme in schemes):
+        if not any(key in searchable(scheme).options for scheme in schemes):
             raise InputError(f"{key}: has no effect on {' or '.join(schemes)}")
     for name in hashes:
-        if not any(name in SCHEMES[scheme].search_hashes for scheme in schemes):
+        if not any(name in searchable(scheme).hashes for scheme in schemes):
             raise InputError(f"hash = {name!r}: {' or '.join(schemes)} cannot be built on it")
 
 
@@ -117,16 +118,20 @@ class Search:
         return Recorded("verify_ms_bound" if self.workload.device else "verify_compressions_bound")
 
     @cached_property
-    def wanted(self) -> Wanted:
+    def requirements(self) -> Requirements:
         """As the options alone would have it, whatever the goal."""
         bits, overused = self.overuse_bits, self.overuse_signatures
-        return Wanted(
+        return Requirements(
             SECURITY_BITS.real("security_bits", self.security_bits),
             SIGNATURES.integer("signatures", self.signatures),
             None if bits is None else parse_overuse(bits, overused),
             self.variants,
-            most_d=_LAYERS.integer("max_d", Wanted.most_d if self.max_d is None else self.max_d),
-            most_k=_TREES.integer("max_k", Wanted.most_k if self.max_k is None else self.max_k),
+            most_d=_LAYERS.integer(
+                "max_d", Requirements.most_d if self.max_d is None else self.max_d
+            ),
+            most_k=_TREES.integer(
+                "max_k", Requirements.most_k if self.max_k is None else self.max_k
+            ),
         )
 
     def _limits(self) -> list[Limit]:
@@ -147,7 +152,7 @@ class Search:
 
         If `among` gives any sets, they are the only candidates.
         """
-        workload, goal, wanted, limits = self.workload, self.goal, self.wanted, self._limits()
+        workload, goal, needed, limits = self.workload, self.goal, self.requirements, self._limits()
         given = {"variants": self.variants or None, "max_d": self.max_d, "max_k": self.max_k}
         _refuse_unused(self.schemes, self.hashes if words(self.hash) else (), given)
         size, signing = Recorded("signature_bytes"), Recorded("sign_calls")
@@ -156,20 +161,22 @@ class Search:
         else:
             axes = goal.axes or (size, self.time, signing)
         deciding = axes[:1] if only_the_best and not goal.weights else goal.axes or axes
-        secure = security_limits(wanted.security_bits, wanted.signatures, wanted.overuse)
+        secure = security_limits(needed.security_bits, needed.signatures, needed.overuse)
 
-        wanted = goal.shape(wanted, workload.overuse_signatures)
+        needed = goal.shape(needed, workload.overuse_signatures)
         judged = [*deciding, *(each.column_to_make_least for each in limits)]
-        minds = wanted.whole or any(map(_rises_with_tries, judged))
-        wanted = replace(wanted, judged_by=judge(judged, [workload], wanted), minds_grinding=minds)
-        proposals = list(map(Proposal, among)) or enumerate_sets(self.schemes, self.hashes, wanted)
-        table = Candidates(proposals, workload, wanted)
+        counts_grinding = needed.exhaustive or any(map(_rises_with_tries, judged))
+        needed = replace(
+            needed, judged_by=judge(judged, [workload], needed), counts_grinding=counts_grinding
+        )
+        proposals = list(map(Proposal, among)) or enumerate_sets(self.schemes, self.hashes, needed)
+        table = Candidates(proposals, workload, needed)
         return Found(table, goal, axes, secure + limits, goal.axes or (self.time,))
 
     def standards(self) -> Found:
         """The approved and draft sets of every scheme that are secure enough, for scale."""
-        wanted = replace(self.wanted, custom=False)
-        named = enumerate_sets(STANDARD_SCHEMES, self.hashes, wanted, with_grids=False)
-        table = Candidates(named, self.workload, wanted)
-        secure = security_limits(wanted.security_bits, wanted.signatures, wanted.overuse)
+        needed = replace(self.requirements, custom=False)
+        named = enumerate_sets(STANDARD_SCHEMES, self.hashes, needed, with_grids=False)
+        table = Candidates(named, self.workload, needed)
+        secure = security_limits(needed.security_bits, needed.signatures, needed.overuse)
         return Found(table, self.goal, (self.time,), secure, (Recorded("signature_bytes"),))

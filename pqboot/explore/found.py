@@ -16,10 +16,10 @@ from pqboot.costs.recording import cost_record
 from pqboot.explore.front import front
 from pqboot.explore.goal import Goal
 from pqboot.explore.limits import Limit, Miss, nearest, within
+from pqboot.explore.shapes.pruning import rounded
 from pqboot.explore.space import Candidates, Column, Family, Figure, Mask, Recorded, Rows, Unknown
 from pqboot.model import catalog
 from pqboot.model.grids import row_of, rows_of
-from pqboot.model.sifting import settled
 
 SCORE = estimated("Score", about="The weighted geometric mean of its fields")
 _FEW_ROWS = 4  # of a grid, whose records are made as soon one by one
@@ -87,7 +87,7 @@ class Found:
         fronts = [front(self.table, self.axes, self.fitting & group) for group in groups]
         rows = np.concatenate([*fronts, np.zeros(0, np.intp)])
         keys = [self._scores(rows), *(self.table[name][rows] for name in self.axes)]
-        return rows[np.lexsort([settled(key) for key in reversed(keys)])]
+        return rows[np.lexsort([rounded(key) for key in reversed(keys)])]
 
     @cached_property
     def rows(self) -> Rows:

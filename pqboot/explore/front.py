@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from pqboot.explore.limits import Columns
+from pqboot.explore.shapes.pruning import rounded, unbeaten
 from pqboot.explore.space import Figure, Mask, Rows
-from pqboot.model.sifting import settled, unbeaten
 
 
 def first(table: Columns, objectives: Sequence[Figure], among: Mask) -> int | None:
@@ -14,7 +14,7 @@ def first(table: Columns, objectives: Sequence[Figure], among: Mask) -> int | No
     rows = np.flatnonzero(among)
     for name in objectives:
         if len(rows) > 1:
-            figures = settled(table[name][rows])
+            figures = rounded(table[name][rows])
             rows = rows[figures == figures.min()]
     return int(rows[0]) if len(rows) else None
 
@@ -22,7 +22,7 @@ def first(table: Columns, objectives: Sequence[Figure], among: Mask) -> int | No
 def front(table: Columns, objectives: Sequence[Figure], among: Mask) -> Rows:
     """The rows that no other beats, least first objective first. Of equal rows, the first stays."""
     rows = np.flatnonzero(among)
-    points = np.column_stack([settled(table[name][rows]) for name in objectives])
+    points = np.column_stack([rounded(table[name][rows]) for name in objectives])
     if not len(rows):
         return rows
     best = unbeaten(points)

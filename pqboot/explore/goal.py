@@ -12,9 +12,9 @@ from pqboot.base.records import declared
 from pqboot.costs.costing import Quantity, Workload
 from pqboot.costs.record import NUMERIC, TEXTUAL, Overuse, SignerTimes, VerifierTimes
 from pqboot.explore.limits import Limit
+from pqboot.explore.shapes.requirements import Requirements
 from pqboot.explore.space import Recorded
 from pqboot.model.primitives import FUNCTIONS
-from pqboot.model.wanted import Wanted
 
 Words: TypeAlias = str | Iterable[str]  # one, several, or several between commas
 Weights: TypeAlias = Words | Mapping[str, Quantity]
@@ -170,38 +170,43 @@ class Goal:
             dict.fromkeys([x.field for x in self.axes] + [x.field for x in self.conditions])
         )
 
-    def shape(self, wanted: Wanted, overuse_signatures: int | None) -> Wanted:
+    def shape(self, needed: Requirements, overuse_signatures: int | None) -> Requirements:
         """Widens or narrows the shapes to propose, so that none that could be chosen is pruned."""
         after = {"overuse_bits": overuse_signatures or 0}
-        whole, valued = bool(_IRREGULAR.intersection(self.fields)), set[int]()
+        exhaustive, valued = bool(_IRREGULAR.intersection(self.fields)), set[int]()
         for field, is_most in self.axes:
             if is_most and field in (*_BITS, "nist_category"):
-                valued.add(after.get(field, wanted.signatures))
+                valued.add(after.get(field, needed.signatures))
             elif field in _BITS or (is_most and field not in _GIVEN | _NEVER_PRUNED):
-                whole = True
+                exhaustive = True
         for each in self.conditions:
-            wanted = _narrowed(wanted, each, overuse_signatures or 0)
+            needed = _narrowed(needed, each, overuse_signatures or 0)
             if each.least and each.field == "nist_category":
-                valued.add(wanted.signatures)
+                valued.add(needed.signatures)
             elif each.least and each.field not in {*_BITS, *_GIVEN, *_NEVER_PRUNED, *_SYMBOLS}:
-                whole = True
-        thorough = whole or bool(_OF_LEVELS.intersection(self.fields))
-        return replace(wanted, valued_after=tuple(sorted(valued)), whole=whole, thorough=thorough)
+                exhaustive = True
+        every_top_tree = exhaustive or bool(_OF_LEVELS.intersection(self.fields))
+        return replace(
+            needed,
+            security_valued_after=tuple(sorted(valued)),
+            exhaustive=exhaustive,
+            every_top_tree=every_top_tree,
+        )
 
 
-def _narrowed(wanted: Wanted, condition: Condition, overuse_signatures: int) -> Wanted:
+def _narrowed(needed: Requirements, condition: Condition, overuse_signatures: int) -> Requirements:
     field, least, most = condition.field, condition.least or 0, condition.most
     if field == "overuse_bits" and least:
-        earlier = wanted.overuse[0] if wanted.overuse else 0
-        return replace(wanted, overuse=(max(earlier, least), overuse_signatures))
+        earlier = needed.overuse[0] if needed.overuse else 0
+        return replace(needed, overuse=(max(earlier, least), overuse_signatures))
     if field in _BITS:
-        return wanted.at_least(_BITS[field] * least)
+        return needed.at_least(_BITS[field] * least)
     if field not in _SYMBOLS:
-        return wanted
-    tops = [math.floor(min(x, 1 << 20)) for x in (most, wanted.most(field)) if x is not None]
-    ends = max(math.ceil(min(least, 1 << 20)), wanted.least(field)), min(tops, default=None)
-    wanted = replace(wanted, symbols={**wanted.symbols, field: ends})
+        return needed
+    tops = [math.floor(min(x, 1 << 20)) for x in (most, needed.most(field)) if x is not None]
+    ends = max(math.ceil(min(least, 1 << 20)), needed.least(field)), min(tops, default=None)
+    needed = replace(needed, symbols={**needed.symbols, field: ends})
     if field in ("d", "a", "k") and tops:
         key = f"most_{field}"
-        return replace(wanted, **{key: max(1, min(*tops, getattr(wanted, key)))})
-    return wanted
+        return replace(needed, **{key: max(1, min(*tops, getattr(needed, key)))})
+    return needed

@@ -19,14 +19,14 @@ from pqboot.costs.record import SignerTimes
 from pqboot.costs.recording import Recorder
 from pqboot.devices.pricing import Lack, Unpriced
 from pqboot.devices.profile import Device
+from pqboot.explore.shapes import searchable
+from pqboot.explore.shapes.pruning import check_size
+from pqboot.explore.shapes.requirements import Requirements
 from pqboot.model import catalog, work
 from pqboot.model.grids import lesser, row_of
 from pqboot.model.hash_based import HashBased
 from pqboot.model.parameter_set import ParameterSet
 from pqboot.model.primitives import PRIMITIVES
-from pqboot.model.schemes import SCHEMES
-from pqboot.model.sifting import check_size
-from pqboot.model.wanted import Wanted
 
 Column: TypeAlias = NDArray[np.float64]
 Rows: TypeAlias = NDArray[np.intp]
@@ -95,7 +95,7 @@ class Proposal(NamedTuple):
 def enumerate_sets(
     schemes: Iterable[str],
     hashes: Iterable[str],
-    wanted: Wanted,
+    needed: Requirements,
     levels: Iterable[float] = (),
     with_grids: bool = True,
 ) -> list[Proposal]:
@@ -109,10 +109,12 @@ def enumerate_sets(
         for chosen in catalog.entries()
         if chosen.scheme in schemes and has_hash_among(chosen, hashes)
     ]
-    higher = sorted({bits for bits in levels if bits > wanted.security_bits})
+    higher = sorted({bits for bits in levels if bits > needed.security_bits})
     count = 0
     for bits, scheme, hash_name in product([0, *higher], schemes, hashes) if with_grids else ():
-        for grid in SCHEMES[scheme].grids(scheme, replace(wanted.at_least(bits), hash=hash_name)):
+        for grid in searchable(scheme).grids(
+            scheme, replace(needed.at_least(bits), hash=hash_name)
+        ):
             found.append(Proposal(grid, bits))
             check_size(count := count + (grid.rows or 1))
     return found
@@ -165,7 +167,7 @@ def _slowest_tree_seconds(chosen: HashBased, signer: Device | None) -> float:
 _slowest_tree_of_one_set = lru_cache(maxsize=1024)(_slowest_tree_seconds)
 
 
-def _figure(name: Figure, family: Family, workload: Workload, wanted: Wanted) -> float:
+def _figure(name: Figure, family: Family, workload: Workload, needed: Requirements) -> float:
     if family.optimize and workload.device and workload.device.builds:
         workload = replace(workload, device=workload.device.built(family.optimize))
     chosen, costs, trees = family.grid, Costs(family.grid, workload), family.grid.hash_based
@@ -173,18 +175,18 @@ def _figure(name: Figure, family: Family, workload: Workload, wanted: Wanted) ->
         raise Unpriced(Lack.SIGNING, (chosen.scheme,))
     match name:
         case Recorded(field, True):
-            return -_figure(Recorded(field), family, workload, wanted)
+            return -_figure(Recorded(field), family, workload, needed)
         case Recorded(field) if field in _QUICK + _TOPS:
-            return _figure(cast(Figure, field), family, workload, wanted)
+            return _figure(cast(Figure, field), family, workload, needed)
         case Recorded(field):
             return Recorder(costs).figure(field)
         case "own_bits":  # a stateful key that is too small is caught by its signatures
-            level = max(wanted.security_bits, family.built_for_bits)
-            return family.bits(1 if chosen.stateful else wanted.signatures, level)
+            level = max(needed.security_bits, family.built_for_bits)
+            return family.bits(1 if chosen.stateful else needed.signatures, level)
         case "security_bits":
-            return lesser(_figure("own_bits", family, workload, wanted), costs.capped(np.inf))
-        case "overuse_bits" if wanted.overuse:
-            return lesser(family.bits(*wanted.overuse[::-1]), costs.capped(np.inf))
+            return lesser(_figure("own_bits", family, workload, needed), costs.capped(np.inf))
+        case "overuse_bits" if needed.overuse:
+            return lesser(family.bits(*needed.overuse[::-1]), costs.capped(np.inf))
         case "signatures":
             is_limit = family.status in ("approved", "draft")
             return (is_limit and family.entry.signatures) or chosen.capacity
@@ -210,9 +212,9 @@ def _figure(name: Figure, family: Family, workload: Workload, wanted: Wanted) ->
 
 
 def judge(
-    names: Iterable[Figure], workloads: Sequence[Workload], wanted: Wanted
+    names: Iterable[Figure], workloads: Sequence[Workload], needed: Requirements
 ) -> Callable[[HashBased], Iterator[float]] | None:
-    """A `Wanted.judged_by` for these columns. None if they allow no sifting."""
+    """A `Requirements.judged_by` for these columns. None if they allow no pruning."""
     columns: list[Figure] = []
     for name in names:
         field, is_negated = name if isinstance(name, Recorded) else (name, False)
@@ -230,7 +232,7 @@ def judge(
         family = Family.starting(0, Proposal(grid))
         for name, workload in product(dict.fromkeys(map(_plainest, columns)), workloads):
             with suppress(Unpriced):  # for all of its rows alike
-                yield _figure(name, family, workload, wanted)
+                yield _figure(name, family, workload, needed)
 
     return figures
 
@@ -251,8 +253,10 @@ class Candidates:
     An unknown figure is NaN, which passes no limit.
     """
 
-    def __init__(self, proposals: Iterable[Proposal], workload: Workload, wanted: Wanted) -> None:
-        self.workload, self._wanted = workload, wanted
+    def __init__(
+        self, proposals: Iterable[Proposal], workload: Workload, needed: Requirements
+    ) -> None:
+        self.workload, self._needed = workload, needed
         self.families: list[Family] = []
         for proposal in proposals:
             self.families.append(Family.starting(len(self), proposal))
@@ -267,7 +271,7 @@ class Candidates:
             column = np.full(len(self), np.nan)
             for family in self.families:
                 try:
-                    column[family.rows] = _figure(name, family, self.workload, self._wanted)
+                    column[family.rows] = _figure(name, family, self.workload, self._needed)
                 except Unpriced as reason:
                     why = Unknown(reason.with_traceback(None), _is_of_signer(name))
                     self._unknown[name, family.rows.start] = why

@@ -156,7 +156,7 @@ def sweep(search: Search, vary: Vary, max_changes: Quantity | None = None) -> Sw
     name, values = parse_vary(vary)
     searches = [with_value(search, name, value) for value in values]
     for each in searches:  # bad input is refused before the first search
-        _ = each.goal, each.wanted
+        _ = each.goal, each.requirements
     most = None if max_changes is None else _MAX_CHANGES.integer("max_changes", max_changes)
 
     sweeper = _Sweeper(search, name)

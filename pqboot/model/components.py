@@ -6,14 +6,11 @@ adds the hypertree, and lends them its hash functions. Components are frozen dat
 
 import random
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
 from typing import ClassVar, Self
 
-from pqboot.model.reuse import Integers
 from pqboot.model.slh_hashes import SlhHashes
 from pqboot.model.spec import Spec
 from pqboot.model.steps import Steps, StepSummary
-from pqboot.model.wanted import Wanted
 from pqboot.model.work import Bill
 
 
@@ -52,12 +49,8 @@ class OneTime(Component):
 
     @classmethod
     @abstractmethod
-    def shapes(cls, n: int) -> Iterator[Self]:
-        """Those that a search must price."""
-
-    def variations(self, wanted: Wanted) -> Self | None:
-        """A grid of more to price. All have this one's keys, and differ only in each signing."""
-        return None
+    def usual(cls, n: int, lg_w: int) -> Self:
+        """Return the key that a name means if it gives only the digit width."""
 
     @abstractmethod
     def with_lg_w(self, lg_w: int) -> Self: ...
@@ -107,15 +100,6 @@ class FewTime(Component):
     @classmethod
     @abstractmethod
     def parse(cls, spec: Spec) -> Self: ...
-
-    @classmethod
-    @abstractmethod
-    def shapes(cls, h: Integers, n: int, wanted: Wanted) -> Iterator[tuple[Integers, Self]]:
-        """Grids of the secure shapes worth pricing, and for each shape its flat index into `h`.
-
-        `h` is a table of total heights, by d and then h', and is 0 where there is no such
-        hypertree. Every other cost rises along both of its axes.
-        """
 
     @property
     @abstractmethod

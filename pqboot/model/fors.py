@@ -4,7 +4,6 @@ A forger needs a digest whose k leaves have all been revealed. After G signature
 has probability (1 - (1 - 2^-a)^G)^k: the SPHINCS+ specification, section 9.3.1.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import ClassVar, Self
 
@@ -13,12 +12,10 @@ import numpy as np
 from pqboot.base.numbers import Range
 from pqboot.model.components import FewTime
 from pqboot.model.counts import Part
-from pqboot.model.few_time_shapes import tree_shapes
-from pqboot.model.grids import axis, ceil_div, power_of_two
-from pqboot.model.reuse import MOST_TREES, Floats, Integers, few_time_bits
+from pqboot.model.grids import ceil_div, power_of_two
+from pqboot.model.reuse import MOST_TREES, Floats, few_time_bits
 from pqboot.model.slh_hashes import SlhHashes
 from pqboot.model.spec import TREE_HEIGHT, Spec
-from pqboot.model.wanted import Wanted
 from pqboot.model.work import Bill
 
 MOST_LEAVES = 1 << 32  # that an address can number: section 4.2
@@ -46,12 +43,6 @@ class Fors(FewTime):
     @classmethod
     def parse(cls, spec: Spec) -> Self:
         return cls(spec.integer("a", TREE_HEIGHT), spec.integer("k", Range(1, MOST_TREES)))
-
-    @classmethod
-    def shapes(cls, h: Integers, n: int, wanted: Wanted) -> Iterator[tuple[Integers, Self]]:
-        most_k = MOST_LEAVES >> np.arange(1, wanted.most_a + 1)
-        for places, a, k in tree_shapes(log_revealed, h, n, wanted, most_k):
-            yield places, cls(axis(a), axis(k))
 
     @property
     def digest_bytes(self) -> int:

@@ -1,9 +1,7 @@
 """LMS and HSS: RFC 8554, with the hashes of SP 800-208."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import product
 from typing import Self
 
 import numpy as np
@@ -11,25 +9,22 @@ from numpy.typing import NDArray
 
 from pqboot.base.errors import InputError
 from pqboot.model.counts import Part
-from pqboot.model.grids import axis, by_row, ceil_div, known_where, power_of_two
+from pqboot.model.grids import by_row, ceil_div, known_where, power_of_two
 from pqboot.model.hash_based import TypeField
-from pqboot.model.hss_shapes import Space
 from pqboot.model.parameter_set import Native, Symbols
 from pqboot.model.primitives import PRIMITIVES, Primitive
 from pqboot.model.spec import LG_W, TREE_HEIGHT, Spec
 from pqboot.model.stateful import COUNTER_BYTES, Stateful
 from pqboot.model.steps import StepSummary
-from pqboot.model.wanted import Heights, Wanted
 from pqboot.model.winternitz import C_FILES, Winternitz, mixed_steps
 from pqboot.model.work import Bill, Hashes, Runs, message_hashes, retries
 
 MOST_LEVELS = 8  # section 6
-MOST_MIXED_LEVELS = 3  # beyond these, the search gives every level of a custom set one width
 
 # SP 800-208, section 4, in the order of the typecodes.
-_FAMILIES = [("sha256", 32), ("sha256", 24), ("shake256", 32), ("shake256", 24)]
-_HEIGHTS = (5, 10, 15, 20, 25)
-_WIDTHS = (1, 2, 4, 8)
+FAMILIES = [("sha256", 32), ("sha256", 24), ("shake256", 32), ("shake256", 24)]
+APPROVED_HEIGHTS = (5, 10, 15, 20, 25)
+APPROVED_WIDTHS = (1, 2, 4, 8)
 _PRIVATE_USE = 0xE0000000  # section 8 reserves 0xDDDDDDDD and above
 _TWEAK_BYTES = 22  # I || u32str || u16str
 
@@ -50,7 +45,6 @@ class Lms(Stateful):
 
     prefixes = ("lms", "hss")
     has_public_seed = False  # I is in every address
-    search_options = ("max_d",)
 
     @classmethod
     def parse(cls, prefix: str, text: str) -> Self:
@@ -67,37 +61,6 @@ class Lms(Stateful):
             raise InputError(f"lg_w = {spec.text('lg_w')}: give one value, or one for each level")
         hash_, n = spec.choice("hash", PRIMITIVES), int(spec.choice("n", (16, 24, 32)))
         return cls(hash_, n, heights, widths * (len(heights) // len(widths)), prefix == "hss")
-
-    @classmethod
-    def grids(cls, prefix: str, wanted: Wanted) -> Iterator[Self]:
-        """Approved shapes are searched apart, since a policy may allow no others."""
-        most_levels = min(MOST_LEVELS, wanted.most_d) if prefix == "hss" else 1
-        for approved in (True, False)[: 1 + wanted.custom]:
-            if approved and prefix == "lms":
-                continue  # those are all bundled
-            lengths = [n for n in wanted.lengths if not approved or (wanted.hash, n) in _FAMILIES]
-            for n in lengths if wanted.for_code_size or wanted.every_length else lengths[:1]:
-                space = cls._space(wanted, n, approved)
-                jobs = list(product(range(1, most_levels + 1), wanted.stateful_heights))
-                if wanted.for_code_size or wanted.whole:
-                    lowest = min(least.total for _, least in jobs)
-                    taller = range(lowest + space.unit, space.tallest + space.unit, space.unit)
-                    jobs += [(1, Heights(total)) for total in taller]
-                for heights, widths in (each for job in jobs for each in space.shapes(*job)):
-                    keep = _is_approved(wanted.hash, n, heights, widths) == approved
-                    if keep.any():
-                        shape = tuple(heights[keep].T), tuple(widths[keep].T)
-                        yield cls(wanted.hash, n, *shape, prefix == "hss")
-
-    @classmethod
-    def _space(cls, wanted: Wanted, n: int, approved: bool) -> Space:
-        heights = np.array(_HEIGHTS) if approved else np.arange(1, wanted.most_hp + 1)
-        generable = {}
-        for lg_w in _WIDTHS if approved else range(1, 9):
-            able = wanted.generable(cls(wanted.hash, n, (axis(heights),), (lg_w,), False), approved)
-            generable[lg_w] = int((heights * able).max())
-        most_mixed = MOST_LEVELS if approved else MOST_MIXED_LEVELS
-        return Space(n, int(heights[0]), int(heights[-1]), most_mixed, generable, wanted.thorough)
 
     @property
     def scheme(self) -> str:
@@ -130,8 +93,8 @@ class Lms(Stateful):
         }
 
     def _typecode(self, value: int, standard: tuple[int, ...], first: int) -> int:
-        if (self.hash, self.n) in _FAMILIES and value in standard:
-            family = _FAMILIES.index((self.hash, self.n))
+        if (self.hash, self.n) in FAMILIES and value in standard:
+            family = FAMILIES.index((self.hash, self.n))
             return first + family * len(standard) + standard.index(value)
         return _PRIVATE_USE | self._primitive.code << 16 | self.n << 8 | value
 
@@ -139,7 +102,7 @@ class Lms(Stateful):
     def typecodes(self) -> list[tuple[int, int]]:
         """Of the tree and of its one-time keys, at each level."""
         return [
-            (self._typecode(h, _HEIGHTS, 5), self._typecode(lg_w, _WIDTHS, 1))
+            (self._typecode(h, APPROVED_HEIGHTS, 5), self._typecode(lg_w, APPROVED_WIDTHS, 1))
             for h, lg_w in zip(self.heights, self.widths, strict=True)
         ]
 
@@ -185,7 +148,7 @@ class Lms(Stateful):
     @property
     def approved_shape(self) -> bool:
         levels = np.transpose(self.heights), np.transpose(self.widths)
-        return bool(_is_approved(self.hash, self.n, *levels).all())
+        return bool(is_approved(self.hash, self.n, *levels).all())
 
     @property
     def trees(self) -> int:
@@ -359,12 +322,14 @@ class Lms(Stateful):
         ]
 
 
-def _is_approved(
+def is_approved(
     hash_: str, n: int, heights: NDArray[np.int64], widths: NDArray[np.int64]
 ) -> NDArray[np.bool_]:
-    """The levels run along the last axis."""
-    standard = (heights[..., None] == _HEIGHTS).any(-1) & (widths[..., None] == _WIDTHS).any(-1)
-    return np.asarray(standard.all(-1) & ((hash_, n) in _FAMILIES))
+    """Return which shapes SP 800-208 approves. The levels run along the last axis."""
+    standard = (heights[..., None] == APPROVED_HEIGHTS).any(-1) & (
+        widths[..., None] == APPROVED_WIDTHS
+    ).any(-1)
+    return np.asarray(standard.all(-1) & ((hash_, n) in FAMILIES))
 
 
 @lru_cache(maxsize=1 << 15)

@@ -39,7 +39,6 @@ class MlDsa(ParameterSet):
     prefixes = ("ml-dsa",)
     kind = "lattice"
     has_arithmetic = True
-    search_hashes = ("shake128", "shake256")
 
     @classmethod
     def parse(cls, prefix: str, text: str) -> Self:

@@ -1,7 +1,7 @@
 """What every signature scheme tells the rest of the toolkit."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, ClassVar, NamedTuple, Protocol, Self, TypeAlias
 
 import numpy as np
@@ -12,7 +12,6 @@ from pqboot.model.grids import is_axis
 from pqboot.model.grinding import Ground, Luck
 from pqboot.model.primitives import Prehash, Primitive
 from pqboot.model.steps import NO_STEPS, Steps, StepSummary
-from pqboot.model.wanted import Wanted
 from pqboot.model.work import Bill
 
 if TYPE_CHECKING:
@@ -49,18 +48,11 @@ class ParameterSet(ABC):
     stateful: ClassVar[bool] = False
     post_quantum: ClassVar[bool] = True
     has_arithmetic: ClassVar[bool] = False  # which a device must price beside its hashes
-    search_hashes: ClassVar[Container[str]] = ()  # the keys of PRIMITIVES that it is searched with
-    search_options: ClassVar[Container[str]] = ()  # the options of `search` that shape its grids
 
     @classmethod
     @abstractmethod
     def parse(cls, prefix: str, text: str) -> Self:
         """The set spelled `prefix:text`."""
-
-    @classmethod
-    def grids(cls, prefix: str, wanted: Wanted) -> Iterator[Self]:
-        """The shapes that a search must price, beside the bundled sets."""
-        return iter(())
 
     @property
     @abstractmethod

@@ -6,7 +6,6 @@ can be signed with probability at most C(min(Gk, t), k) / C(t, k).
 """
 
 import random
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self, cast
@@ -18,16 +17,14 @@ from pqboot.base.numbers import Range
 from pqboot.model import octopus
 from pqboot.model.components import FewTime
 from pqboot.model.counts import Part
-from pqboot.model.few_time_shapes import expanded, tree_shapes
-from pqboot.model.grids import axis, bit_length, ceil_div, is_axis, power_of_two
+from pqboot.model.grids import bit_length, ceil_div, is_axis, power_of_two
 from pqboot.model.grinding import COUNTER_BYTES, MOST_MESSAGE_TRIES, check_tries
 from pqboot.model.reuse import Floats, Integers, few_time_bits
 from pqboot.model.slh_hashes import SlhHashes
 from pqboot.model.spec import TREE_HEIGHT, Spec
-from pqboot.model.wanted import Wanted
 from pqboot.model.work import Bill
 
-_MOST_LEAVES = 1 << 31  # an address numbers twice as many nodes
+MOST_LEAVES = 1 << 31  # an address numbers twice as many nodes
 _SPARE_BITS = 32  # of the digest, which keep the choice of leaves uniform
 
 
@@ -42,8 +39,8 @@ def log_covered(uses: Floats, a: Floats, k: Floats) -> Floats:
     return chance
 
 
-def _most_saved(a: Integers, k: Integers) -> Integers:
-    """What can be asked of a signer whose counter must not run out."""
+def most_saved(a: Integers, k: Integers) -> Integers:
+    """Return the most nodes that a signer can be asked to save before its counter runs out."""
     table = np.zeros((octopus.MOST_LEAVES + 1, int(TREE_HEIGHT.most) + 1), np.int64)
     for each in np.unique(k).tolist():
         table[each] = np.count_nonzero(octopus.tables(each)[0] <= MOST_MESSAGE_TRIES, axis=1) - 1
@@ -70,24 +67,15 @@ class Pors(FewTime):
     @classmethod
     def parse(cls, spec: Spec) -> Self:
         a, k = spec.integer("a", TREE_HEIGHT), spec.integer("k", Range(1, octopus.MOST_LEAVES))
-        if k << a > _MOST_LEAVES:
+        if k << a > MOST_LEAVES:
             raise InputError(
                 f"a = {a}, k = {k}: the number of leaves, k 2^a, must be at most 2^31 to fit the "
                 "scheme's hash address; lower a or k"
             )
         key = cls(a, k, spec.integer("auth_nodes", Range(1, k * a)))
-        remedy = f"give at least {k * a - _most_saved(np.array(a), np.array(k))}"
+        remedy = f"give at least {k * a - most_saved(np.array(a), np.array(k))}"
         check_tries(f"auth_nodes = {key.auth_nodes}", key.mean_tries, MOST_MESSAGE_TRIES, remedy)
         return key
-
-    @classmethod
-    def shapes(cls, h: Integers, n: int, wanted: Wanted) -> Iterator[tuple[Integers, Self]]:
-        """Every number of nodes that a signer can reach, since security does not depend on it."""
-        most_k = (_MOST_LEAVES >> np.arange(1, wanted.most_a + 1)).clip(max=octopus.MOST_LEAVES)
-        for places, a, k in tree_shapes(log_covered, h, n, wanted, most_k):
-            fewest = k * a - _most_saved(a, k)
-            for rows, nodes in expanded(fewest, k * a if wanted.minds_grinding else fewest):
-                yield places[rows], cls(axis(a[rows]), axis(k[rows]), axis(nodes))
 
     @property
     def _depth(self) -> int:

@@ -1,36 +1,31 @@
 """SLH-DSA (FIPS 205), the SPHINCS+ versions that came before it, and compact SPHINCS+."""
 
 import random
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import product
 from typing import Self
-
-import numpy as np
 
 from pqboot.base.errors import InputError
 from pqboot.model.components import FewTime, OneTime
 from pqboot.model.counts import Part
 from pqboot.model.fors import Fors
 from pqboot.model.fors_c import ForsC
-from pqboot.model.grids import axis, ceil_div, joined, lesser, power_of_two, rows_of
+from pqboot.model.grids import ceil_div, lesser, power_of_two
 from pqboot.model.grinding import Ground, Luck, tries_bound
 from pqboot.model.hash_based import Hypertree
 from pqboot.model.parameter_set import Attack, Native, Symbols, Trace
 from pqboot.model.pors import Pors
 from pqboot.model.primitives import Primitive
-from pqboot.model.sifting import check_size, sifted
 from pqboot.model.slh_hashes import FIPS_205, SlhHashes
 from pqboot.model.spec import Spec
-from pqboot.model.wanted import Wanted
 from pqboot.model.winternitz import Winternitz
 from pqboot.model.winternitz_c import WinternitzC
 from pqboot.model.work import Bill
 
 # What each prefix is built from. Of several few-time keys, a name means the first, unless it has
 # the last parameter of another.
-_COMPONENTS: dict[str, tuple[tuple[type[FewTime], ...], type[OneTime]]] = {
+COMPONENTS: dict[str, tuple[tuple[type[FewTime], ...], type[OneTime]]] = {
     "slh-dsa": ((Fors,), Winternitz),
     "sphincs+": ((Fors,), Winternitz),
     "sphincs+c": ((ForsC, Pors), WinternitzC),
@@ -39,16 +34,15 @@ _COMPONENTS: dict[str, tuple[tuple[type[FewTime], ...], type[OneTime]]] = {
 _C_FILES = (
     *("slh_dsa.h", "slh_dsa.c", "slh_adrs.h", "slh_components.h"),
     *dict.fromkeys(
-        name for few, one in _COMPONENTS.values() for each in (*few, one) for name in each.c_files
+        name for few, one in COMPONENTS.values() for each in (*few, one) for name in each.c_files
     ),
 )
 _VERSIONS = {FIPS_205: "FIPS_205", "3.1": "ROUND_3_1", "3.0": "ROUND_3_0"}
-_HASHES = {"sha256": "sha2", "shake256": "shake"}
-_TREE_ADDRESS_BITS = 64  # section 11.2
-_FEW_ROWS = 100_000  # are priced sooner than they are sifted
+HASH_FAMILIES = {"sha256": "sha2", "shake256": "shake"}
+TREE_ADDRESS_BITS = 64  # section 11.2
 
 
-def _usual_version(prefix: str) -> str:
+def usual_version(prefix: str) -> str:
     return FIPS_205 if prefix == "slh-dsa" else "3.1"
 
 
@@ -70,69 +64,29 @@ class SlhDsa(Hypertree):
     prefix: str = "slh-dsa"
     drawn: Luck | None = field(default=None, compare=False, repr=False)  # in place of the mean
 
-    prefixes = tuple(_COMPONENTS)
+    prefixes = tuple(COMPONENTS)
     kind = "stateless"
-    search_hashes = _HASHES
-    search_options = ("max_d", "max_k")
 
     @classmethod
     def parse(cls, prefix: str, text: str) -> Self:
-        older, (kinds, one_time) = prefix == "sphincs+", _COMPONENTS[prefix]
+        older, (kinds, one_time) = prefix == "sphincs+", COMPONENTS[prefix]
         keys = ("version", "thash") * older + ("hash", "n", "h", "d")
         keys += (*dict.fromkeys(key for each in kinds for key in each.keys), *one_time.keys)
         spec = Spec(text, keys)
         few_time, *others = [each for each in kinds if each.keys[-1] in spec] or kinds[:1]
         if others:
             raise InputError(f"{few_time.keys[-1]} and {others[0].keys[-1]}: give only one")
-        h, d = spec.layers(most_height=_TREE_ADDRESS_BITS + 30)
-        if h - h // d > _TREE_ADDRESS_BITS:
+        h, d = spec.layers(most_height=TREE_ADDRESS_BITS + 30)
+        if h - h // d > TREE_ADDRESS_BITS:
             raise InputError(
                 f"h = {h}, d = {d}: h - h/d must be at most 64, so that a tree's index fits the "
                 "scheme's hash address; lower h"
             )
-        hash_, n = spec.choice("hash", _HASHES.values()), int(spec.choice("n", (16, 24, 32)))
+        hash_, n = spec.choice("hash", HASH_FAMILIES.values()), int(spec.choice("n", (16, 24, 32)))
         parts = few_time.parse(spec), one_time.parse(spec, n)
-        version = spec.choice("version", ("3.0", "3.1")) if older else _usual_version(prefix)
+        version = spec.choice("version", ("3.0", "3.1")) if older else usual_version(prefix)
         robust = spec.choice("thash", ("simple", "robust"), "simple") == "robust"
         return cls(hash_, n, h, d, *parts, version, robust, prefix)
-
-    @classmethod
-    def grids(cls, prefix: str, wanted: Wanted) -> Iterator[Self]:
-        """A longer n adds to every cost, but for the step from 16 to 24.
-
-        That brings in SHA-512, which on some devices is the faster hash.
-        """
-        if wanted.hash not in _HASHES or not wanted.lengths or not wanted.custom:
-            return
-        kinds, one_time = _COMPONENTS[prefix]
-        d, hp = np.indices((wanted.most_d, wanted.most_hp)) + 1
-        allowed = (d >= wanted.least("d")) & (d * hp >= wanted.least("h"))
-        heights = d * hp * (allowed & ((d - 1) * hp <= _TREE_ADDRESS_BITS))
-        count = 2 if (wanted.hash, wanted.lengths[0]) == ("sha256", 16) else 1
-        lengths = wanted.lengths if wanted.every_length else wanted.lengths[:count]
-        hash_, version = _HASHES[wanted.hash], _usual_version(prefix)
-        for few_time, n in product(kinds, lengths):
-            keys, kept = [*one_time.shapes(n)], list[Self]()
-            for places, shapes in few_time.shapes(heights, n, wanted):
-                layers = axis(heights.flat[places]), axis(d.flat[places])
-                grid = cls(hash_, n, *layers, shapes, keys[0], version, prefix=prefix)
-                is_large = bool(kept) or len(places) * len(keys) > _FEW_ROWS or bool(grid.luck)
-                kept.append(sifted(grid, grid.d * 256 + grid.h, wanted) if is_large else grid)
-                check_size(sum(np.size(each.h) for each in kept) * len(keys))
-            if kept:
-                yield from joined(kept)._with_each(keys, wanted, is_large)
-
-    def _with_each(self, keys: list[OneTime], wanted: Wanted, is_large: bool) -> Iterator[Self]:
-        """A one-time key adds the same to all the rows that share a hypertree, and each of its
-        variations to all that share d. So a row that is beaten among those is beaten for good."""
-        for key in keys:
-            grid = replace(self, one_time=key)
-            yield (grid := sifted(grid, grid.d, wanted) if is_large else grid)
-            if others := key.variations(wanted):
-                own, other = np.indices((np.size(grid.h), np.size(others.mean_tries))).reshape(
-                    2, -1
-                )
-                yield replace(rows_of(grid, own), one_time=rows_of(others, other))
 
     @property
     def scheme(self) -> str:

@@ -7,7 +7,6 @@ from typing import Self
 
 from pqboot.model.grids import by_row
 from pqboot.model.hash_based import HashBased
-from pqboot.model.primitives import PRIMITIVES
 from pqboot.model.winternitz import Winternitz
 from pqboot.model.work import Bill
 
@@ -29,7 +28,6 @@ class Stateful(HashBased):
 
     kind = "stateful"
     stateful = True
-    search_hashes = PRIMITIVES
 
     @property
     def with_state(self) -> Self:

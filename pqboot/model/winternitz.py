@@ -1,6 +1,5 @@
 """Winternitz one-time signatures, with a checksum."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
 from typing import Self
@@ -35,8 +34,8 @@ class Winternitz(OneTime):
         return cls(n, spec.integer("lg_w", LG_W))
 
     @classmethod
-    def shapes(cls, n: int) -> Iterator[Self]:
-        return (cls(n, lg_w) for lg_w in range(1, 9))
+    def usual(cls, n: int, lg_w: int) -> Self:
+        return cls(n, lg_w)
 
     def with_lg_w(self, lg_w: int) -> Self:
         return replace(self, lg_w=lg_w)

@@ -5,8 +5,7 @@ checksum. Fewer steps than the middle are quicker to verify, and take more tries
 """
 
 import random
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from typing import Self, cast
 
@@ -15,19 +14,14 @@ import numpy as np
 from pqboot.base.numbers import Range
 from pqboot.model.components import OneTime
 from pqboot.model.counts import Part
-from pqboot.model.grids import axis, is_axis
+from pqboot.model.grids import is_axis
 from pqboot.model.grinding import COUNTER_BYTES, MOST_LAYER_TRIES, check_tries
 from pqboot.model.reuse import Floats
 from pqboot.model.slh_hashes import SlhHashes
 from pqboot.model.spec import LG_W, Spec
 from pqboot.model.steps import Steps, StepSummary
-from pqboot.model.wanted import Wanted
 from pqboot.model.winternitz import Winternitz
 from pqboot.model.work import Bill
-
-# Every number of steps is a different trade, and all would make a front of millions. So a search
-# takes the middle, and the fewest steps within each of these mean tries.
-_RUNGS = [MOST_LAYER_TRIES >> 4 * down for down in range(5)]
 
 
 @cache
@@ -71,27 +65,15 @@ class WinternitzC(OneTime):
         key = cls(
             n, usual.lg_w, zeros, spec.integer("steps", Range(0, usual.full_steps), str(middle))
         )
-        fewest = key._fewest_steps(MOST_LAYER_TRIES)
+        fewest = key.fewest_steps(MOST_LAYER_TRIES)
         remedy = f"give from {fewest} to {key.full_steps - fewest}"
         check_tries(f"steps = {key.fixed_steps}", key.mean_tries, MOST_LAYER_TRIES, remedy)
         return key
 
-    @classmethod
-    def shapes(cls, n: int) -> Iterator[Self]:
-        return (cls.usual(n, lg_w) for lg_w in range(1, 9))
-
-    def _fewest_steps(self, tries: int) -> int:
-        """The middle, if even that takes more."""
+    def fewest_steps(self, tries: int) -> int:
+        """Return the fewest steps within this many mean tries, or the middle if there are none."""
         within = _tries(self.len, self.lg_w) <= tries >> self.wots_zero_bits
         return int(within.argmax()) if within.any() else self.full_steps // 2
-
-    def variations(self, wanted: Wanted) -> Self | None:
-        """A limit on the steps is tried too."""
-        asked = {wanted.least("steps"), wanted.most("steps") or 0}
-        fewest = self._fewest_steps(MOST_LAYER_TRIES)
-        others = {x for x in asked if fewest <= x <= self.full_steps - fewest}
-        others = others.union(map(self._fewest_steps, _RUNGS)) - {self.fixed_steps}
-        return replace(self, fixed_steps=axis(sorted(others, reverse=True)))
 
     def symbols(self) -> dict[str, int]:
         return {"lg_w": self.lg_w, "wots_zero_bits": self.wots_zero_bits, "steps": self.fixed_steps}

@@ -1,12 +1,9 @@
 """XMSS and XMSS^MT (RFC 8391, SP 800-208), and the variants of Campos et al."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import product
 from typing import Self
-
-import numpy as np
 
 from pqboot.base.errors import InputError
 from pqboot.model.counts import Part
@@ -16,7 +13,6 @@ from pqboot.model.parameter_set import Native, Symbols
 from pqboot.model.primitives import FUNCTIONS, PRIMITIVES, Primitive
 from pqboot.model.spec import LG_W, Spec
 from pqboot.model.stateful import COUNTER_BYTES, Stateful
-from pqboot.model.wanted import Wanted
 from pqboot.model.winternitz import C_FILES, Winternitz
 from pqboot.model.work import Bill, Hashes, Midstate, Run, Runs, message_hashes, retries
 
@@ -33,7 +29,7 @@ FAMILIES = [
 SINGLE_TREES = [(10, 1), (16, 1), (20, 1)]
 MULTI_TREES = [(20, 2), (20, 4), (40, 2), (40, 4), (40, 8), (60, 3), (60, 6), (60, 12)]
 _ADDRESS_BYTES = 32
-_MOST_HEIGHT = 64
+MOST_HEIGHT = 64
 
 
 @dataclass(frozen=True)
@@ -53,7 +49,6 @@ class Xmss(Hypertree, Stateful):
     precompute: bool = True
 
     prefixes = ("xmss",)
-    search_options = ("max_d", "variants")
 
     @classmethod
     def parse(cls, prefix: str, text: str) -> Self:
@@ -61,7 +56,7 @@ class Xmss(Hypertree, Stateful):
         chosen = cls(
             spec.choice("hash", PRIMITIVES),
             int(spec.choice("n", (16, 24, 32, 64))),
-            *spec.layers(_MOST_HEIGHT, default="1"),
+            *spec.layers(MOST_HEIGHT, default="1"),
             lg_w=spec.integer("lg_w", LG_W, "4"),
             robust=spec.choice("thash", ("robust", "simple"), "robust") == "robust",
             precompute=spec.choice("precompute", ("yes", "no"), "yes") == "yes",
@@ -69,36 +64,6 @@ class Xmss(Hypertree, Stateful):
         if chosen.n == 64 and not (chosen.robust and (chosen.hash, 64) in FAMILIES):
             raise InputError("n = 64: allowed only with hash=sha512 or shake256, and thash=robust")
         return chosen
-
-    @classmethod
-    def grids(cls, prefix: str, wanted: Wanted) -> Iterator[Self]:
-        """The lowest trees that will do for each number of layers, and the fewest for each height.
-
-        Every n is tried, since only at 32 does SHA-256 get a midstate for its PRF key. So are the
-        lowest whose index is whole words, since a verifier reads the values after that sooner.
-        """
-        shapes = set()
-        for least in wanted.stateful_heights if wanted.custom else ():
-            enough = {
-                (d, hp)
-                for d, hp in product(range(1, wanted.most_d + 1), range(1, wanted.most_hp + 1))
-                if least.total <= d * hp <= _MOST_HEIGHT
-                and wanted.least("d") <= d
-                and least.top <= hp
-                and least.below <= (d - 1) * hp
-            }
-            in_line = {(d, hp) for d, hp in enough if ceil_div(d * hp, 8) % 4 == 0}
-            for own in (enough, in_line):
-                shapes |= {(d, hp) for d, hp in own if own.isdisjoint({(d - 1, hp), (d, hp - 1)})}
-            shapes |= {
-                (d, hp) for d, hp in enough if wanted.whole or (d == 1 and wanted.for_code_size)
-            }
-        forms = (True, False) if wanted.variants else (True,)
-        for n, robust, d in product(wanted.lengths, forms, sorted({d for d, _ in shapes})):
-            rows = product(sorted(d * hp for own, hp in shapes if own == d), range(1, 9))
-            custom = [(h, w) for h, w in rows if not cls(wanted.hash, n, h, d, w, robust).oid]
-            h, lg_w = np.array(custom).T  # those with an OID are bundled
-            yield cls(wanted.hash, n, h, d, lg_w, robust)
 
     @property
     def scheme(self) -> str:

@@ -7,10 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from pqboot.base.progress import counting
+from pqboot.explore.shapes.pruning import rounded
 from pqboot.explore.space import Figure, Mask, Proposal, enumerate_sets
 from pqboot.model.catalog import name_of
 from pqboot.model.parameter_set import ParameterSet
-from pqboot.model.sifting import settled
 from pqboot.plan.chain import Chain, Joint
 from pqboot.plan.failures import why_none
 from pqboot.plan.options import FASTEST, Options
@@ -229,8 +229,8 @@ def _sets(stages: Sequence[Stage], with_ruled_out: bool) -> list[Proposal]:
     pinned = [Proposal(each) for each in dict.fromkeys(x.set for x in stages if x.set)]
     if pinned and not with_ruled_out:
         return pinned
-    first, *others = (stage.wanted for stage in stages)
-    wanted = replace(
+    first, *others = (stage.requirements for stage in stages)
+    needed = replace(
         first,
         others=tuple(others),
         variants=any(stage.scope.variants for stage in stages),
@@ -242,7 +242,7 @@ def _sets(stages: Sequence[Stage], with_ruled_out: bool) -> list[Proposal]:
     levels = [bits for stage in stages for bits in stage.policy.levels]
     # A target lists its sets whole: the search of shapes would pass over one that another beats.
     taken = [each for stage in stages if stage.target for each in stage.target.sets.names]
-    found = enumerate_sets(schemes, hashes, wanted, levels, with_ruled_out or not taken)
+    found = enumerate_sets(schemes, hashes, needed, levels, with_ruled_out or not taken)
     listed = {each.chosen for each in pinned + found if not each.chosen.rows} if taken else set()
     return pinned + [Proposal(each) for each in dict.fromkeys(taken) if each not in listed] + found
 
@@ -258,7 +258,7 @@ def _merit(options: Options) -> tuple[float, ...]:
     row = options.least_in_size_limits(options.fitting, options.objective)
     if row is None:
         return (1 if options.undecided.any() else 2,)
-    return 0, *settled(np.array([options[name][row] for name in options.objective]))
+    return 0, *rounded(np.array([options[name][row] for name in options.objective]))
 
 
 def _with_best_prehash(stage: Stage, total_ms: float | None) -> Stage:

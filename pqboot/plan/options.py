@@ -68,7 +68,7 @@ class Options:
     ) -> None:
         """`total_ms` is the chain's deadline, which a set with no whole time cannot be held to."""
         self.stage, self._total_ms = stage, total_ms
-        self.table = Candidates(proposals, stage.workload, stage.wanted)
+        self.table = Candidates(proposals, stage.workload, stage.requirements)
         self.footprints = Footprints(stage, self.table)
         self.runs: dict[int, float] = {}  # a pass in ms, for the rows that have been run
 
@@ -184,7 +184,7 @@ class Options:
     @cached_property
     def security(self) -> list[Limit]:
         stage = self.stage
-        return security_limits(stage.security_bits, stage.signatures, stage.wanted.overuse)
+        return security_limits(stage.security_bits, stage.signatures, stage.requirements.overuse)
 
     @cached_property
     def signer_limits(self) -> list[Limit]:

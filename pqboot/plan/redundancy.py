@@ -7,8 +7,8 @@ sub-tree with a seed of its own, which section 6.1 does not allow.
 
 from enum import StrEnum
 
+from pqboot.explore.shapes.requirements import Heights, height_for
 from pqboot.model.grids import power_of_two
-from pqboot.model.wanted import Heights, height_for
 
 
 class Redundancy(StrEnum):

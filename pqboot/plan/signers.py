@@ -5,9 +5,9 @@ from typing import Annotated
 
 from pqboot.base.figures import signed
 from pqboot.base.records import INLINE, Field, estimated
+from pqboot.explore.shapes.requirements import Heights, height_for
 from pqboot.explore.space import Proposal
 from pqboot.model.stateful import COUNTER, RANDOMIZER, Stateful
-from pqboot.model.wanted import Heights, height_for
 from pqboot.plan.options import Options
 from pqboot.plan.redundancy import Redundancy
 from pqboot.plan.stage import Signers, Stage

@@ -27,11 +27,11 @@ from pqboot.base.numbers import (
     TRIALS,
     Range,
 )
-from pqboot.costs.costing import Costs, Workload
-from pqboot.devices.pricing import Unpriced
+from pqboot.costs.costing import Workload
 from pqboot.devices.processors import Processor
 from pqboot.devices.profile import Device
 from pqboot.explore import parse_overuse
+from pqboot.explore.shapes.requirements import KeygenLimit, Requirements
 from pqboot.explore.space import (
     HASH_NAMES,
     STANDARD_HASHES,
@@ -41,12 +41,10 @@ from pqboot.explore.space import (
     plain_hash,
 )
 from pqboot.model.catalog import name_of
-from pqboot.model.hash_based import HashBased
 from pqboot.model.parameter_set import ParameterSet
 from pqboot.model.primitives import Prehash
 from pqboot.model.schemes import SCHEMES
 from pqboot.model.stateful import COUNTER, RAPID
-from pqboot.model.wanted import Wanted
 from pqboot.plan.policy import Policy
 from pqboot.plan.redundancy import Redundancy
 from pqboot.plan.target import (
@@ -348,30 +346,24 @@ class Stage(Table):
         return max(self.signatures, self.overuse_signatures or 0)
 
     @property
-    def wanted(self) -> Wanted:
+    def requirements(self) -> Requirements:
         count, most = self.signers.redundant_signers, self.most_signatures
-        wanted = Wanted(
+        needed = Requirements(
             self.security_bits,
             self.signatures,
             parse_overuse(self.overuse_bits, self.overuse_signatures),
             heights=tuple(way.heights(count, most) for way in self.signers.ways),
-            can_generate=self._can_generate,
+            keygen_limit=KeygenLimit(
+                self.signer,
+                self.limits.max_keygen_seconds or self.default_signer_seconds(is_custom=False),
+                self.limits.max_keygen_seconds or self.default_signer_seconds(is_custom=True),
+            ),
         )
         workloads = [self.built(each).workload for each in self.builds] or [self.workload]
-        return replace(wanted, judged_by=judge(_JUDGED, workloads, wanted))
+        return replace(needed, judged_by=judge(_JUDGED, workloads, needed))
 
     def default_signer_seconds(self, is_custom: bool) -> float:
         return CUSTOM_SIGNER_SECONDS if is_custom and not self.set else SIGNER_SECONDS
-
-    def keygen_limit(self, is_custom: bool) -> float:
-        return self.limits.max_keygen_seconds or self.default_signer_seconds(is_custom)
-
-    def _can_generate(self, trees: HashBased, approved: bool) -> bool:
-        try:
-            seconds = Costs(trees, self.workload).signer_seconds(trees.keygen_work())
-        except Unpriced:
-            return True  # no height would help
-        return seconds <= self.keygen_limit(is_custom=not approved)
 
     def redundancy_of(self, chosen: ParameterSet) -> Redundancy | None:
         """How the signers would share this set. None if they need not, or cannot."""

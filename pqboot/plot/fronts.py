@@ -13,8 +13,8 @@ from matplotlib.cbook import pts_to_poststep
 from pqboot.base.errors import InputError
 from pqboot.base.figures import cell
 from pqboot.base.records import to_frame
+from pqboot.explore.shapes.pruning import unbeaten
 from pqboot.model.catalog import parameter_set
-from pqboot.model.sifting import unbeaten
 from pqboot.plot import style
 from pqboot.plot.labels import along, place_labels
 

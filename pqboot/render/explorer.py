@@ -38,13 +38,13 @@ def _described(device: Device) -> str:
 
 def searched(search: Search, limits: Iterable[Limit]) -> Iterator[tuple[str, str]]:
     """Yields a label and some text for each setting of a search."""
-    wanted, workload = search.wanted, search.workload
+    needed, workload = search.requirements, search.workload
     yield "Schemes", ", ".join(search.schemes) + ", with variants" * search.variants
     yield "Hashes", ", ".join(search.hashes)
-    yield "Level", f"{wanted.security_bits:g} bits"
-    yield "Signatures", count_text(wanted.signatures)
+    yield "Level", f"{needed.security_bits:g} bits"
+    yield "Signatures", count_text(needed.signatures)
     if overused := workload.overuse_signatures:
-        left = f", leaving {wanted.overuse[0]:g} bits" if wanted.overuse else ""
+        left = f", leaving {needed.overuse[0]:g} bits" if needed.overuse else ""
         yield "Overuse", f"{count_text(overused)} signatures{left}"
     prehash = f", pre-hashed with {search.prehash}" if search.prehash else ""
     yield "Image", f"{cell(workload.message_bytes)} bytes{prehash}"

@@ -74,6 +74,6 @@ def survey(search: Search, matches_c: Callable[[str], bool]) -> Survey:
     fronts, picks = {}, list[Pick]()
     for scheme in search.schemes:
         found = replace(search, scheme=scheme, minimize=[str(each) for each in _AXES]).run()
-        fronts[scheme], level = costs(found, found.rows), search.wanted.security_bits
+        fronts[scheme], level = costs(found, found.rows), search.requirements.security_bits
         picks += _picks(fronts[scheme], level, standard.get("approved"), matches_c)
     return Survey(picks, fronts, list(standard.values()))

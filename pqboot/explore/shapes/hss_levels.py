@@ -1,4 +1,4 @@
-"""The LMS and HSS shapes that a search must price, as arrays with a column for each level.
+"""The heights and widths of HSS that a search must price, with a column for each level.
 
 There are 20^8 approved shapes of eight levels alone, but few can be the best at anything:
 
@@ -21,8 +21,8 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from pqboot.explore.shapes.requirements import Heights
 from pqboot.model.grids import axis, ceil_div
-from pqboot.model.wanted import Heights
 from pqboot.model.winternitz import Winternitz
 
 Levels: TypeAlias = NDArray[np.int64]  # a row for each shape, and its levels from the top
@@ -33,7 +33,9 @@ _TOO_SLOW = 2.0**100
 
 
 @dataclass(frozen=True)
-class Space:
+class LevelChoices:
+    """The heights and widths that the levels of a key may have."""
+
     n: int
     unit: int  # heights are multiples of it
     tallest: int
@@ -56,7 +58,7 @@ class Space:
         return calls * np.where(heights > generable, _TOO_SLOW, 1)
 
     def shapes(self, levels: int, least: Heights) -> Iterator[tuple[Levels, Levels]]:
-        """Heights and widths. Nothing comes where so many levels are too few, or needless."""
+        """Yield heights and widths, unless this many levels are too few or are needless."""
         unit = self.unit
         total, top, below = (unit * ceil_div(height, unit) for height in least)
         total = max(total, top + below)
@@ -93,6 +95,6 @@ class Space:
             heights[:, -1] -= unit
         # A bottom tree taller than that of the fewest calls is worse in both ways.
         calls = np.array([self._tree_calls(each, widths).sum(axis=1) for each in tried])
-        first = np.argmin(calls, axis=0) * (not self.every_top)
-        step, row = np.nonzero(np.arange(len(tried))[:, None] >= first)
+        first = 0 if self.every_top else np.argmin(calls, axis=0)
+        step, row = np.nonzero(np.indices(calls.shape)[0] >= first)
         yield np.array(tried)[step, row], widths[row]

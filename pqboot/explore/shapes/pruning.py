@@ -1,19 +1,17 @@
 """Dropping the rows of a grid that others beat, before the grid is multiplied out."""
 
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 import moocore
 import numpy as np
 from numpy.typing import NDArray
 
 from pqboot.base.errors import InputError
+from pqboot.explore.shapes.requirements import Requirements
 from pqboot.model.grids import rows_of
-from pqboot.model.wanted import Wanted
+from pqboot.model.hash_based import HashBased
 
-if TYPE_CHECKING:
-    from pqboot.model.hash_based import HashBased
-
-_Grid = TypeVar("_Grid", bound="HashBased")
+_Grid = TypeVar("_Grid", bound=HashBased)
 _UNKNOWN = 1e300
 MOST_ROWS = 10_000_000  # of a search's table, which take up to about 1 GB
 
@@ -26,28 +24,28 @@ def check_size(rows: int) -> None:
         )
 
 
-def settled(column: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Without its last bits, so that equal sums in another order still tie.
+def rounded(column: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Return the column without its last bits, so that equal sums in another order still tie.
 
     An unknown comes after every figure.
     """
     mantissa, exponent = np.frexp(np.nan_to_num(column, nan=_UNKNOWN, posinf=_UNKNOWN))
-    rounded: NDArray[np.float64] = np.ldexp(np.round(mantissa, 11), exponent)
-    return rounded
+    figures: NDArray[np.float64] = np.ldexp(np.round(mantissa, 11), exponent)
+    return figures
 
 
 def unbeaten(points: NDArray[np.float64]) -> NDArray[np.bool_]:
-    """The rows that no other matches in every column and beats in one. Less is better."""
+    """Return the rows that no other matches in every column and beats in one. Less is better."""
     if points.shape[1] == 1:
         return np.asarray(points[:, 0] == points.min())
     return np.asarray(moocore.is_nondominated(points, keep_weakly=True))
 
 
-def sifted(grid: _Grid, groups: int, wanted: Wanted) -> _Grid:
-    """The rows that none of their own group beats. `groups` has a number for each row."""
-    if (figures := wanted.figures(grid)) is None:
+def pruned(grid: _Grid, groups: int, needed: Requirements) -> _Grid:
+    """Return the rows that none of their own group beats. `groups` has a number for each row."""
+    if (figures := needed.figures(grid)) is None:
         return grid
-    varying = [x for x in (settled(np.asarray(x, float)) for x in figures) if x.min() < x.max()]
+    varying = [x for x in (rounded(np.asarray(x, float)) for x in figures) if x.min() < x.max()]
     points = np.column_stack(varying or [np.zeros(np.size(groups))])
     order = np.argsort(groups, kind="stable")
     parts = np.split(order, np.flatnonzero(np.diff(np.asarray(groups)[order])) + 1)

@@ -1,0 +1,48 @@
+"""The XMSS and XMSS^MT shapes that a search must price.
+
+They have the lowest trees that will do for each number of layers, and the fewest layers for each
+height. So do the lowest whose index is whole words, since a verifier reads the values after such an
+index sooner. Every n is tried, since only at 32 does SHA-256 get a midstate for its PRF key.
+"""
+
+from collections.abc import Iterator
+from itertools import product
+
+import numpy as np
+
+from pqboot.explore.shapes.requirements import Heights, Requirements
+from pqboot.model.grids import ceil_div
+from pqboot.model.xmss import MOST_HEIGHT, Xmss
+
+
+def _smallest(shapes: set[tuple[int, int]]) -> set[tuple[int, int]]:
+    """Return the pairs of d and h' from which no layer can be dropped and no tree lowered."""
+    return {(d, hp) for d, hp in shapes if shapes.isdisjoint({(d - 1, hp), (d, hp - 1)})}
+
+
+def _hypertrees(needed: Requirements, least: Heights) -> set[tuple[int, int]]:
+    enough = {
+        (d, hp)
+        for d, hp in product(range(1, needed.most_d + 1), range(1, needed.most_hp + 1))
+        if least.total <= d * hp <= MOST_HEIGHT
+        and needed.least("d") <= d
+        and least.top <= hp
+        and least.below <= (d - 1) * hp
+    }
+    if needed.exhaustive:
+        return enough
+    aligned = {(d, hp) for d, hp in enough if ceil_div(d * hp, 8) % 4 == 0}
+    single = {(d, hp) for d, hp in enough if d == 1 and needed.for_code_size}
+    return _smallest(enough) | _smallest(aligned) | single
+
+
+def grids(scheme: str, needed: Requirements) -> Iterator[Xmss]:
+    if not needed.custom:
+        return  # Every approved set is bundled.
+    shapes = {each for least in needed.stateful_heights for each in _hypertrees(needed, least)}
+    forms = (True, False) if needed.variants else (True,)
+    for n, robust, d in product(needed.lengths, forms, sorted({d for d, _ in shapes})):
+        rows = product(sorted(d * hp for layers, hp in shapes if layers == d), range(1, 9))
+        custom = [(h, w) for h, w in rows if not Xmss(needed.hash, n, h, d, w, robust).oid]
+        h, lg_w = np.array(custom).T
+        yield Xmss(needed.hash, n, h, d, lg_w, robust)
