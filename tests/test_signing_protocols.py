@@ -3,6 +3,7 @@
 import pytest
 
 import pqboot
+from pqboot.keys import classical
 from pqboot.keys.backends import signer_for, verifier_for
 from pqboot.keys.cache import Effort
 from pqboot.keys.protocols import Framing, Signed
@@ -11,7 +12,7 @@ from pqboot.reference import Options
 
 NAMES = [
     *("LMS256H5W4", "SLH-DSA-SHA2-128f", "ML-DSA-44"),
-    *("rsa:bits=2048", "ecdsa:bits=256", "ecdsa:bits=384"),
+    *("rsa:bits=2048", "ecdsa:bits=256", "ecdsa:bits=384", "Ed25519"),
 ]
 
 
@@ -42,3 +43,13 @@ def test_a_key_of_another_kind_is_refused(tmp_path):
     ecdsa.generate(None, test=False)
     with pytest.raises(pqboot.InputError, match="damaged"):
         rsa.sign(b"image", Framing())
+
+
+def test_a_raw_ecdsa_signature_is_not_taken_as_der(tmp_path):
+    chosen = pqboot.parameter_set("ecdsa:bits=256")
+    signer, verifier = signer_for(chosen, tmp_path / "k", Effort()), verifier_for(chosen, Options())
+    public_key = signer.generate(None, test=False)
+    pair = signer.sign(b"image", Framing()).signature
+    der = classical.as_der(classical.from_raw(public_key, "ecdsa"), pair)
+    assert verifier.verify(public_key, Signed(pair), b"image", Framing())
+    assert not verifier.verify(public_key, Signed(der), b"image", Framing())

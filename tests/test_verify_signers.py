@@ -34,7 +34,7 @@ from vectors import PUBLIC
 
 import pqboot
 from pqboot import InputError
-from pqboot.containers import classical
+from pqboot.keys import classical
 
 AUTHORITY = x509.BasicConstraints(True, None)
 ROOT = issued("root", "root", AUTHORITY)

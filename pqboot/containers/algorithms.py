@@ -1,18 +1,17 @@
-"""Signature algorithms and digests, and their object identifiers."""
+"""The object identifiers of signature algorithms and digests."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 from itertools import product
 
 from pqboot.base.errors import InputError
 from pqboot.containers import asn1
+from pqboot.keys.algorithm import SHA256, SHA384, SHA512, Algorithm
 from pqboot.model.catalog import name_of
 from pqboot.model.parameter_set import ParameterSet
 from pqboot.model.primitives import PREHASHES, Prehash
 from pqboot.model.type_codes import has_standard_codes
 
-CLASSICAL = ("rsa", "rsa-pss", "rsa-bare", "ecdsa", "ed25519", "ed448")
-SHA256, SHA384, SHA512 = (PREHASHES[f"SHA2-{bits}"] for bits in (256, 384, 512))
 SHAKE256 = PREHASHES["SHAKE-256"]
 
 _HASHES, _NIST = "2.16.840.1.101.3.4.2", "2.16.840.1.101.3.4.3"
@@ -22,23 +21,6 @@ SHAKE256_OF_512_BITS: dict[str, str | bytes] = {
     "algorithm": f"{_HASHES}.18",
     "parameters": asn1.encode(512, asn1.INTEGER),
 }
-
-
-@dataclass(frozen=True)
-class Algorithm:
-    """What a file says of a key or a signature. Type codes say the rest of LMS and XMSS."""
-
-    family: str  # a scheme, with "xmssmt" apart from "xmss", and RSA apart by its padding
-    name: str | None = None  # of the set
-    prehash: Prehash | None = None
-
-    def __str__(self) -> str:
-        words = {"xmssmt": "XMSS^MT", "lms": "bare LMS", "ed25519": "Ed25519", "ed448": "Ed448"}
-        return self.name or words.get(self.family, self.family.removesuffix("-bare").upper())
-
-    @property
-    def classical(self) -> bool:
-        return self.family in CLASSICAL
 
 
 def family_of(chosen: ParameterSet) -> str:

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from functools import cache
 
 from pqboot.base import bundled
-from pqboot.containers import classical
 from pqboot.containers.public_keys import PublicKey
+from pqboot.keys import classical
 from pqboot.model.catalog import counted_bits, name_of, parameter_set
 from pqboot.model.parameter_set import ParameterSet
 from pqboot.model.primitives import Prehash

@@ -14,7 +14,7 @@ from pyasn1.type import char, univ, useful
 
 from pqboot.base.errors import InputError, quoted
 from pqboot.base.text import read_bytes
-from pqboot.containers import armor, asn1, classical, extensions, foreign
+from pqboot.containers import armor, asn1, extensions, foreign
 from pqboot.containers.algorithms import (
     algorithm_of,
     has_stray_parameters,
@@ -25,6 +25,7 @@ from pqboot.containers.asn1 import ALGORITHM, ANY, BITS, INTEGER, OCTETS, OID, s
 from pqboot.containers.claims import Author, Claim, Draft, Finding, Reason
 from pqboot.containers.extensions import Extension
 from pqboot.containers.public_keys import SPKI, PublicKey, from_spki, to_spki
+from pqboot.keys import classical
 
 MOST_CERTIFICATES = 64  # in one file
 ALTERNATIVE = "the certificate's contents, as its alternative signature"

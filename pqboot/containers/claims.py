@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from pqboot.base.errors import InputError
-from pqboot.containers.algorithms import Algorithm
 from pqboot.containers.public_keys import PublicKey
+from pqboot.keys.algorithm import Algorithm
 from pqboot.keys.protocols import Data
 from pqboot.model.parameter_set import ParameterSet
 from pqboot.model.primitives import Prehash

@@ -10,11 +10,9 @@ from pyasn1.codec.ber import encoder as ber
 from pyasn1.type import univ
 
 from pqboot.base.errors import InputError
-from pqboot.containers import asn1, certificates, classical
+from pqboot.containers import asn1, certificates
 from pqboot.containers.algorithms import (
-    SHA512,
     SHAKE256_OF_512_BITS,
-    Algorithm,
     algorithm_of,
     cms_digest,
     digest_identifier,
@@ -36,6 +34,8 @@ from pqboot.containers.claims import (
     with_uncovered,
 )
 from pqboot.containers.public_keys import to_spki
+from pqboot.keys import classical
+from pqboot.keys.algorithm import SHA512, Algorithm
 from pqboot.keys.protocols import Data, opened
 from pqboot.model.primitives import Prehash
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from pqboot import reference
 from pqboot.base.errors import InputError
-from pqboot.containers.algorithms import SHA256, SHA384, SHA512
 from pqboot.containers.claims import Finding, Reason, digest_of_data
 from pqboot.containers.public_keys import PublicKey
+from pqboot.keys.algorithm import SHA256, SHA384, SHA512
 from pqboot.keys.protocols import Data, Framing, Signed
 from pqboot.keys.verifying import ReferenceVerifier
 from pqboot.model import type_codes

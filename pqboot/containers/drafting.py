@@ -7,13 +7,13 @@ from typing import NamedTuple
 from pqboot.base.errors import InputError, quoted
 from pqboot.base.numbers import BYTES
 from pqboot.containers import asn1, cms, firmware, mcuboot, pe, reading, wolfboot, wolfboot_build
-from pqboot.containers.algorithms import SHA256, SHA384
 from pqboot.containers.cautions import lacking_set, weak_digest
 from pqboot.containers.certificates import Certificate, read_certificates
 from pqboot.containers.checking import check
 from pqboot.containers.claims import MOST_IMAGE_BYTES, Author, Draft
 from pqboot.containers.hybrids import ClassicalHalf
 from pqboot.containers.sealing import Order
+from pqboot.keys.algorithm import SHA256, SHA384
 from pqboot.keys.protocols import Data
 from pqboot.model.primitives import find_prehash
 

@@ -6,12 +6,12 @@ from typing import NamedTuple, Self
 
 from pqboot import keys
 from pqboot.base.errors import InputError
-from pqboot.containers import classical, private_keys, reading
+from pqboot.containers import private_keys, reading
 from pqboot.containers.checking import same_tree
 from pqboot.containers.claims import Author
 from pqboot.containers.private_keys import StatelessKey
 from pqboot.containers.public_keys import PublicKey
-from pqboot.keys import Signature, state
+from pqboot.keys import Signature, classical, state
 from pqboot.keys.cache import Progress, silent
 from pqboot.keys.protocols import Data, Framing
 from pqboot.keys.signer import DRY_RUN

@@ -6,10 +6,11 @@ from typing import Self
 
 from pqboot.base.errors import InputError, Refused
 from pqboot.base.private_keys import is_private_key
-from pqboot.containers import classical, reading, wolfboot
-from pqboot.containers.algorithms import SHA256, SHA384, Algorithm
+from pqboot.containers import reading, wolfboot
 from pqboot.containers.holders import Holder
 from pqboot.containers.public_keys import PublicKey
+from pqboot.keys import classical
+from pqboot.keys.algorithm import SHA256, SHA384, Algorithm
 from pqboot.keys.protocols import Data
 from pqboot.model.primitives import Prehash
 

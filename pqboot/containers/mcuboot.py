@@ -7,8 +7,6 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from pqboot.base.errors import InputError, quoted
-from pqboot.containers import classical
-from pqboot.containers.algorithms import SHA256, SHA384, SHA512, Algorithm
 from pqboot.containers.claims import (
     Author,
     Claim,
@@ -22,6 +20,8 @@ from pqboot.containers.claims import (
     with_uncovered,
 )
 from pqboot.containers.public_keys import PublicKey
+from pqboot.keys import classical
+from pqboot.keys.algorithm import SHA256, SHA384, SHA512, Algorithm
 from pqboot.model.catalog import name_of
 from pqboot.model.primitives import Prehash
 

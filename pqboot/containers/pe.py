@@ -11,7 +11,7 @@ import pefile
 
 from pqboot.base.errors import InputError
 from pqboot.containers import asn1, cms
-from pqboot.containers.algorithms import SHA256, SHA512, digest_identifier, digest_of
+from pqboot.containers.algorithms import digest_identifier, digest_of
 from pqboot.containers.certificates import Certificate, unknown_algorithm
 from pqboot.containers.claims import (
     MOST_SIGNATURES,
@@ -25,6 +25,7 @@ from pqboot.containers.claims import (
     is_padding,
     with_uncovered,
 )
+from pqboot.keys.algorithm import SHA256, SHA512
 from pqboot.model.primitives import Prehash
 
 MAGIC = b"MZ"

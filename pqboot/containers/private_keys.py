@@ -7,20 +7,20 @@ from pathlib import Path
 from typing import Self
 
 from cryptography.exceptions import UnsupportedAlgorithm
-from cryptography.hazmat.primitives import hashes
-from cryptography.hazmat.primitives.asymmetric import padding, rsa, utils
 from cryptography.hazmat.primitives.serialization import load_der_private_key
 
 from pqboot import reference
 from pqboot.base.errors import InputError
 from pqboot.base.private_keys import holds_private_key
 from pqboot.base.text import read_bytes
-from pqboot.containers import asn1, classical
-from pqboot.containers.algorithms import SHA256, SHA384, Algorithm, algorithm_of
+from pqboot.containers import asn1
+from pqboot.containers.algorithms import algorithm_of
 from pqboot.containers.armor import unarmored
 from pqboot.containers.claims import classical_input
 from pqboot.containers.public_keys import PublicKey
 from pqboot.containers.reading import about
+from pqboot.keys import classical
+from pqboot.keys.algorithm import Algorithm
 from pqboot.keys.library_keys import ML_DSA_KEYS, MlDsaKey, sign_ml_dsa
 from pqboot.keys.protocols import Data, Framing, opened
 from pqboot.model.catalog import parameter_set
@@ -126,12 +126,7 @@ class StatelessKey:
     def sign_digest(self, algorithm: Algorithm, digest: bytes) -> bytes:
         """With a classical key. EdDSA signs the digest as its message."""
         assert isinstance(self._secret, classical.PrivateKey)
-        if algorithm.family != "rsa-pss":
-            return classical.sign(self._secret, algorithm.prehash, digest)
-        assert isinstance(self._secret, rsa.RSAPrivateKey)
-        function = {SHA256: hashes.SHA256(), SHA384: hashes.SHA384()}[algorithm.prehash or SHA256]
-        pss = padding.PSS(padding.MGF1(function), padding.PSS.DIGEST_LENGTH)
-        return self._secret.sign(digest, pss, utils.Prehashed(function))
+        return classical.sign(self._secret, algorithm, digest)
 
     def sign(self, image: Data, framing: Framing, deterministic: bool = False) -> bytes:
         """An ECDSA signature comes as DER."""
@@ -141,8 +136,8 @@ class StatelessKey:
                 "deterministic: only LMS, XMSS and SLH-DSA offer it; leave it out for this key"
             )
         if isinstance(self._secret, classical.PrivateKey):
-            digest = classical.framed(self._secret.public_key(), framing).prehash
-            return classical.sign(self._secret, digest, classical_input(digest, image))
+            algorithm = classical.framed(self._secret.public_key(), framing)
+            return self.sign_digest(algorithm, classical_input(algorithm.prehash, image))
         assert self.chosen
         with opened(image) as source:
             message = reference.frame(self.chosen, source, context, prehash, internal=internal)

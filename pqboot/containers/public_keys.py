@@ -6,14 +6,10 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from pqboot.base.errors import InputError
-from pqboot.containers import asn1, classical, foreign
-from pqboot.containers.algorithms import (
-    Algorithm,
-    algorithm_of,
-    family_of,
-    identifier_of,
-    standard_algorithm,
-)
+from pqboot.containers import asn1, foreign
+from pqboot.containers.algorithms import algorithm_of, family_of, identifier_of, standard_algorithm
+from pqboot.keys import classical
+from pqboot.keys.algorithm import Algorithm
 from pqboot.model import type_codes
 from pqboot.model.catalog import entries, name_of, parameter_set
 from pqboot.model.parameter_set import ParameterSet

@@ -15,7 +15,6 @@ from pqboot.containers import (
     asn1,
     certificates,
     chains,
-    classical,
     cms,
     foreign,
     keystores,
@@ -23,11 +22,12 @@ from pqboot.containers import (
     pe,
     wolfboot,
 )
-from pqboot.containers.algorithms import Algorithm
 from pqboot.containers.armor import Block, text_beside, unarmored
 from pqboot.containers.certificates import Certificate
 from pqboot.containers.claims import MOST_IMAGE_BYTES, Claim, with_uncovered
 from pqboot.containers.public_keys import SPKI, PublicKey, from_spki
+from pqboot.keys import classical
+from pqboot.keys.algorithm import Algorithm
 from pqboot.keys.protocols import Data
 from pqboot.model.catalog import entries
 from pqboot.model.parameter_set import ParameterSet

@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 from pqboot.base.errors import InputError, Refused
 from pqboot.base.text import read_bytes
-from pqboot.containers import armor, classical, reading
+from pqboot.containers import armor, reading
 from pqboot.containers.cautions import announce, weak_key
 from pqboot.containers.checking import check, stated_name
 from pqboot.containers.claims import Author, Claim, Draft
 from pqboot.containers.holders import Holder, Manner
 from pqboot.containers.public_keys import PublicKey
-from pqboot.keys import Signature, durable, state
+from pqboot.keys import Signature, classical, durable, state
 from pqboot.keys.protocols import Data, Framing
 from pqboot.keys.verifying import signature_index
 

@@ -6,14 +6,14 @@ from pathlib import Path
 
 from pqboot import keys
 from pqboot.base.errors import InputError, Refused, one_of, quoted
-from pqboot.containers import classical, drafting, reading
+from pqboot.containers import drafting, reading
 from pqboot.containers.cautions import announce, weak_digest, weak_key
 from pqboot.containers.checking import check_bare
 from pqboot.containers.drafting import CONTAINERS, Job, Settings
 from pqboot.containers.holders import Holder, Manner
 from pqboot.containers.hybrids import ClassicalHalf
 from pqboot.containers.sealing import check_not_newer, hand_over, seal
-from pqboot.keys import Signature, durable
+from pqboot.keys import Signature, classical, durable
 from pqboot.keys.cache import Progress, silent
 from pqboot.keys.protocols import Data, Framing, Signed
 from pqboot.keys.signature_files import check_apart

@@ -1,7 +1,7 @@
 """The lines of wolfBoot's .config that a key or an image needs: options.mk of that project."""
 
-from pqboot.containers.algorithms import SHA256
 from pqboot.containers.wolfboot import KeyType
+from pqboot.keys.algorithm import SHA256
 from pqboot.model.catalog import name_of
 from pqboot.model.lms import Lms
 from pqboot.model.parameter_set import ParameterSet

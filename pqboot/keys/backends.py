@@ -6,7 +6,7 @@ from pathlib import Path
 from pqboot import reference
 from pqboot.keys.cache import Effort
 from pqboot.keys.generation import keygen
-from pqboot.keys.library_keys import VERIFIED, LibrarySigner, LibraryVerifier
+from pqboot.keys.library_keys import LibrarySigner, LibraryVerifier
 from pqboot.keys.protocols import Data, Framing, Signed, Signer, Verifier
 from pqboot.keys.signer import sign
 from pqboot.keys.verifying import ReferenceVerifier
@@ -44,5 +44,4 @@ def signer_for(chosen: ParameterSet, key: Path, effort: Effort) -> Signer:
 
 
 def verifier_for(chosen: ParameterSet, options: reference.Options) -> Verifier:
-    in_library = chosen.spec in VERIFIED
-    return LibraryVerifier(chosen) if in_library else ReferenceVerifier(chosen, options)
+    return ReferenceVerifier(chosen, options) if chosen.post_quantum else LibraryVerifier(chosen)

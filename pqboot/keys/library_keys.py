@@ -1,38 +1,29 @@
-"""ML-DSA, RSA, ECDSA and Ed25519 from `cryptography`, on raw bytes of the model's sizes."""
+"""The signer and verifier of the sets that `cryptography` implements, on raw bytes."""
 
 import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
-from cryptography.exceptions import InvalidSignature
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec, ed25519, mldsa, padding, rsa, utils
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric import mldsa
 
 from pqboot.base.errors import InputError
 from pqboot.base.text import read_bytes
-from pqboot.keys import durable
+from pqboot.keys import classical, durable
 from pqboot.keys.protocols import Data, Framing, Signed, opened
+from pqboot.model.catalog import name_of
 from pqboot.model.parameter_set import ParameterSet
-from pqboot.model.primitives import PREHASHES, Prehash, find_prehash
 from pqboot.reference import Counters, Message, Verdict, frame
 
-_Key = TypeVar("_Key")
 MlDsaKey = mldsa.MLDSA44PrivateKey | mldsa.MLDSA65PrivateKey | mldsa.MLDSA87PrivateKey
-_RSA_EXPONENT = 65537
+ML_DSA_KEYS: dict[str, type[MlDsaKey]] = {
+    "ml-dsa:k=4": mldsa.MLDSA44PrivateKey,
+    "ml-dsa:k=6": mldsa.MLDSA65PrivateKey,
+    "ml-dsa:k=8": mldsa.MLDSA87PrivateKey,
+}
 _PIECE_BYTES = 1 << 16
-
-
-def _load(path: Path, kind: type[_Key]) -> _Key:
-    try:
-        private = serialization.load_pem_private_key(read_bytes(path), password=None)
-    except ValueError:
-        private = None
-    if not isinstance(private, kind):
-        raise InputError(f"{path}: the private key is damaged")
-    return private
 
 
 def _pieces(message: Message) -> Iterator[bytes]:
@@ -51,134 +42,65 @@ def sign_ml_dsa(private: MlDsaKey, message: Message) -> bytes:
 
 
 @dataclass(frozen=True)
-class _MlDsa:
-    kind: type[MlDsaKey]
-    digest = None
-
-    def generate(self) -> tuple[MlDsaKey, bytes]:
-        private = self.kind.generate()
-        return private, private.public_key().public_bytes_raw()
-
-    def sign(self, key: Path, message: Message) -> bytes:
-        return sign_ml_dsa(_load(key, self.kind), message)
-
-
-class _Ed25519:
-    """It hashes its message twice, so the library takes that whole."""
-
-    digest = None
-
-    def generate(self) -> tuple[ed25519.Ed25519PrivateKey, bytes]:
-        private = ed25519.Ed25519PrivateKey.generate()
-        return private, private.public_key().public_bytes_raw()
-
-    def sign(self, key: Path, message: Message) -> bytes:
-        private = _load(key, ed25519.Ed25519PrivateKey)  # type: ignore[type-abstract]
-        return private.sign(b"".join(_pieces(message)))
-
-    def verify(self, public_key: bytes, signature: bytes, message: Message) -> None:
-        key = ed25519.Ed25519PublicKey.from_public_bytes(public_key)
-        key.verify(signature, b"".join(_pieces(message)))
-
-
-@dataclass(frozen=True)
-class _Rsa:
-    """PKCS #1 v1.5, as in UEFI."""
-
-    bits: int
-    digest = PREHASHES["SHA2-256"]
-    _form = padding.PKCS1v15(), utils.Prehashed(hashes.SHA256())
-
-    def generate(self) -> tuple[rsa.RSAPrivateKey, bytes]:
-        private = rsa.generate_private_key(_RSA_EXPONENT, self.bits)
-        return private, private.public_key().public_numbers().n.to_bytes(self.bits // 8)
-
-    def sign(self, key: Path, message: Message) -> bytes:
-        private = _load(key, rsa.RSAPrivateKey)  # type: ignore[type-abstract]
-        return private.sign(message.head, *self._form)
-
-    def verify(self, public_key: bytes, signature: bytes, message: Message) -> None:
-        modulus = rsa.RSAPublicNumbers(_RSA_EXPONENT, int.from_bytes(public_key))
-        modulus.public_key().verify(signature, message.head, *self._form)
-
-
-class _Ecdsa:
-    def __init__(self, curve: ec.EllipticCurve, hash: hashes.HashAlgorithm) -> None:
-        self.digest: Prehash = find_prehash(hash.name)
-        self._curve, self._size = curve, curve.key_size // 8
-        self._form = ec.ECDSA(utils.Prehashed(hash))
-
-    def _pair(self, first: int, second: int) -> bytes:
-        return first.to_bytes(self._size) + second.to_bytes(self._size)
-
-    def _halves(self, pair: bytes) -> tuple[int, int]:
-        return int.from_bytes(pair[: self._size]), int.from_bytes(pair[self._size :])
-
-    def generate(self) -> tuple[ec.EllipticCurvePrivateKey, bytes]:
-        private = ec.generate_private_key(self._curve)
-        point = private.public_key().public_numbers()
-        return private, self._pair(point.x, point.y)
-
-    def sign(self, key: Path, message: Message) -> bytes:
-        private = _load(key, ec.EllipticCurvePrivateKey)  # type: ignore[type-abstract]
-        return self._pair(*utils.decode_dss_signature(private.sign(message.head, self._form)))
-
-    def verify(self, public_key: bytes, signature: bytes, message: Message) -> None:
-        point = ec.EllipticCurvePublicNumbers(*self._halves(public_key), self._curve)
-        encoded = utils.encode_dss_signature(*self._halves(signature))
-        point.public_key().verify(encoded, message.head, self._form)
-
-
-# By the spelled-out name of a set. The C reference verifies ML-DSA, and counts its work.
-VERIFIED: dict[str, _Rsa | _Ecdsa | _Ed25519] = {
-    **{f"rsa:bits={bits}": _Rsa(bits) for bits in (2048, 3072, 4096)},
-    "ecdsa:bits=256": _Ecdsa(ec.SECP256R1(), hashes.SHA256()),
-    "ecdsa:bits=384": _Ecdsa(ec.SECP384R1(), hashes.SHA384()),
-    "ed25519:bits=256": _Ed25519(),
-}
-ML_DSA_KEYS: dict[str, type[MlDsaKey]] = {
-    "ml-dsa:k=4": mldsa.MLDSA44PrivateKey,
-    "ml-dsa:k=6": mldsa.MLDSA65PrivateKey,
-    "ml-dsa:k=8": mldsa.MLDSA87PrivateKey,
-}
-_SIGNED = VERIFIED | {spec: _MlDsa(kind) for spec, kind in ML_DSA_KEYS.items()}
-
-
-@dataclass(frozen=True)
 class LibrarySigner:
-    """A PKCS #8 file, which keeps no count and so has no budget."""
+    """A PKCS #8 file of ML-DSA or a classical set, which keeps no count and so has no budget."""
 
     chosen: ParameterSet
     path: Path
 
     def generate(self, signatures: int | None, test: bool) -> bytes:
-        private, public_key = _SIGNED[self.chosen.spec].generate()
+        private: MlDsaKey | classical.PrivateKey
+        if self.chosen.post_quantum:
+            private = ML_DSA_KEYS[self.chosen.spec].generate()
+            public_key = private.public_key().public_bytes_raw()
+        else:
+            private = classical.generate(self.chosen.scheme, self.chosen.public_key_bytes)
+            public_key = classical.raw_of(private.public_key())
         form = serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8
         durable.create_secret(self.path, private.private_bytes(*form, serialization.NoEncryption()))
         return public_key
 
+    def _load(self) -> MlDsaKey | classical.PrivateKey:
+        """Read the key, which must be of the signer's set."""
+        try:
+            private = serialization.load_pem_private_key(read_bytes(self.path), password=None)
+        except ValueError:
+            private = None
+        if isinstance(private, classical.PrivateKey):
+            if classical.name_of(private.public_key()) == name_of(self.chosen):
+                return private
+        elif self.chosen.post_quantum and isinstance(private, ML_DSA_KEYS[self.chosen.spec]):
+            return private
+        raise InputError(f"{self.path}: the private key is damaged")
+
     def sign(self, image: Data, framing: Framing, trials: int = 1, rapid: str = "") -> Signed:
-        algorithm = _SIGNED[self.chosen.spec]
-        prehash = algorithm.digest or framing.prehash
+        private, (context, prehash, internal) = self._load(), framing
         with opened(image) as source:
-            message = frame(
-                self.chosen, source, framing.context, prehash, internal=framing.internal
-            )
-            return Signed(algorithm.sign(self.path, message))
+            if not isinstance(private, classical.PrivateKey):
+                message = frame(self.chosen, source, context, prehash, internal=internal)
+                return Signed(sign_ml_dsa(private, message))
+            algorithm = classical.usual_algorithm(private.public_key())
+            prehash = algorithm.prehash or prehash
+            message = frame(self.chosen, source, context, prehash, internal=internal)
+            signature = classical.sign(private, algorithm, b"".join(_pieces(message)))
+        return Signed(classical.as_pair(private.public_key(), signature))
 
 
 @dataclass(frozen=True)
 class LibraryVerifier:
+    """It verifies the classical sets. The C reference verifies ML-DSA, and counts its work."""
+
     chosen: ParameterSet
 
     def verify(self, public_key: bytes, signed: Signed, image: Data, framing: Framing) -> Verdict:
-        algorithm = VERIFIED[self.chosen.spec]
+        key = classical.from_raw(public_key, self.chosen.scheme)
+        # The driver would also take a key of another size, and an ECDSA signature as DER.
+        sizes = self.chosen.public_key_bytes, self.chosen.signature_bytes
+        if key is None or (len(public_key), len(signed.signature)) != sizes:
+            return Verdict(False, Counters())
+        algorithm = classical.usual_algorithm(key)
         with opened(image) as source:
-            prehash = algorithm.digest or framing.prehash
+            prehash = algorithm.prehash or framing.prehash
             message = frame(self.chosen, source, framing.context, prehash, signed.counter)
-            try:
-                algorithm.verify(public_key, signed.signature, message)
-            except InvalidSignature:
-                return Verdict(False, Counters())
-        # Zeros before its second half would leave an ECDSA signature valid.
-        return Verdict(len(signed.signature) == self.chosen.signature_bytes, Counters())
+            valid = classical.verify(key, algorithm, signed.signature, b"".join(_pieces(message)))
+        return Verdict(valid, Counters())

@@ -11,11 +11,11 @@ import pefile
 from pqboot.base.errors import InputError
 from pqboot.base.text import read_bytes
 from pqboot.containers import pe
-from pqboot.containers.algorithms import SHA256
 from pqboot.containers.cautions import SigningWarning
 from pqboot.containers.exporting import export_key
 from pqboot.containers.signature_lists import siglist
 from pqboot.containers.signing import sign
+from pqboot.keys.algorithm import SHA256
 from pqboot.keys.backends import signer_for
 from pqboot.keys.cache import Effort
 from pqboot.model.parameter_set import ParameterSet

@@ -1,4 +1,4 @@
-"""RSA, ECDSA and EdDSA, as containers use them. `cryptography` does the arithmetic."""
+"""Keys and signatures of RSA, ECDSA and EdDSA. `cryptography` does the arithmetic."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -10,7 +10,7 @@ from cryptography.hazmat.primitives.asymmetric import ec, ed448, ed25519, paddin
 from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat, load_der_public_key
 
 from pqboot.base.errors import InputError
-from pqboot.containers.algorithms import SHA256, SHA384, SHA512, Algorithm
+from pqboot.keys.algorithm import SHA256, SHA384, SHA512, Algorithm
 from pqboot.keys.protocols import Framing
 from pqboot.model.primitives import Prehash
 
@@ -24,10 +24,20 @@ PrivateKey: TypeAlias = (
 )
 
 _CURVES = {64: ec.SECP256R1(), 96: ec.SECP384R1(), 132: ec.SECP521R1()}  # by the bytes of a point
+_RSA_EXPONENT = 65537
 _MOST_RSA_BITS = 16384
 _LEAST_RSA_BITS, _LEAST_CURVE_BITS = 2048, 224  # for 112 bits of security: NIST SP 800-131A
 _ED25519_PRIME, _ED448_PRIME = 2**255 - 19, 2**448 - 2**224 - 1
 RAW_LENGTHS = frozenset((32, 57, 256, 384, 512, *_CURVES, *(size + 1 for size in _CURVES)))
+
+
+def generate(family: str, raw_bytes: int) -> PrivateKey:
+    """Make an RSA, ECDSA or Ed25519 key whose raw public key has this length."""
+    if family == "rsa":
+        return rsa.generate_private_key(_RSA_EXPONENT, 8 * raw_bytes)
+    if family == "ecdsa":
+        return ec.generate_private_key(_CURVES[raw_bytes])
+    return ed25519.Ed25519PrivateKey.generate()
 
 
 def from_der(der: bytes) -> Key | None:
@@ -50,7 +60,7 @@ def from_raw(raw: bytes, family: str) -> Key | None:
             point = raw if len(raw) % 2 else b"\x04" + raw
             return ec.EllipticCurvePublicKey.from_encoded_point(_CURVES[len(point) - 1], point)
         if family.startswith("rsa") and len(raw) in (256, 384, 512):
-            return rsa.RSAPublicNumbers(65537, int.from_bytes(raw)).public_key()
+            return rsa.RSAPublicNumbers(_RSA_EXPONENT, int.from_bytes(raw)).public_key()
     return None
 
 
@@ -133,6 +143,12 @@ def _hash(digest: Prehash) -> hashes.HashAlgorithm:
     raise UnsupportedAlgorithm(digest.name)
 
 
+def _padding(algorithm: Algorithm, digest: hashes.HashAlgorithm) -> padding.AsymmetricPadding:
+    if algorithm.family == "rsa-pss":
+        return padding.PSS(padding.MGF1(digest), padding.PSS.DIGEST_LENGTH)
+    return padding.PKCS1v15()
+
+
 def as_pair(key: Key, signature: bytes) -> bytes:
     """An ECDSA signature as r and s side by side, from DER. Any other stays as it is."""
     if not isinstance(key, ec.EllipticCurvePublicKey):
@@ -166,19 +182,18 @@ def verify(key: Key, algorithm: Algorithm, signature: bytes, signed: bytes) -> b
                 key, Algorithm("rsa", None, algorithm.prehash), signature, signed
             )
         else:
-            pss = padding.PSS(padding.MGF1(digest), padding.PSS.DIGEST_LENGTH)
-            form = pss if algorithm.family == "rsa-pss" else padding.PKCS1v15()
-            key.verify(signature, signed, form, utils.Prehashed(digest))
+            key.verify(signature, signed, _padding(algorithm, digest), utils.Prehashed(digest))
     except (InvalidSignature, UnsupportedAlgorithm, ValueError):
         return False
     return True
 
 
-def sign(key: PrivateKey, digest: Prehash | None, signed: bytes) -> bytes:
-    """`signed` is as for `verify`."""
+def sign(key: PrivateKey, algorithm: Algorithm, signed: bytes) -> bytes:
+    """`signed` is as for `verify`. An ECDSA signature comes as DER."""
     if isinstance(key, ed25519.Ed25519PrivateKey | ed448.Ed448PrivateKey):
         return key.sign(signed)
-    assert digest
+    assert algorithm.prehash
+    digest = _hash(algorithm.prehash)
     if isinstance(key, rsa.RSAPrivateKey):
-        return key.sign(signed, padding.PKCS1v15(), utils.Prehashed(_hash(digest)))
-    return key.sign(signed, ec.ECDSA(utils.Prehashed(_hash(digest))))
+        return key.sign(signed, _padding(algorithm, digest), utils.Prehashed(digest))
+    return key.sign(signed, ec.ECDSA(utils.Prehashed(digest)))
