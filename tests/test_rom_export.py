@@ -12,7 +12,7 @@ from elftools.elf.elffile import ELFFile
 from pqboot import InputError, rom
 from pqboot.base.cache import cache_folder
 from pqboot.cli import main
-from pqboot.keys.verifying import verify
+from pqboot.containers.verifying import verify
 
 LMS = "lms:hash=sha256,n=16,h=2,lg_w=2"
 CLANG = shlex.join([sys.executable, "-m", "ziglang", "cc"])

@@ -7,7 +7,6 @@ from pqboot import reference
 from pqboot.base.errors import InputError
 from pqboot.base.text import read_bytes
 from pqboot.keys.protocols import Data, Framing, Signed, opened
-from pqboot.model.catalog import SetLike, parameter_set
 from pqboot.model.lms import Lms
 from pqboot.model.parameter_set import ParameterSet
 from pqboot.model.primitives import find_prehash
@@ -39,6 +38,7 @@ def signature_index(chosen: ParameterSet, signature: bytes) -> int | None:
 
     It is None for a stateless set, and for a signature that does not have the set's length.
 
+    >>> from pqboot.model.catalog import parameter_set
     >>> signature_index(parameter_set("XMSS-SHA2_10_256"), (7).to_bytes(4) + bytes(2496))
     7
     """
@@ -63,7 +63,7 @@ def _loaded(data: Data) -> bytes:
 def inputs(
     public_key: Data, signature: Data, context: bytes, prehash: str | None, counter: Data | None
 ) -> tuple[bytes, Signed, Framing]:
-    """The arguments of `verify`, in the form that a verifier takes."""
+    """Read the arguments of `pqboot.verify` into the form that a verifier takes."""
     key_bytes, signature_bytes = _loaded(public_key), _loaded(signature)
     ending = b"" if counter is None else _loaded(counter)
     if counter is not None and len(ending) != COUNTER_BYTES:
@@ -73,25 +73,3 @@ def inputs(
         )
     framing = Framing(context, find_prehash(prehash) if prehash else None)
     return key_bytes, Signed(signature_bytes, ending), framing
-
-
-def verify(
-    set: SetLike,
-    public_key: Data,
-    signature: Data,
-    image: Data,
-    *,
-    context: bytes = b"",
-    prehash: str | None = None,
-    counter: Data | None = None,
-) -> Verdict:
-    """Whether `signature` is valid under this very set. The result is true or false in an `if`.
-
-    `counter` is that of a rapid signature, where it has not been appended to the image.
-
-    >>> bool(verify("LMS256H5W4", bytes(60), bytes(2352), b"image"))
-    False
-    """
-    verifier = ReferenceVerifier(parameter_set(set), reference.Options())
-    key, signed, framing = inputs(public_key, signature, context, prehash, counter)
-    return verifier.verify(key, signed, image, framing)

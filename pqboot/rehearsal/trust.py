@@ -12,7 +12,10 @@ from typing import Annotated, Literal, Self, TypeAlias
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from pqboot.base.errors import InputError
-from pqboot.keys.verifying import verify
+from pqboot.keys.protocols import Framing, Signed
+from pqboot.keys.verifying import ReferenceVerifier
+from pqboot.model.catalog import parameter_set
+from pqboot.reference import Options
 
 Variable: TypeAlias = Literal["PK", "KEK", "db", "dbx"]
 Rule: TypeAlias = Literal["both", "either"]
@@ -178,7 +181,8 @@ class Platform(Stored):
         # A KEK must not be able to lock the owner out, so dbx does not bind the PK.
         if key not in [pk.key for pk in self.grants("PK")] and (reason := self.revocation(key)):
             return reason
-        if not verify(key.set, key.value, signed.signature, update.message()):
+        verifier = ReferenceVerifier(parameter_set(key.set), Options())
+        if not verifier.verify(key.value, Signed(signed.signature), update.message(), Framing()):
             return "its signature does not verify"
         earlier = [each.sequence for each in self.accepted if each.variable == update.variable]
         if update.sequence <= max(earlier, default=0):
