@@ -1,9 +1,7 @@
 """`search` and `sweep`."""
 
-from collections.abc import Mapping
-from dataclasses import fields
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, TypedDict, Unpack
 
 from pqboot.base.records import frame_of, tabulate
 from pqboot.costs.costing import Quantity
@@ -17,39 +15,43 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-def _search(arguments: Mapping[str, Any]) -> Search:
-    return Search(**{each.name: arguments[each.name] for each in fields(Search)})
+class SearchOptions(TypedDict, total=False):
+    """The options that `search` and `sweep` pass on to `Search`, which has their defaults."""
+
+    hash: Words
+    security_bits: Quantity
+    signatures: Quantity
+    device: DeviceLike | None
+    max_signature_bytes: Quantity | None
+    max_verify_ms: Quantity | None
+    max_sign_calls: Quantity | None
+    overuse_bits: Quantity | None
+    overuse_signatures: Quantity | None
+    message_bytes: Quantity
+    prehash: str | None
+    variants: bool
+    max_d: Quantity | None
+    max_k: Quantity | None
+    optimize: str | None
+    cache_bytes: Quantity
+    signer: DeviceLike | None
+    passes: Quantity | None
+    minimize: Words
+    maximize: Words
+    score: Weights
+    where: Words
 
 
 def search(
     scheme: Words = (),
-    hash: Words = (),
-    security_bits: Quantity = 128,
-    signatures: Quantity = 2**20,
-    device: DeviceLike | None = None,
-    max_signature_bytes: Quantity | None = None,
-    max_verify_ms: Quantity | None = None,
-    max_sign_calls: Quantity | None = None,
-    overuse_bits: Quantity | None = None,
-    overuse_signatures: Quantity | None = None,
-    message_bytes: Quantity = 32,
-    prehash: str | None = None,
-    variants: bool = False,
-    max_d: Quantity | None = None,
-    max_k: Quantity | None = None,
-    optimize: str | None = None,
     *,
-    cache_bytes: Quantity = 0,
-    signer: DeviceLike | None = None,
-    passes: Quantity | None = None,
-    minimize: Words = (),
-    maximize: Words = (),
-    score: Weights = (),
-    where: Words = (),
     columns: Words = (),
     output: str | Path | None = None,
+    **options: Unpack[SearchOptions],
 ) -> "pd.DataFrame":
     """The Pareto front: by default, that of signature size, verification bound and signing calls.
+
+    `SearchOptions` lists the options, which are those of the command.
 
     `minimize` and `maximize` choose other axes among the numeric fields of `cost`. `score`, such
     as {"signature_bytes": 2, "sign_calls": 1}, ranks the front by a weighted geometric mean.
@@ -59,7 +61,7 @@ def search(
     >>> search(scheme="slh-dsa", signatures="2^24", max_sign_calls=2e9).name[0]
     'slh-dsa:hash=sha2,n=16,h=34,d=2,a=24,k=5,lg_w=8'
     """
-    asked = _search(locals())
+    asked = Search(scheme, **options)
     names = chosen_columns(columns, asked.workload, ["score"] * bool(asked.goal.weights))
     if output is not None:
         from pqboot.render import explorer
@@ -77,31 +79,10 @@ def sweep(
     vary: Vary,
     *,
     scheme: Words = (),
-    hash: Words = (),
-    security_bits: Quantity = 128,
-    signatures: Quantity = 2**20,
-    device: DeviceLike | None = None,
-    max_signature_bytes: Quantity | None = None,
-    max_verify_ms: Quantity | None = None,
-    max_sign_calls: Quantity | None = None,
-    overuse_bits: Quantity | None = None,
-    overuse_signatures: Quantity | None = None,
-    message_bytes: Quantity = 32,
-    prehash: str | None = None,
-    variants: bool = False,
-    max_d: Quantity | None = None,
-    max_k: Quantity | None = None,
-    optimize: str | None = None,
-    cache_bytes: Quantity = 0,
-    signer: DeviceLike | None = None,
-    passes: Quantity | None = None,
-    minimize: Words = (),
-    maximize: Words = (),
-    score: Weights = (),
-    where: Words = (),
     columns: Words = (),
     output: str | Path | None = None,
     max_changes: Quantity | None = None,
+    **options: Unpack[SearchOptions],
 ) -> "pd.DataFrame":
     """The best set for each value, from the lowest up, and the values at which it changes.
 
@@ -116,7 +97,7 @@ def sweep(
     >>> sweep("security_bits=128,192", scheme="lms", minimize="signature_bytes").name.tolist()
     ['lms:hash=sha256,n=16,h=20,lg_w=8', 'LMS_SHA256_M24_H20/LMOTS_SHA256_N24_W8']
     """
-    asked, names = _search(locals()), chosen_columns(columns, None, sweeping.OWN_COLUMNS)
+    asked, names = Search(scheme, **options), chosen_columns(columns, None, sweeping.OWN_COLUMNS)
     if output is not None:
         from pqboot.render.folder import Kind, check_output, publish
         from pqboot.render.sweep import document

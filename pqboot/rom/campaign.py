@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Annotated, TypeAlias
+from typing import Annotated, TypeAlias, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,15 +12,12 @@ from pqboot.base.errors import InputError, one_of
 from pqboot.base.numbers import Range
 from pqboot.base.records import INLINE, Cell, Field, counted, flat
 from pqboot.devices.engines import Kind
-from pqboot.devices.profile import DeviceLike
 from pqboot.model.catalog import SetLike
 from pqboot.rom.bench import Outside
 from pqboot.rom.binary import build
-from pqboot.rom.builds import DEFAULT_COMPILER, DEFAULT_OPTIMIZE
-from pqboot.rom.design import Design, Engine, Label
+from pqboot.rom.design import Design, DesignOptions, Label
 from pqboot.rom.fitted import fitted_inputs
 from pqboot.rom.fitted.inputs import ALL, Fitted, InputKind, LeftOut, Made
-from pqboot.rom.hardening import DEFAULT
 from pqboot.rom.simulator import Outcome, Vector
 from pqboot.rom.trials import Rig, Trial
 
@@ -204,20 +201,13 @@ def faults_of(
 def faults(
     chosen: SetLike,
     cpu: str | None = None,
-    engine: Engine | None = None,
-    hardening: str = DEFAULT,
     *,
-    cold: Collection[str] = frozenset(),
-    device: DeviceLike | None = None,
-    prehash: str | None = None,
-    optimize: str = DEFAULT_OPTIMIZE,
-    compiler: str = DEFAULT_COMPILER,
-    opt_level: str | None = None,
     coverage: str = "auto",
     emulate_hash: bool = False,
     samples: int | str | None = None,
     inputs: Collection[str] = (),
     progress: Progress | None = None,
+    **options: Unpack[DesignOptions],
 ) -> Faults:
     """Whether skipping one instruction of the verifier, or of its caller, boots an invalid image.
 
@@ -230,18 +220,7 @@ def faults(
     >>> "pqb_boot" in {row["function"] for row in found.accepting}
     True
     """
-    design = Design.parse(
-        chosen,
-        cpu,
-        engine,
-        hardening,
-        cold,
-        device,
-        optimize=optimize,
-        prehash=prehash,
-        compiler=compiler,
-        opt_level=opt_level,
-    )
+    design = Design.parse(chosen, cpu, **options)
     coverage = one_of("coverage", coverage, COVERAGES)
     at_random = _DEFAULT_SAMPLES if samples is None else _SAMPLES.integer("samples", samples)
     if samples is not None:

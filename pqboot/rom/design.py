@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import Annotated, Any, Self, TypeAlias
+from typing import Annotated, Any, Self, TypeAlias, TypedDict
 
 import jinja2
 
@@ -99,6 +99,25 @@ class Label:
     compiler: Annotated[Compiler, Field("Compiler")]
     opt_level: Annotated[OptLevel, Field("Optimization level")]
     prehash: Annotated[str | None, Field("Pre-hash")] = None
+
+
+class DesignOptions(TypedDict, total=False):
+    """The options that every function of `pqboot.rom` passes on to `Design.parse`.
+
+    `engine` is one kind for all of the set's hashes, or a mapping such as {"sha256": "chain"},
+    which leaves the others in software. `cold` names those that cannot restore a state. A
+    `device` gives both, and the processor unless `cpu` names one. With a `prehash`, such as
+    "SHA2-384", the verifier hashes the image itself and verifies a signature on the digest.
+    """
+
+    engine: Engine | None
+    hardening: str
+    cold: Collection[str]
+    device: DeviceLike | None
+    prehash: str | None
+    optimize: str
+    compiler: str  # "clang" or "gcc"
+    opt_level: str | None  # "s" or "2", for -Os or -O2
 
 
 @dataclass(frozen=True)

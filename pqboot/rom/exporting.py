@@ -1,21 +1,19 @@
 """A folder that a firmware team can drop in."""
 
 import json
-from collections.abc import Collection
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Unpack
 
 from pqboot.base.bundled import native_text
 from pqboot.base.outputs import check_new_or_empty, write_files
 from pqboot.base.records import INLINE, Field
 from pqboot.devices.engines import HARDWARE_KINDS
-from pqboot.devices.profile import DeviceLike
 from pqboot.model.catalog import SetLike, describe
 from pqboot.rom.bench import Board, Outside
 from pqboot.rom.binary import build
-from pqboot.rom.builds import DEFAULT_COMPILER, DEFAULT_OPTIMIZE, FREESTANDING
-from pqboot.rom.design import Design, Engine, Label, render
+from pqboot.rom.builds import FREESTANDING
+from pqboot.rom.design import Design, DesignOptions, Label, render
 from pqboot.rom.hardening import DEFAULT
 from pqboot.rom.measuring import Footprint, footprint_of
 from pqboot.rom.simulator import Vector
@@ -87,15 +85,7 @@ def export(
     chosen: SetLike,
     folder: str | Path,
     cpu: str | None = None,
-    engine: Engine | None = None,
-    hardening: str = DEFAULT,
-    *,
-    cold: Collection[str] = frozenset(),
-    device: DeviceLike | None = None,
-    prehash: str | None = None,
-    optimize: str = DEFAULT_OPTIMIZE,
-    compiler: str = DEFAULT_COMPILER,
-    opt_level: str | None = None,
+    **options: Unpack[DesignOptions],
 ) -> Exported:
     """Writes the verifier, once it has given the right answer to every vector in the emulator.
 
@@ -104,18 +94,7 @@ def export(
     ...     (export("lms:hash=sha256,n=16,h=2,lg_w=2", folder).folder / "src/lms.c").exists()
     True
     """
-    design = Design.parse(
-        chosen,
-        cpu,
-        engine,
-        hardening,
-        cold,
-        device,
-        optimize=optimize,
-        prehash=prehash,
-        compiler=compiler,
-        opt_level=opt_level,
-    )
+    design = Design.parse(chosen, cpu, **options)
     folder = Path(folder)
     check_new_or_empty(folder)
     binary, vectors = build(design), all_vectors(design.chosen, design.prehash)

@@ -1,25 +1,22 @@
 """Code, stack, instructions and bus words of a cross-compiled verifier."""
 
 import random
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from typing import TYPE_CHECKING, Annotated, TypeAlias
+from typing import TYPE_CHECKING, Annotated, TypeAlias, Unpack
 
 from pqboot.base.errors import one_of
 from pqboot.base.numbers import Range
 from pqboot.base.records import INLINE, Field, counted, estimated, measured, to_frame
 from pqboot.devices.processors import Processor
-from pqboot.devices.profile import DeviceLike
 from pqboot.devices.traffic import Traffic
 from pqboot.model.catalog import SetLike
 from pqboot.model.parameter_set import ParameterSet
 from pqboot.rom import vectors
 from pqboot.rom.bench import Board, Outside
 from pqboot.rom.binary import Binary, build
-from pqboot.rom.builds import DEFAULT_COMPILER, DEFAULT_OPTIMIZE
-from pqboot.rom.design import Design, Engine, Label
-from pqboot.rom.hardening import DEFAULT
+from pqboot.rom.design import Design, DesignOptions, Label
 from pqboot.rom.ibex import IbexBoard
 from pqboot.rom.simulator import Simulator, Vector
 from pqboot.rom.steering import SteeredBoard
@@ -93,43 +90,16 @@ def footprint_of(design: Design) -> Footprint:
 
 
 def footprint(
-    chosen: SetLike,
-    cpu: str | None = None,
-    engine: Engine | None = None,
-    hardening: str = DEFAULT,
-    cold: Collection[str] = frozenset(),
-    *,
-    device: DeviceLike | None = None,
-    prehash: str | None = None,
-    optimize: str = DEFAULT_OPTIMIZE,
-    compiler: str = DEFAULT_COMPILER,
-    opt_level: str | None = None,
+    chosen: SetLike, cpu: str | None = None, **options: Unpack[DesignOptions]
 ) -> Footprint:
     """The ROM and RAM that a verifier of this set takes.
 
-    `engine` is one kind for all of the set's hashes, or a mapping such as {"sha256": "chain"},
-    which leaves the others in software. `cold` names those that cannot restore a state. A
-    `device` gives both, and the processor unless `cpu` names one. With a `prehash`, such as
-    "SHA2-384", the verifier hashes the image itself and verifies a signature on the digest.
-    `compiler` is "clang" or "gcc", and `opt_level` is "s" or "2", for -Os or -O2.
+    `design.DesignOptions` describes the options.
 
     >>> footprint("LMS256H15W4").code_bytes < footprint("SLH-DSA-SHA2-128s").code_bytes
     True
     """
-    return footprint_of(
-        Design.parse(
-            chosen,
-            cpu,
-            engine,
-            hardening,
-            cold,
-            device,
-            optimize=optimize,
-            prehash=prehash,
-            compiler=compiler,
-            opt_level=opt_level,
-        )
-    )
+    return footprint_of(Design.parse(chosen, cpu, **options))
 
 
 def image_of(message_bytes: int | str) -> bytes:
@@ -164,17 +134,10 @@ def measurement(
 def measure(
     sets: SetLike | Iterable[SetLike],
     cpu: str | None = None,
-    engine: Engine | None = None,
-    hardening: str = DEFAULT,
     *,
-    cold: Collection[str] = frozenset(),
-    device: DeviceLike | None = None,
-    prehash: str | None = None,
-    optimize: str = DEFAULT_OPTIMIZE,
-    compiler: str = DEFAULT_COMPILER,
-    opt_level: str | None = None,
     message_bytes: int | str = 32,
     simulator: str = DEFAULT_SIMULATOR,
+    **options: Unpack[DesignOptions],
 ) -> "pd.DataFrame":
     """One row for each set. Counts are for one valid signature, over all of its passes.
 
@@ -185,21 +148,7 @@ def measure(
     2.0
     """
     names = [sets] if isinstance(sets, str | ParameterSet) else sets
-    designs = [
-        Design.parse(
-            name,
-            cpu,
-            engine,
-            hardening,
-            cold,
-            device,
-            optimize=optimize,
-            prehash=prehash,
-            compiler=compiler,
-            opt_level=opt_level,
-        )
-        for name in names
-    ]
+    designs = [Design.parse(name, cpu, **options) for name in names]
     return to_frame([measurement(design, message_bytes, simulator) for design in designs])
 
 

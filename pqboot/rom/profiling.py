@@ -1,19 +1,15 @@
 """Where the cycles of a boot go."""
 
 from collections import defaultdict
-from collections.abc import Collection
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Unpack
 
 from pqboot.base.records import Field, Name, counted, estimated, measured, to_frame
-from pqboot.devices.profile import DeviceLike
 from pqboot.model.catalog import SetLike
 from pqboot.rom import vectors
 from pqboot.rom.bench import Block, Board
 from pqboot.rom.binary import build
-from pqboot.rom.builds import DEFAULT_COMPILER, DEFAULT_OPTIMIZE
-from pqboot.rom.design import Design, Engine
-from pqboot.rom.hardening import DEFAULT
+from pqboot.rom.design import Design, DesignOptions
 from pqboot.rom.measuring import Cycles, Instructions, WaitCycles, image_of
 
 if TYPE_CHECKING:
@@ -66,32 +62,14 @@ def function_times(design: Design, message_bytes: int | str = 32) -> list[Functi
 def profile(
     chosen: SetLike,
     cpu: str | None = None,
-    engine: Engine | None = None,
-    hardening: str = DEFAULT,
     *,
-    cold: Collection[str] = frozenset(),
-    device: DeviceLike | None = None,
-    prehash: str | None = None,
-    optimize: str = DEFAULT_OPTIMIZE,
-    compiler: str = DEFAULT_COMPILER,
-    opt_level: str | None = None,
     message_bytes: int | str = 32,
+    **options: Unpack[DesignOptions],
 ) -> "pd.DataFrame":
     """One row for each function that a valid boot runs. The cycles add up to those of `measure`.
 
     >>> "sha256" in profile("LMS256H5W4").function[0]
     True
     """
-    design = Design.parse(
-        chosen,
-        cpu,
-        engine,
-        hardening,
-        cold,
-        device,
-        optimize=optimize,
-        prehash=prehash,
-        compiler=compiler,
-        opt_level=opt_level,
-    )
+    design = Design.parse(chosen, cpu, **options)
     return to_frame(function_times(design, message_bytes))

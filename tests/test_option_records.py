@@ -1,0 +1,36 @@
+"""The Python functions offer every option of the code that they call, and no other."""
+
+import inspect
+
+import pytest
+
+import pqboot
+from pqboot import rom
+from pqboot.api.exploring import SearchOptions
+from pqboot.explore import Search
+from pqboot.rom.design import Design, DesignOptions
+
+
+@pytest.mark.parametrize(
+    ("taker", "positional", "record"),
+    [(Search, {"scheme"}, SearchOptions), (Design.parse, {"chosen", "cpu"}, DesignOptions)],
+)
+def test_a_record_lists_every_option(taker, positional, record):
+    assert set(inspect.signature(taker).parameters) == positional | set(record.__annotations__)
+
+
+@pytest.mark.parametrize(
+    ("function", "arguments"),
+    [
+        (pqboot.search, ["lms"]),
+        (pqboot.sweep, ["security_bits=128,192"]),
+        (rom.footprint, ["LMS256H5W4"]),
+        (rom.measure, ["LMS256H5W4"]),
+        (rom.profile, ["LMS256H5W4"]),
+        (rom.faults, ["LMS256H5W4"]),
+        (rom.export, ["LMS256H5W4", "verifier"]),
+    ],
+)
+def test_a_misspelt_option_is_named(function, arguments):
+    with pytest.raises(TypeError, match="unexpected keyword argument 'devise'"):
+        function(*arguments, devise="opentitan")
