@@ -17,7 +17,7 @@ from pqboot.rom.builds import Build
 from pqboot.rom.design import Design
 from pqboot.rom.measuring import footprint_of
 from pqboot.rom.memory import ram_for
-from pqboot.rom.simulator import Outcome
+from pqboot.rom.simulator import RunOutcome
 
 EARLY_LEAVER = Path(__file__).with_name("early_leaver.c").read_text()
 _YES = int(re.search(r"FIRST_YES UINT32_C\((\w+)", native_text("rom/verifier/pqboot_rom.h"))[1], 16)
@@ -108,6 +108,6 @@ def accepting_skips(design, planted_verdicts=False):
         trace = board.trace()
         when = _deciding_positions(binary, trace)
         tried += len(when)
-        for at in trace[when[board.glitch(when) == Outcome.ACCEPTED]].tolist():
+        for at in trace[when[board.glitch(when) == RunOutcome.ACCEPTED]].tolist():
             found.add(Place(vector.name, binary.function_at(at), binary.line_at(at)))
     return Found(found, tried)

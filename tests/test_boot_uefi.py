@@ -8,7 +8,7 @@ from boot_bench import TOY, run, scenario
 
 from pqboot import InputError
 from pqboot.rehearsal.uefi import Trial, UefiBoot, programs, variables
-from pqboot.rehearsal.uefi.machine import Firmware, Machine, Outcome
+from pqboot.rehearsal.uefi.machine import Firmware, FirmwareOutcome, Machine
 
 
 @pytest.fixture(autouse=True)
@@ -57,7 +57,10 @@ def test_silence_is_no_refusal_and_an_image_cannot_speak_for_another(monkeypatch
     log = "pqboot: Secure Boot: on\npqboot: a.efi: started\npqboot: a.efi: firmware: denied\n"
     monkeypatch.setattr(Machine, "_serial_output", lambda *_: log)
     outcomes = Machine(Path(), Firmware(Path(), b"")).boot(["a.efi", "b.efi"])
-    assert outcomes == {"a.efi": Outcome(True), "b.efi": Outcome(None, reason="not reached")}
+    assert outcomes == {
+        "a.efi": FirmwareOutcome(True),
+        "b.efi": FirmwareOutcome(None, reason="not reached"),
+    }
 
 
 def test_an_image_that_should_not_have_started_is_named():

@@ -58,5 +58,5 @@ def test_a_command_says_how_to_get_the_tool_that_it_lacks(monkeypatch):
 
 @pytest.mark.parametrize("optimize", ["size", "speed"])
 def test_the_stored_runs_are_those_of_todays_verifier(optimize):
-    job = wagner_runs.Job(optimize, "wagner-sha2-chain", "LMS w=256")
+    job = wagner_runs.SimulationJob(optimize, "wagner-sha2-chain", "LMS w=256")
     assert wagner_runs.simulated(job) == wagner_runs.stored()[job], "run make devices"

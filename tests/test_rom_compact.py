@@ -13,7 +13,7 @@ from pqboot.rom.bench import Board
 from pqboot.rom.binary import build
 from pqboot.rom.design import Design
 from pqboot.rom.measuring import footprint_of
-from pqboot.rom.simulator import Outcome, Vector
+from pqboot.rom.simulator import RunOutcome, Vector
 from pqboot.rom.steering import run_at
 
 FORS = "sphincs+c:hash=sha2,n=16,h=4,d=2,a=3,k=4,lg_w=3,zero_bits=9,steps=120"
@@ -32,7 +32,7 @@ def outcome(design, vector):
 def test_its_answers_its_reads_of_flash_and_its_bus_words(name, engine, optimize):
     design = Design.parse(name, "ibex-maxperf", engine, "none", optimize=optimize)
     for vector in vectors.all_vectors(design.chosen):
-        assert (outcome(design, vector) == Outcome.ACCEPTED) == vector.valid, vector.name
+        assert (outcome(design, vector) == RunOutcome.ACCEPTED) == vector.valid, vector.name
     check_reads_once(design)
     chosen, valid = design.chosen, vectors.specimen(design.chosen)
     seen = reference.verify(chosen, valid.public_key, valid.signature, valid.image).counters
@@ -48,9 +48,9 @@ def test_pors_on_many_choices_of_leaves(optimize):
     for image in map(bytes, range(30)):
         signed = reference.sign(key, image)
         valid = Vector("valid", True, key.public_key, signed.signature, image)
-        assert outcome(design, valid) == Outcome.ACCEPTED
+        assert outcome(design, valid) == RunOutcome.ACCEPTED
         last_node = vectors.flipped(valid.signature, 16 + 4 + 16 * (11 + 22) - 1)  # or padding
-        assert outcome(design, replace(valid, signature=last_node)) == Outcome.REJECTED
+        assert outcome(design, replace(valid, signature=last_node)) == RunOutcome.REJECTED
 
 
 @builds

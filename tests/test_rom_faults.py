@@ -16,7 +16,7 @@ from pqboot.rom.binary import build
 from pqboot.rom.design import Design
 from pqboot.rom.hardening import DEFAULT, LEVELS
 from pqboot.rom.memory import ram_for
-from pqboot.rom.simulator import EmulationError, Outcome
+from pqboot.rom.simulator import EmulationError, RunOutcome
 
 LMS = "lms:hash=sha256,n=16,h=2,lg_w=2"
 FAR_MISS = "image with a bit flipped"
@@ -35,7 +35,7 @@ def test_no_single_skip_boots_an_invalid_image_by_default(cpu):
     assert found.claim.endswith("these inputs, each fitted one within its window")
     assert len(found.by_input) == found.inputs > found.by_kind[0].inputs == 7
     for row in found.by_input:
-        ended = sum(row.skips[outcome.name.lower()] for outcome in Outcome)
+        ended = sum(row.skips[outcome.name.lower()] for outcome in RunOutcome)
         assert row.skips["possible"] == row.skips["tried"] == ended
     assert all(found.skips[end] for end in ("rejected", "crashed", "strayed", "hung", "stopped"))
 
@@ -71,7 +71,7 @@ def test_one_lost_store_to_an_engine_hides_four_inserted_bytes_from_one_pass(har
     when = np.flatnonzero(
         [board.binary.function_at(at) == "pqb_engine_update" for at in hashing_the_image]
     )
-    assert (Outcome.ACCEPTED in board.glitch(when)) == fooled
+    assert (RunOutcome.ACCEPTED in board.glitch(when)) == fooled
 
 
 @pytest.mark.parametrize(
@@ -97,12 +97,12 @@ def test_a_valid_boot_can_be_resumed_at_every_instruction(cpu):
         build(design), vectors.specimen(design.chosen), 64, Outside.ALL_CALLS, ram_for(1000)
     )
     everywhere = np.arange(len(board.trace()))
-    assert set(board.glitch(everywhere, skip=False)) == {Outcome.ACCEPTED}
+    assert set(board.glitch(everywhere, skip=False)) == {RunOutcome.ACCEPTED}
 
 
 def test_a_campaign_whose_control_fails_reports_nothing(monkeypatch):
     monkeypatch.setattr(
-        Board, "glitch", lambda _, when, skip=True: np.full(len(when), Outcome.REJECTED)
+        Board, "glitch", lambda _, when, skip=True: np.full(len(when), RunOutcome.REJECTED)
     )
     with pytest.raises(EmulationError, match="the control failed"):
         rom.faults(LMS)
@@ -117,7 +117,7 @@ def test_merging_runs_changes_no_outcome(cpu):
     when = stepping.index(True) + np.arange(150)
     alone = [board.glitch(when[at : at + 1])[0] for at in range(len(when))]
     assert board.glitch(when).tolist() == alone
-    assert {Outcome.ACCEPTED, Outcome.REJECTED, Outcome.CRASHED} <= set(alone)
+    assert {RunOutcome.ACCEPTED, RunOutcome.REJECTED, RunOutcome.CRASHED} <= set(alone)
 
 
 @cpus
@@ -138,10 +138,10 @@ def test_a_skip_does_what_a_nop_in_the_binary_does(cpu):
             nop = "13000000" if first & 3 == 3 else "0100"
         patched.append(Board(with_code(binary, address, nop), valid, *setting).run().outcome)
     skipped = board.glitch(np.array([position for position, _ in once]))
-    assert 20 < patched.count(Outcome.ACCEPTED) < len(patched) - 100
+    assert 20 < patched.count(RunOutcome.ACCEPTED) < len(patched) - 100
     for by_skip, by_nop in zip(skipped, patched, strict=True):
-        if by_nop != Outcome.HUNG:  # a NOP stays, and so can keep a loop from ever ending
-            assert (by_skip == Outcome.ACCEPTED) == (by_nop == Outcome.ACCEPTED)
+        if by_nop != RunOutcome.HUNG:  # a NOP stays, and so can keep a loop from ever ending
+            assert (by_skip == RunOutcome.ACCEPTED) == (by_nop == RunOutcome.ACCEPTED)
 
 
 @pytest.mark.parametrize(("hardening", "status"), [("none", 1), (DEFAULT, 0)])

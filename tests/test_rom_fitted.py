@@ -20,11 +20,11 @@ from pqboot.rom.binary import build
 from pqboot.rom.design import Design
 from pqboot.rom.fitted import fitted_inputs
 from pqboot.rom.fitted.image_hash import ImageHash
-from pqboot.rom.fitted.images import Layout
+from pqboot.rom.fitted.images import ImageLayout
 from pqboot.rom.fitted.inputs import Fitted, InputKind, LeftOut
 from pqboot.rom.fitted.keccak import Keccak
 from pqboot.rom.fitted.survey import signed_image, survey
-from pqboot.rom.simulator import EmulationError, Outcome
+from pqboot.rom.simulator import EmulationError, RunOutcome
 from pqboot.rom.trials import Rig
 
 LMS = "lms:hash=sha256,n=16,h=2,lg_w=2"
@@ -56,7 +56,7 @@ def accepting(rig, input_, exhaustive=False):
     return [
         board.binary.function_at(address)
         for board in trial.boards
-        for address in trial.addresses_at(when[board.glitch(when) == Outcome.ACCEPTED])
+        for address in trial.addresses_at(when[board.glitch(when) == RunOutcome.ACCEPTED])
     ]
 
 
@@ -142,7 +142,7 @@ def test_an_image_that_is_a_bit_off_its_fit_gets_past_nothing(name, which):
 def test_one_skip_of_the_round_loop_boots_an_image_of_the_forgers_choice(hardening, boots):
     input_ = fitted(LMS, SOLVED)
     hash_ = ImageHash.of(survey(parameter_set(LMS), input_.signed))
-    last, signed = Layout.of(hash_).last, input_.signed.image
+    last, signed = ImageLayout.of(hash_).last, input_.signed.image
     own = (b"code that nobody signed. " * 10)[: last.stop]
     state, target = hash_.state_after(own[: last.start]), hash_.state_after(signed)
     block = hash_.sha2.solved(state, target, own[last.start :], rounds=16)
@@ -223,9 +223,9 @@ def test_stopping_runs_at_a_gate_hides_no_accepting_skip(which):
     free = rig(LMS).fitted(replace(fitted(LMS, which), gates=open_gates))
     when = gated.sampled(0)
     stopped, finished = (np.array([x.glitch(when) for x in each.boards]) for each in (gated, free))
-    assert Outcome.STOPPED in stopped
-    assert Outcome.STOPPED not in finished
-    assert ((stopped == Outcome.ACCEPTED) == (finished == Outcome.ACCEPTED)).all()
+    assert RunOutcome.STOPPED in stopped
+    assert RunOutcome.STOPPED not in finished
+    assert ((stopped == RunOutcome.ACCEPTED) == (finished == RunOutcome.ACCEPTED)).all()
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from pqboot.rom import vectors
 from pqboot.rom.binary import build
 from pqboot.rom.design import Design
 from pqboot.rom.flash import FlashBoard
-from pqboot.rom.simulator import Outcome, Vector
+from pqboot.rom.simulator import RunOutcome, Vector
 
 HSS = "hss:hash=sha256,n=32,h=2+3,lg_w=2+4"
 SLH = "slh-dsa:hash=sha2,n=16,h=6,d=2,a=3,k=4,lg_w=2"
@@ -50,7 +50,7 @@ def check_reads_once(design, piece_bytes=1024):
     watched = FlashBoard(build(design), valid, piece_bytes).watch(inverted(valid))
     for part, reads in watched.reads.items():
         assert [(at, count) for at, count in enumerate(reads) if count != 1][:8] == [], part
-    assert watched.outcome == Outcome.ACCEPTED
+    assert watched.outcome == RunOutcome.ACCEPTED
 
 
 @pytest.mark.parametrize("optimize", ["size", "speed"])
@@ -64,7 +64,7 @@ def test_an_hss_key_cannot_be_swapped_between_its_use_and_its_check(hardening, o
     for signature in (signed.signature, unsigned.signature):
         assert not verify(HSS, signed.public_key, signature, unsigned.image).valid
     board, later = FlashBoard(build(design), first), replace(first, signature=signed.signature)
-    assert [board.watch(later, after).outcome for after in (1, 2, 3)] == [Outcome.REJECTED] * 3
+    assert [board.watch(later, after).outcome for after in (1, 2, 3)] == [RunOutcome.REJECTED] * 3
 
 
 def packed(values, bits):
@@ -112,7 +112,7 @@ def two_faced(design):
 def test_a_commitment_cannot_be_swapped_between_its_use_and_its_check(name, hardening, optimize):
     design = Design.parse(name, hardening=hardening, optimize=optimize)
     first, later = two_faced(design)
-    assert FlashBoard(build(design), first).watch(later).outcome == Outcome.REJECTED
+    assert FlashBoard(build(design), first).watch(later).outcome == RunOutcome.REJECTED
 
 
 @pytest.mark.parametrize("name", ML_DSA)
@@ -129,7 +129,7 @@ def test_that_swap_boots_if_the_commitment_is_compared_in_flash(name, monkeypatc
     design = Design.parse(name, optimize="speed")
     first, later = two_faced(design)
     watched = FlashBoard(build.__wrapped__(design), first).watch(later)
-    assert (watched.outcome, watched.reads["signature"][0]) == (Outcome.ACCEPTED, 2)
+    assert (watched.outcome, watched.reads["signature"][0]) == (RunOutcome.ACCEPTED, 2)
 
 
 @pytest.mark.parametrize("optimize", ["size", "speed"])
@@ -141,7 +141,7 @@ def test_the_second_pass_reads_the_flash_for_itself(name, optimize):
     for part in ("public_key", "signature", "image"):
         later = replace(valid, **{part: vectors.flipped(getattr(valid, part), 40)})
         outcomes = [board.watch(later, 0, steady_passes).outcome for steady_passes in (1, 2)]
-        assert outcomes == [Outcome.REJECTED, Outcome.ACCEPTED], part
+        assert outcomes == [RunOutcome.REJECTED, RunOutcome.ACCEPTED], part
 
 
 @pytest.mark.parametrize("optimize", ["size", "speed"])
@@ -179,6 +179,6 @@ def test_the_bench_sees_a_second_read_and_changes_it(monkeypatch):
     design = Design.parse(HSS)
     first = replace(vectors.specimen(design.chosen, b"old new "), image=b"old ")
     board = FlashBoard(build.__wrapped__(design), first)
-    assert board.watch().outcome == Outcome.REJECTED
+    assert board.watch().outcome == RunOutcome.REJECTED
     watched = board.watch(replace(first, image=b"new "))
-    assert (watched.outcome, watched.reads["image"]) == (Outcome.ACCEPTED, [2] * 4)
+    assert (watched.outcome, watched.reads["image"]) == (RunOutcome.ACCEPTED, [2] * 4)

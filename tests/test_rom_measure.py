@@ -21,7 +21,7 @@ from pqboot.rom.bench import Board
 from pqboot.rom.binary import build
 from pqboot.rom.design import Design
 from pqboot.rom.measuring import footprint_of, measurement
-from pqboot.rom.simulator import EmulationError, Outcome, Vector
+from pqboot.rom.simulator import EmulationError, RunOutcome, Vector
 
 LMS = "lms:hash=sha256,n=16,h=2,lg_w=2"
 HSS = "hss:hash=shake256,n=24,h=2+3,lg_w=3+1"
@@ -69,7 +69,7 @@ def test_the_budgets_hold(name, code, stack):
 def test_the_binary_answers_every_vector_as_the_reference_does(design):
     peak = 0
     for vector in vectors.all_vectors(design.chosen):
-        due = Outcome.ACCEPTED if vector.valid else Outcome.REJECTED
+        due = RunOutcome.ACCEPTED if vector.valid else RunOutcome.REJECTED
         boot = Board(build(design), vector, piece_bytes=37).run()
         assert boot.outcome == due, vector
         peak = max(peak, boot.stack_bytes)
@@ -82,7 +82,7 @@ def test_the_binary_accepts_what_a_real_key_signs(name):
     key = reference.keygen(chosen, bytes(reference.sizes(chosen).seed_bytes))
     signature = reference.sign(key, reference.frame(chosen, b"image"), chosen.stateful).signature
     board = Board(build(Design.parse(name)), Vector("", True, key.public_key, signature, b"image"))
-    assert board.run().outcome == Outcome.ACCEPTED
+    assert board.run().outcome == RunOutcome.ACCEPTED
 
 
 def bill_for(design, vector):
@@ -168,7 +168,7 @@ def test_a_hang_or_crash_is_never_taken_for_a_rejection(code, outcome):
 def test_a_context_that_the_scheme_cannot_take_is_refused_at_once(name, context):
     design = Design.parse(name)
     boot = Board(build(design), replace(vectors.specimen(design.chosen), context=context)).run()
-    assert boot.outcome == Outcome.REJECTED
+    assert boot.outcome == RunOutcome.REJECTED
     assert boot.timed().instructions < 200
 
 

@@ -14,7 +14,7 @@ from pqboot.rom.bench import Board, Outside
 from pqboot.rom.binary import build
 from pqboot.rom.design import Design
 from pqboot.rom.measuring import footprint_of, measurement
-from pqboot.rom.simulator import Outcome
+from pqboot.rom.simulator import RunOutcome
 
 LMS = "lms:hash=sha256,n=32,h=2,lg_w=2"
 HSS = "hss:hash=shake256,n=24,h=2+3,lg_w=3+1"
@@ -55,7 +55,7 @@ FAST = [
 
 def assert_right_answers(design):
     for vector in vectors.all_vectors(design.chosen):
-        due = Outcome.ACCEPTED if vector.valid else Outcome.REJECTED
+        due = RunOutcome.ACCEPTED if vector.valid else RunOutcome.REJECTED
         assert Board(build(design), vector, piece_bytes=37).run().outcome == due, vector.name
     valid = vectors.specimen(design.chosen, bytes(range(250)) * 13)
     one_pass = traffic(design.chosen, bill_for(design, valid), dict(design.kinds))
@@ -75,7 +75,7 @@ def test_the_speed_build_gives_the_same_answers_and_bus_words(name, cpu, engine,
 def test_the_inputs_may_lie_at_any_address(name, engine, offset):
     design = Design.parse(name, "rv32imc", engine, optimize="speed")
     valid = vectors.specimen(design.chosen, bytes(range(250)) * 13)
-    assert Board(build(design), valid, skew=offset).run().outcome == Outcome.ACCEPTED
+    assert Board(build(design), valid, skew=offset).run().outcome == RunOutcome.ACCEPTED
 
 
 @pytest.mark.parametrize(
@@ -126,7 +126,7 @@ def test_the_speed_builds_sha2_gives_hashlibs_digest(prehash, cpu):
         image = random.Random(length).randbytes(length)
         valid = vectors.specimen(design.chosen, image, design.prehash)
         board = Board(build(design), valid, skew=length % 4)
-        assert board.run().outcome == Outcome.ACCEPTED, length
+        assert board.run().outcome == RunOutcome.ACCEPTED, length
 
 
 @pytest.mark.parametrize("cpu", ["cortex-m4", "rv32imc"])
@@ -173,8 +173,8 @@ def test_an_engine_with_one_state_refuses_the_driver_for_two():
     design = on_one_state(HSS, "engine")
     for_two = build(replace(design, one_state=frozenset()))
     valid = vectors.specimen(design.chosen)
-    assert Board(for_two, valid).run().outcome == Outcome.ACCEPTED
-    assert Board(replace(for_two, design=design), valid).run().outcome == Outcome.CRASHED
+    assert Board(for_two, valid).run().outcome == RunOutcome.ACCEPTED
+    assert Board(replace(for_two, design=design), valid).run().outcome == RunOutcome.CRASHED
 
 
 def test_the_input_that_waits_is_counted_as_ram():

@@ -12,7 +12,7 @@ from pqboot.reference.acvp.files import load_suites
 from pqboot.rom.bench import Board, Outside
 from pqboot.rom.binary import build
 from pqboot.rom.design import Design
-from pqboot.rom.simulator import Outcome, Vector
+from pqboot.rom.simulator import RunOutcome, Vector
 
 FILES = public("*/nist/*sigVer*.json.gz") + public("xmss/*/*sigVer*H10.prompt.json.gz")
 
@@ -62,5 +62,5 @@ def test_only_valid_signatures_boot(path, cpu, optimize):
         for vector in vectors:
             # The emulator runs a hash call of each shape, and leaves its repeats to the host.
             boot = Board(build(design), vector, outside=Outside.REPEATS).run()
-            due = Outcome.ACCEPTED if vector.valid else Outcome.REJECTED
+            due = RunOutcome.ACCEPTED if vector.valid else RunOutcome.REJECTED
             assert boot.outcome == due, vector.name

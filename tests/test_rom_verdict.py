@@ -13,7 +13,7 @@ from pqboot.rom.bench import Board, Outside
 from pqboot.rom.binary import build
 from pqboot.rom.campaign import faults_of
 from pqboot.rom.design import Design
-from pqboot.rom.simulator import Outcome
+from pqboot.rom.simulator import RunOutcome
 from pqboot.rom.trials import edges
 
 LMS = "lms:hash=sha256,n=16,h=2,lg_w=2"
@@ -88,7 +88,7 @@ def test_no_guard_stops_a_return_to_an_address_that_was_planted_in_ram():
     wrong = replace(vectors.specimen(design.chosen), valid=False, image=b"unsigned")
     ram = struct.pack("<I", memory.START_AT) * (memory.PAGE_BYTES // 4)
     board = Board(build(design), wrong, outside=Outside.ALL_CALLS, ram=ram, most_blocks=20_000)
-    assert Outcome.ACCEPTED in board.glitch(edges(board.trace(), first=1, last=0))
+    assert RunOutcome.ACCEPTED in board.glitch(edges(board.trace(), first=1, last=0))
 
 
 def test_no_guard_stops_a_fall_past_a_return_onto_a_verdict_that_was_planted_in_ram():

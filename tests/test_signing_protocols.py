@@ -6,7 +6,7 @@ import pqboot
 from pqboot.keys import classical
 from pqboot.keys.backends import signer_for, verifier_for
 from pqboot.keys.cache import Effort
-from pqboot.keys.protocols import Framing, Signed
+from pqboot.keys.protocols import Framing, RawSignature
 from pqboot.model.primitives import find_prehash
 from pqboot.reference import Options
 
@@ -32,7 +32,7 @@ def test_a_signature_fits_its_image_alone(name, framing, tmp_path):
     assert not verifier.verify(public_key, signed, b"other", framing)
     half = len(signed.signature) // 2
     for wrong in (b"", signed.signature[:half] + b"\0" + signed.signature[half:]):
-        assert not verifier.verify(public_key, Signed(wrong, signed.counter), image, framing)
+        assert not verifier.verify(public_key, RawSignature(wrong, signed.counter), image, framing)
 
 
 def test_a_key_of_another_kind_is_refused(tmp_path):
@@ -51,5 +51,5 @@ def test_a_raw_ecdsa_signature_is_not_taken_as_der(tmp_path):
     public_key = signer.generate(None, test=False)
     pair = signer.sign(b"image", Framing()).signature
     der = classical.as_der(classical.from_raw(public_key, "ecdsa"), pair)
-    assert verifier.verify(public_key, Signed(pair), b"image", Framing())
-    assert not verifier.verify(public_key, Signed(der), b"image", Framing())
+    assert verifier.verify(public_key, RawSignature(pair), b"image", Framing())
+    assert not verifier.verify(public_key, RawSignature(der), b"image", Framing())

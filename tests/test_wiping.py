@@ -23,7 +23,7 @@ PYTHON_BYTES = 32 << 10  # the top of the stack, which the interpreter uses too
 
 @pytest.fixture(autouse=True)
 def on_the_calling_thread(monkeypatch):
-    monkeypatch.setattr(job.Job, "_watch", lambda self, call: call())
+    monkeypatch.setattr(job.NativeJob, "_watch", lambda self, call: call())
 
 
 def test_a_program_with_small_thread_stacks_can_sign():

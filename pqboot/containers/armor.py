@@ -14,7 +14,7 @@ _NUMBER = re.compile(r"(0x[0-9a-f]{1,8}|0[0-7]{0,11}|[1-9]\d{0,9})(?:u8|u32|ul|u
 _BYTES_IN_A_ROW = 12
 
 
-class Block(NamedTuple):
+class ArmorBlock(NamedTuple):
     data: bytes
     form: str  # "raw", "pem", "c", "hex" or "base64"
     label: str = ""
@@ -41,11 +41,11 @@ def _base64(text: str) -> bytes:
         ) from None
 
 
-def _pem(match: re.Match[str]) -> Block:
+def _pem(match: re.Match[str]) -> ArmorBlock:
     label = match[1].upper()
     try:
         if match[3]:
-            return Block(_base64(match[2]), "pem", label)
+            return ArmorBlock(_base64(match[2]), "pem", label)
     except InputError:
         raise InputError(f"its {label} is damaged: that is not base64") from None
     raise InputError(
@@ -60,17 +60,17 @@ def _number(member: str) -> int:
     return int(digits, 16 if "x" in digits else 8 if digits.startswith("0") else 10)
 
 
-def _array(members: str) -> Block:
+def _array(members: str) -> ArmorBlock:
     numbers = [_number(each.strip()) for each in members.strip().removesuffix(",").split(",")]
     if max(numbers) < 1 << 8:
-        return Block(bytes(numbers), "c")
+        return ArmorBlock(bytes(numbers), "c")
     if not 1 << 16 <= max(numbers) < 1 << 32:
         raise InputError("its array must be of bytes, or of 32-bit words")
     words = b"".join(number.to_bytes(4, "little") for number in numbers)
-    return Block(words, "c", note="the array's 32-bit words were read as little-endian")
+    return ArmorBlock(words, "c", note="the array's 32-bit words were read as little-endian")
 
 
-def unarmored(data: bytes) -> list[Block]:
+def unarmored(data: bytes) -> list[ArmorBlock]:
     """What a file holds, which is itself if it is not text.
 
     >>> unarmored(b"static const uint8_t key[2] = {0x01, 255};")[0].data
@@ -79,7 +79,7 @@ def unarmored(data: bytes) -> list[Block]:
     ((b'\\x01\\xff', 'hex'), (b'\\x01\\xff', 'base64'))
     """
     if not (text := _text(data)):
-        return [Block(data, "raw")]
+        return [ArmorBlock(data, "raw")]
     if blocks := [_pem(match) for match in _PEM.finditer(text)]:
         if re.search("---(BEGIN|END) ", _PEM.sub("", text)):
             raise InputError("one of its PEM blocks is damaged: a BEGIN or END line stands alone")
@@ -94,8 +94,8 @@ def unarmored(data: bytes) -> list[Block]:
             raise InputError(
                 f"has {len(digits):,} hexadecimal digits, and must have an even number"
             )
-        return [Block(bytes.fromhex(digits), "hex")]
-    return [Block(_base64(text), "base64")]
+        return [ArmorBlock(bytes.fromhex(digits), "hex")]
+    return [ArmorBlock(_base64(text), "base64")]
 
 
 def text_beside(data: bytes, labels: Collection[str]) -> str:

@@ -13,7 +13,7 @@ from pqboot.containers.public_keys import PublicKey
 from pqboot.containers.reading import sets_by_length
 from pqboot.keys import classical
 from pqboot.keys.algorithm import Algorithm
-from pqboot.keys.protocols import Data, Framing, Signed
+from pqboot.keys.protocols import Data, Framing, RawSignature
 from pqboot.keys.verifying import signature_index
 from pqboot.model import type_codes
 from pqboot.model.catalog import entries, name_of, parameter_set
@@ -21,7 +21,7 @@ from pqboot.model.parameter_set import ParameterSet
 from pqboot.reference import Counters
 
 
-class Outcome(NamedTuple):
+class SignatureCheck(NamedTuple):
     name: str | None
     valid: bool | None  # None if it was not checked
     finding: Finding | None = None
@@ -110,46 +110,46 @@ def _classical(key: classical.Key, algorithm: Algorithm, claim: Claim) -> bool:
     return is_whole and classical.verify(key, algorithm, claim.signature, signed)
 
 
-def _attempted(attempt: Attempt, guess: bool) -> Outcome:
+def _attempted(attempt: Attempt, guess: bool) -> SignatureCheck:
     name, verdict = name_of(attempt.chosen), attempt.verdict()
     # A key that says it is of another set is refused even where its bytes would do for this one.
     if finding := diagnosis.mismatch(attempt) if not verdict or attempt.key.algorithm else None:
-        return Outcome(name, False, finding, verdict.counters)
+        return SignatureCheck(name, False, finding, verdict.counters)
     if not verdict and guess:
         message = attempt.message
         size = len(message) if isinstance(message, bytes) else Path(message).stat().st_size
         finding = diagnosis.near_miss(attempt, size)
     index = signature_index(attempt.chosen, attempt.signed.signature)
-    return Outcome(name, verdict.valid, finding, verdict.counters, index)
+    return SignatureCheck(name, verdict.valid, finding, verdict.counters, index)
 
 
-def _of_no_set(key: PublicKey) -> Outcome:
+def _of_no_set(key: PublicKey) -> SignatureCheck:
     detail = f"the signature is damaged, or not of the key's type, which is {key.kind}"
-    return Outcome(None, False, Finding(Reason.KEY_TYPE, detail))
+    return SignatureCheck(None, False, Finding(Reason.KEY_TYPE, detail))
 
 
-def check(claim: Claim, key: PublicKey) -> Outcome:
+def check(claim: Claim, key: PublicKey) -> SignatureCheck:
     """The outcome for a signature in a container."""
     return _check(claim, key)._replace(signature_index=stated_index(claim))
 
 
-def _check(claim: Claim, key: PublicKey) -> Outcome:
+def _check(claim: Claim, key: PublicKey) -> SignatureCheck:
     name = stated_name(claim)
     if claim.fault:
-        return Outcome(name, False, claim.fault)
+        return SignatureCheck(name, False, claim.fault)
     if not (found := suited(claim, key)):
         kind = name or " or ".join(map(str, claim.algorithms))
         detail = f"the key's type differs from the signature's: it is {key.kind}, not {kind}"
         if not key.algorithm and kind == "Ed25519":
             detail += "; a raw key of that needs --set Ed25519"
-        return Outcome(name, False, Finding(Reason.KEY_TYPE, detail))
+        return SignatureCheck(name, False, Finding(Reason.KEY_TYPE, detail))
     key, algorithm = found
     if not names(claim, key):
-        return Outcome(
+        return SignatureCheck(
             name, False, Finding(Reason.OTHER_KEY, "the image names another key by its hash")
         )
     if key.library:
-        return Outcome(key.name, _classical(key.library, algorithm, claim))
+        return SignatureCheck(key.name, _classical(key.library, algorithm, claim))
     if algorithm.name:
         sets = [parameter_set(algorithm.name)]
     else:
@@ -159,7 +159,9 @@ def _check(claim: Claim, key: PublicKey) -> Outcome:
         return _of_no_set(key)
     assert claim.message is not None
     framing = Framing(prehash=algorithm.prehash, internal=claim.internal)
-    return _attempted(Attempt(sets[0], key, Signed(claim.signature), claim.message, framing), False)
+    return _attempted(
+        Attempt(sets[0], key, RawSignature(claim.signature), claim.message, framing), False
+    )
 
 
 def _unsaid(key: PublicKey, signature: bytes) -> InputError:
@@ -172,16 +174,20 @@ def _unsaid(key: PublicKey, signature: bytes) -> InputError:
 
 
 def check_bare(
-    chosen: ParameterSet | None, key: PublicKey, signed: Signed, message: Data, framing: Framing
-) -> Outcome:
+    chosen: ParameterSet | None,
+    key: PublicKey,
+    signed: RawSignature,
+    message: Data,
+    framing: Framing,
+) -> SignatureCheck:
     """Of a signature with nothing around it, whose bytes must be just those of the set."""
     if key.library or (chosen and not chosen.post_quantum):
         if chosen and name_of(chosen) != key.name:
             detail = f"the key's type differs from the set: it is {key.kind}, not {name_of(chosen)}"
-            return Outcome(name_of(chosen), False, Finding(Reason.KEY_TYPE, detail))
+            return SignatureCheck(name_of(chosen), False, Finding(Reason.KEY_TYPE, detail))
         assert key.library
         algorithm = classical.framed(key.library, framing, signed.counter)
-        return Outcome(
+        return SignatureCheck(
             key.name, _classical(key.library, algorithm, Claim(signed.signature, message, ""))
         )
     if not chosen and not (chosen := next(iter(key.sets(signed.signature)), None)):

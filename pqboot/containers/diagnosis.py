@@ -9,7 +9,7 @@ from pqboot.base.errors import InputError
 from pqboot.containers.claims import Finding, Reason, digest_of_data
 from pqboot.containers.public_keys import PublicKey
 from pqboot.keys.algorithm import SHA256, SHA384, SHA512
-from pqboot.keys.protocols import Data, Framing, Signed
+from pqboot.keys.protocols import Data, Framing, RawSignature
 from pqboot.keys.verifying import ReferenceVerifier
 from pqboot.model import type_codes
 from pqboot.model.catalog import entries, name_of, parameter_set
@@ -25,7 +25,7 @@ _MOST_REREAD_BYTES = 16 << 20
 class Attempt(NamedTuple):
     chosen: ParameterSet
     key: PublicKey
-    signed: Signed
+    signed: RawSignature
     message: Data
     framing: Framing
 

@@ -80,7 +80,7 @@ class Settings:
         return number
 
 
-class Job(NamedTuple):
+class SigningJob(NamedTuple):
     """What is to be signed, and by whom."""
 
     image: Data
@@ -108,7 +108,7 @@ class Job(NamedTuple):
         return [] if given is None else read_certificates(given)
 
 
-def _cms(job: Job) -> Order:
+def _cms(job: SigningJob) -> Order:
     settings, author = job.settings, job.author
     embedded = job.embedded(asn1.MOST_BYTES) if settings.attached else None
     prehash = find_prehash(settings.prehash) if settings.prehash else None
@@ -117,12 +117,12 @@ def _cms(job: Job) -> Order:
     return Order("cms", author, draft, detached=None if settings.attached else job.image)
 
 
-def _pe(job: Job) -> Order:
+def _pe(job: SigningJob) -> Order:
     draft = pe.draft(job.embedded(MOST_IMAGE_BYTES), job.author, job.chain())
     return Order("pe", job.author, draft, cautions=lacking_set("pe", job.author.chosen))
 
 
-def _mcuboot(job: Job) -> Order:
+def _mcuboot(job: SigningJob) -> Order:
     image, settings, author = job.raw_firmware(), job.settings, job.author
     cautions = lacking_set("mcuboot", author.chosen)
     if not image.startswith(mcuboot.MAGIC):
@@ -155,7 +155,7 @@ def _mcuboot(job: Job) -> Order:
     return Order("mcuboot", author, draft._replace(note="; ".join(notes)), cautions=cautions)
 
 
-def _wolfboot(job: Job) -> Order:
+def _wolfboot(job: SigningJob) -> Order:
     settings, author, second = job.settings, job.author, job.second
     payload = job.raw_firmware(may_be_elf=True)
     digest = find_prehash(settings.digest) if settings.digest else SHA256
@@ -209,6 +209,6 @@ def _wolfboot(job: Job) -> Order:
     )
 
 
-def order(container: str, job: Job) -> Order:
+def order(container: str, job: SigningJob) -> Order:
     """Everything about a container that can be settled before its signature is made."""
     return {"cms": _cms, "pe": _pe, "mcuboot": _mcuboot, "wolfboot": _wolfboot}[container](job)

@@ -21,7 +21,7 @@ from pqboot.model.catalog import entries, name_of
 
 
 @dataclass(frozen=True)
-class Item:
+class InspectedItem:
     """A signature in a file, or a key."""
 
     file: Annotated[Path | None, Field("File")]
@@ -41,7 +41,7 @@ class Item:
     index: Annotated[int | None, Field("Index")] = None  # of a stateful signature's one-time key
 
 
-def _signature(blank: Item, claim: Claim, remarks: Iterable[str | None]) -> Item:
+def _signature(blank: InspectedItem, claim: Claim, remarks: Iterable[str | None]) -> InspectedItem:
     # A certificate that is not self-signed does not hold its signer's key.
     key = None if claim.doubt else claim.carried
     only = claim.algorithms[0] if len(claim.algorithms) == 1 else None
@@ -63,7 +63,7 @@ def _signature(blank: Item, claim: Claim, remarks: Iterable[str | None]) -> Item
     )
 
 
-def _signatures(blank: Item, contents: Contents) -> Iterator[Item]:
+def _signatures(blank: InspectedItem, contents: Contents) -> Iterator[InspectedItem]:
     if not contents.claims:
         yield replace(blank, note="it has no signature")
     for claim in contents.claims:
@@ -79,7 +79,7 @@ def _signatures(blank: Item, contents: Contents) -> Iterator[Item]:
         )
 
 
-def _key(blank: Item, key: PublicKey, name: str | None) -> Item:
+def _key(blank: InspectedItem, key: PublicKey, name: str | None) -> InspectedItem:
     note = key.weakness or key.note
     if not name:
         unsaid = "a raw key of this size does not say its set"
@@ -93,7 +93,7 @@ def _key(blank: Item, key: PublicKey, name: str | None) -> Item:
     return replace(found, prehash=prehash.name if prehash else None)
 
 
-def _bare_signature(blank: Item, source: Data) -> Item | None:
+def _bare_signature(blank: InspectedItem, source: Data) -> InspectedItem | None:
     signature = reading.read_signature(source, b"")
     assert isinstance(signature, bytes)
     item = replace(blank, container="raw signature", signature_bytes=len(signature))
@@ -109,8 +109,8 @@ def _bare_signature(blank: Item, source: Data) -> Item | None:
     return replace(item, note=note, index=shared_index(sized, signature)) if names else None
 
 
-def items(source: Data) -> list[Item]:
-    blank = Item(None if isinstance(source, bytes) else Path(source), "")
+def items(source: Data) -> list[InspectedItem]:
+    blank = InspectedItem(None if isinstance(source, bytes) else Path(source), "")
     if blank.file and is_private_key(blank.file) and not reading.is_image(blank.file):
         holder = Holder.of_private(blank.file)
         return [_key(replace(blank, container="private key"), holder.public, holder.name)]

@@ -8,7 +8,7 @@ from pqboot.base.errors import InputError
 from pqboot.containers import chains
 from pqboot.containers.certificates import Certificate
 from pqboot.containers.checking import (
-    Outcome,
+    SignatureCheck,
     check,
     names,
     same_tree,
@@ -42,7 +42,7 @@ class Terms(NamedTuple):
 class Row:
     """One signature, or one key that signed nothing."""
 
-    outcome: Outcome
+    outcome: SignatureCheck
     claim: Claim | None = None
     key: PublicKey | None = None  # with which it was checked
     source: str | None = None  # of that key: GIVEN or CARRIED
@@ -63,7 +63,8 @@ def is_yes(rows: Sequence[Row]) -> bool:
 
 def _unchecked(claim: Claim, finding: Finding, valid: bool | None = None) -> Row:
     return Row(
-        Outcome(stated_name(claim), valid, finding, signature_index=stated_index(claim)), claim
+        SignatureCheck(stated_name(claim), valid, finding, signature_index=stated_index(claim)),
+        claim,
     )
 
 
@@ -103,7 +104,7 @@ def _matched(claims: Sequence[Claim], keys: Sequence[PublicKey]) -> list[Row]:
             rows[best[0]] = tried[best[0]]
         else:
             detail = f"nothing in the file is signed by this key of {key.kind}"
-            outcome = Outcome(key.name, False, Finding(Reason.OTHER_KEY, detail))
+            outcome = SignatureCheck(key.name, False, Finding(Reason.OTHER_KEY, detail))
             strays.append(Row(outcome, None, key, GIVEN))
     return [rows.get(place) or _by_carried_key(each) for place, each in enumerate(claims)] + strays
 
@@ -218,7 +219,9 @@ def _check_answerable(claims: Sequence[Claim], has_keys: bool, terms: Terms) -> 
 def judged(contents: Contents, keys: Sequence[PublicKey], terms: Terms) -> list[Row]:
     """A row for each signature, and one for each key that made none."""
     if not contents.claims:
-        return [Row(Outcome(None, False, Finding(Reason.UNSIGNED, "the file has no signature")))]
+        return [
+            Row(SignatureCheck(None, False, Finding(Reason.UNSIGNED, "the file has no signature")))
+        ]
     _check_answerable(contents.claims, bool(keys), terms)
     if contents.container == "certificate":  # which an authority signs with both of its keys
         keys = [*keys, *(key.alternative for key in keys if key.alternative)]

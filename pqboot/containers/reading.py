@@ -22,7 +22,7 @@ from pqboot.containers import (
     pe,
     wolfboot,
 )
-from pqboot.containers.armor import Block, text_beside, unarmored
+from pqboot.containers.armor import ArmorBlock, text_beside, unarmored
 from pqboot.containers.certificates import Certificate
 from pqboot.containers.claims import MOST_IMAGE_BYTES, Claim, with_uncovered
 from pqboot.containers.public_keys import SPKI, PublicKey, from_spki
@@ -99,7 +99,7 @@ def holds(path: Path, content: bytes) -> bool:
     return path.stat().st_size == len(content) and path.read_bytes() == content
 
 
-def _public_blocks(data: bytes) -> list[Block]:
+def _public_blocks(data: bytes) -> list[ArmorBlock]:
     if len(data) > asn1.MOST_BYTES:
         raise InputError(
             "is not a PE, MCUboot or wolfBoot image, and any other container may have at most "
@@ -118,21 +118,21 @@ def _public_blocks(data: bytes) -> list[Block]:
     return blocks
 
 
-def _is_spki(block: Block) -> bool:
+def _is_spki(block: ArmorBlock) -> bool:
     with suppress(InputError):
         return asn1.decode(block.data, SPKI, "") is not None
     return block.label == "PUBLIC KEY"
 
 
-def _is_certificate(block: Block) -> bool:
+def _is_certificate(block: ArmorBlock) -> bool:
     return "CERTIFICATE" in block.label or bool(_CERTIFICATE.match(block.data))
 
 
-def _is_cms(block: Block) -> bool:
+def _is_cms(block: ArmorBlock) -> bool:
     return cms.is_signed_data(block.data) or block.label in _CMS_LABELS
 
 
-def _cms(blocks: list[Block], content: Data | None) -> list[Claim]:
+def _cms(blocks: list[ArmorBlock], content: Data | None) -> list[Claim]:
     if len(blocks) > 1:
         raise InputError("holds a CMS signature and more; put each in a file of its own")
     return cms.all_claims(blocks[0].data, content)
@@ -209,7 +209,7 @@ def read_signature(source: Data, content: Data) -> Contents | bytes:
         return blocks[0].data if len(blocks) == 1 else data
 
 
-def _labelled(block: Block) -> Algorithm | None:
+def _labelled(block: ArmorBlock) -> Algorithm | None:
     if match := _OPENTITAN.fullmatch(block.label):
         name = f"SLH-DSA-{match[1]}-{match[2].lower()}{'-q20' * bool(match[3])}"
         sizes = {entry.name: chosen.public_key_bytes for chosen, entry in entries().items()}
@@ -222,7 +222,7 @@ def _labelled(block: Block) -> Algorithm | None:
     return None
 
 
-def _key_in(block: Block) -> PublicKey:
+def _key_in(block: ArmorBlock) -> PublicKey:
     if _is_spki(block):
         return from_spki(block.data)
     if _is_certificate(block):
@@ -243,7 +243,7 @@ def _stored_keys(data: bytes) -> list[PublicKey]:
     found = []
     for raw in keystores.keys_in(data):
         edwards = classical.from_raw(raw, "ed25519")
-        key = PublicKey.of_classical(edwards) if edwards else _key_in(Block(raw, "raw"))
+        key = PublicKey.of_classical(edwards) if edwards else _key_in(ArmorBlock(raw, "raw"))
         found.append(replace(key, container="keystore"))
     return found
 

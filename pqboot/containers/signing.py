@@ -9,13 +9,13 @@ from pqboot.base.errors import InputError, Refused, one_of, quoted
 from pqboot.containers import drafting, reading
 from pqboot.containers.cautions import announce, weak_digest, weak_key
 from pqboot.containers.checking import check_bare
-from pqboot.containers.drafting import CONTAINERS, Job, Settings
+from pqboot.containers.drafting import CONTAINERS, Settings, SigningJob
 from pqboot.containers.holders import Holder, Manner
 from pqboot.containers.hybrids import ClassicalHalf
 from pqboot.containers.sealing import check_not_newer, hand_over, seal
 from pqboot.keys import Signature, classical, durable
 from pqboot.keys.cache import Progress, silent
-from pqboot.keys.protocols import Data, Framing, Signed
+from pqboot.keys.protocols import Data, Framing, RawSignature
 from pqboot.keys.signature_files import check_apart
 from pqboot.keys.signer import regular_file
 from pqboot.model.catalog import SetLike
@@ -54,7 +54,7 @@ def _raw_uncounted(
 
     def is_valid(signature: bytes) -> bool:
         return bool(
-            check_bare(holder.chosen, holder.public, Signed(signature), image, framing).valid
+            check_bare(holder.chosen, holder.public, RawSignature(signature), image, framing).valid
         )
 
     def is_earlier(path: Path) -> bool:
@@ -231,7 +231,7 @@ def sign(
     at_hand = [key, hybrid_key if second and not second.is_elsewhere else None]
     files = [Path(each) for each in at_hand if isinstance(each, str | Path)]
     author = holder.author(bare_lms=container == "mcuboot")
-    job = Job(image, author, settings, second, files, to_be_signed)
+    job = SigningJob(image, author, settings, second, files, to_be_signed)
     order = replace(drafting.order(container, job), output=target)
     if to_be_signed:
         return hand_over(order, holder)

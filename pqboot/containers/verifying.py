@@ -13,7 +13,7 @@ from pqboot.containers.claims import Reason
 from pqboot.containers.judging import CARRIED, Row, Terms
 from pqboot.containers.public_keys import PublicKey
 from pqboot.containers.reading import Contents
-from pqboot.keys.protocols import Data, Framing, Signed
+from pqboot.keys.protocols import Data, Framing, RawSignature
 from pqboot.keys.verifying import inputs
 from pqboot.model.catalog import SetLike, parameter_set
 from pqboot.reference import Counters
@@ -109,7 +109,7 @@ def _verification(rows: Sequence[Row], contents: Contents | None, image: Data) -
 
 
 def _bare(
-    keys: Sequence[PublicKey], signed: Signed, image: Data, framing: Framing, terms: Terms
+    keys: Sequence[PublicKey], signed: RawSignature, image: Data, framing: Framing, terms: Terms
 ) -> list[Row]:
     if len(keys) != 1:
         raise InputError(

@@ -7,7 +7,7 @@ from pqboot import reference
 from pqboot.keys.cache import Effort
 from pqboot.keys.generation import keygen
 from pqboot.keys.library_keys import LibrarySigner, LibraryVerifier
-from pqboot.keys.protocols import Data, Framing, Signed, Signer, Verifier
+from pqboot.keys.protocols import Data, Framing, RawSignature, Signer, Verifier
 from pqboot.keys.signer import sign
 from pqboot.keys.verifying import ReferenceVerifier
 from pqboot.model.parameter_set import ParameterSet
@@ -25,7 +25,7 @@ class ReferenceSigner:
         made = keygen(self.chosen, self.path, signatures=signatures, test=test, **vars(self.effort))
         return made.public_key
 
-    def sign(self, image: Data, framing: Framing, trials: int = 1, rapid: str = "") -> Signed:
+    def sign(self, image: Data, framing: Framing, trials: int = 1, rapid: str = "") -> RawSignature:
         is_rapid = self.chosen.stateful and trials > 1
         made = sign(
             self.path,
@@ -36,7 +36,7 @@ class ReferenceSigner:
             rapid=rapid if is_rapid and rapid else None,
             **vars(self.effort),
         )
-        return Signed(made.signature, made.counter or b"")
+        return RawSignature(made.signature, made.counter or b"")
 
 
 def signer_for(chosen: ParameterSet, key: Path, effort: Effort) -> Signer:

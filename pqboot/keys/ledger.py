@@ -92,7 +92,7 @@ def used_by(private: PrivateKey) -> int:
 
 
 @dataclass
-class Entry:
+class LedgerEntry:
     """One key's entry, while it is locked."""
 
     path: Path
@@ -107,7 +107,7 @@ class Entry:
 
 
 @contextmanager
-def locked(private: PrivateKey) -> Iterator[Entry]:
+def locked(private: PrivateKey) -> Iterator[LedgerEntry]:
     """The key's entry, which has been written once already, so that it is known to be writable.
 
     Two copies of a key have two locks of their own, but share this one.
@@ -119,7 +119,9 @@ def locked(private: PrivateKey) -> Iterator[Entry]:
     try:
         with _explaining(path):
             fcntl.flock(descriptor, fcntl.LOCK_EX)
-            entry = Entry(path, descriptor, _decode(os.pread(descriptor, _MOST_BYTES, 0), path))
+            entry = LedgerEntry(
+                path, descriptor, _decode(os.pread(descriptor, _MOST_BYTES, 0), path)
+            )
             entry.raise_to(private.used)
             durable.sync_folder(path)
         yield entry

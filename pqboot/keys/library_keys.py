@@ -12,7 +12,7 @@ from cryptography.hazmat.primitives.asymmetric import mldsa
 from pqboot.base.errors import InputError
 from pqboot.base.text import read_bytes
 from pqboot.keys import classical, durable
-from pqboot.keys.protocols import Data, Framing, Signed, opened
+from pqboot.keys.protocols import Data, Framing, RawSignature, opened
 from pqboot.model.catalog import name_of
 from pqboot.model.parameter_set import ParameterSet
 from pqboot.reference import Counters, Message, Verdict, frame
@@ -73,17 +73,17 @@ class LibrarySigner:
             return private
         raise InputError(f"{self.path}: the private key is damaged")
 
-    def sign(self, image: Data, framing: Framing, trials: int = 1, rapid: str = "") -> Signed:
+    def sign(self, image: Data, framing: Framing, trials: int = 1, rapid: str = "") -> RawSignature:
         private, (context, prehash, internal) = self._load(), framing
         with opened(image) as source:
             if not isinstance(private, classical.PrivateKey):
                 message = frame(self.chosen, source, context, prehash, internal=internal)
-                return Signed(sign_ml_dsa(private, message))
+                return RawSignature(sign_ml_dsa(private, message))
             algorithm = classical.usual_algorithm(private.public_key())
             prehash = algorithm.prehash or prehash
             message = frame(self.chosen, source, context, prehash, internal=internal)
             signature = classical.sign(private, algorithm, b"".join(_pieces(message)))
-        return Signed(classical.as_pair(private.public_key(), signature))
+        return RawSignature(classical.as_pair(private.public_key(), signature))
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,9 @@ class LibraryVerifier:
 
     chosen: ParameterSet
 
-    def verify(self, public_key: bytes, signed: Signed, image: Data, framing: Framing) -> Verdict:
+    def verify(
+        self, public_key: bytes, signed: RawSignature, image: Data, framing: Framing
+    ) -> Verdict:
         key = classical.from_raw(public_key, self.chosen.scheme)
         # The driver would also take a key of another size, and an ECDSA signature as DER.
         sizes = self.chosen.public_key_bytes, self.chosen.signature_bytes

@@ -18,7 +18,7 @@ class Framing(NamedTuple):
     internal: bool = False  # the interface of FIPS 204 and FIPS 205 that frames nothing
 
 
-class Signed(NamedTuple):
+class RawSignature(NamedTuple):
     signature: bytes
     counter: bytes = b""  # of a rapid signature: the image, then this, was signed
 
@@ -29,14 +29,16 @@ class Signer(Protocol):
     def generate(self, signatures: int | None, test: bool) -> bytes:
         """Makes the key, never over another, and returns the public one."""
 
-    def sign(self, image: Data, framing: Framing, trials: int = 1, rapid: str = "") -> Signed:
+    def sign(self, image: Data, framing: Framing, trials: int = 1, rapid: str = "") -> RawSignature:
         """A scheme that has no rapid signatures ignores `trials` and `rapid`."""
 
 
 class Verifier(Protocol):
     """Of one set, whatever set a key or a signature claims to be of."""
 
-    def verify(self, public_key: bytes, signed: Signed, image: Data, framing: Framing) -> Verdict:
+    def verify(
+        self, public_key: bytes, signed: RawSignature, image: Data, framing: Framing
+    ) -> Verdict:
         """Its counters are empty unless the C reference did the work."""
 
 

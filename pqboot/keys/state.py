@@ -110,7 +110,7 @@ def check_against(path: Path, index: int, witness: Path | str, is_proven: bool) 
 @contextmanager
 def _counting(
     path: Path, descriptor: int, private: PrivateKey
-) -> Iterator[tuple[ledger.Entry | None, Callable[[int], None]]]:
+) -> Iterator[tuple[ledger.LedgerEntry | None, Callable[[int], None]]]:
     """The key's entry in the ledger, and a function that stores a count in the key and in that.
 
     Each sync is tried first, since one that fails after the count would cost a signature.
@@ -136,7 +136,7 @@ class Reservation(NamedTuple):
 
     private: PrivateKey
     count_one: Callable[[], None]
-    entry: ledger.Entry | None  # a stateless key has none
+    entry: ledger.LedgerEntry | None  # a stateless key has none
 
 
 @contextmanager

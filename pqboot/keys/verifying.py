@@ -6,7 +6,7 @@ from pathlib import Path
 from pqboot import reference
 from pqboot.base.errors import InputError
 from pqboot.base.text import read_bytes
-from pqboot.keys.protocols import Data, Framing, Signed, opened
+from pqboot.keys.protocols import Data, Framing, RawSignature, opened
 from pqboot.model.lms import Lms
 from pqboot.model.parameter_set import ParameterSet
 from pqboot.model.primitives import find_prehash
@@ -22,7 +22,9 @@ class ReferenceVerifier:
     chosen: ParameterSet
     options: reference.Options
 
-    def verify(self, public_key: bytes, signed: Signed, image: Data, framing: Framing) -> Verdict:
+    def verify(
+        self, public_key: bytes, signed: RawSignature, image: Data, framing: Framing
+    ) -> Verdict:
         with opened(image) as source:
             context, prehash, internal = framing
             message = reference.frame(
@@ -62,7 +64,7 @@ def _loaded(data: Data) -> bytes:
 
 def inputs(
     public_key: Data, signature: Data, context: bytes, prehash: str | None, counter: Data | None
-) -> tuple[bytes, Signed, Framing]:
+) -> tuple[bytes, RawSignature, Framing]:
     """Read the arguments of `pqboot.verify` into the form that a verifier takes."""
     key_bytes, signature_bytes = _loaded(public_key), _loaded(signature)
     ending = b"" if counter is None else _loaded(counter)
@@ -72,4 +74,4 @@ def inputs(
             "that `pqboot sign` wrote"
         )
     framing = Framing(context, find_prehash(prehash) if prehash else None)
-    return key_bytes, Signed(signature_bytes, ending), framing
+    return key_bytes, RawSignature(signature_bytes, ending), framing

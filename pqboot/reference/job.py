@@ -130,7 +130,7 @@ class Counters:
         return self._job.message_tries, self._job.layer_tries
 
 
-class Job:
+class NativeJob:
     """A pqb_job."""
 
     def __init__(self, chosen: Parameters, options: Options) -> None:

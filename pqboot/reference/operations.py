@@ -6,7 +6,7 @@ from typing import Any
 
 from pqboot.base.errors import InputError
 from pqboot.reference._native import ffi, lib
-from pqboot.reference.job import Counters, Job, Options, check, params_of, sizes
+from pqboot.reference.job import Counters, NativeJob, Options, check, params_of, sizes
 from pqboot.reference.message import Message, Unfinished
 from pqboot.reference.sets import Parameters, SigningSet
 
@@ -94,7 +94,7 @@ def grow(
     if not 0 <= split <= cache_depth <= _DEEPEST_CACHE or not 0 <= which < 1 << split:
         raise InputError(f"sub-tree {which} of 2^{split} does not fit a cache {cache_depth} deep")
     cache = bytearray(((2 << cache_depth) - 1) * chosen.n)
-    job, (secret, _buffers) = Job(chosen, options), _secret(chosen, seed, cache)
+    job, (secret, _buffers) = NativeJob(chosen, options), _secret(chosen, seed, cache)
     job.run(lambda: lib.pqb_grow(secret, job.c, split, which))
     return Key(chosen, seed, bytes(cache), counters=job.counters)
 
@@ -102,7 +102,7 @@ def grow(
 def join(key: Key, split: int = 0) -> Key:
     """The whole key, once its cache holds all the sub-tree roots at depth `split`."""
     cache = bytearray(key.cache)
-    job, (secret, _buffers) = Job(key.chosen, _DEFAULTS), _secret(key.chosen, key.seed, cache)
+    job, (secret, _buffers) = NativeJob(key.chosen, _DEFAULTS), _secret(key.chosen, key.seed, cache)
     public_key = ffi.new("uint8_t[]", sizes(key.chosen).public_key_bytes)
     check(lib.pqb_join(public_key, len(public_key), secret, job.c, split))
     return Key(key.chosen, key.seed, bytes(cache), ffi.buffer(public_key)[:], key.counters)
@@ -134,7 +134,7 @@ def open_tree(
         raise InputError(f"cache_depth = {cache_depth}: must be from 0 to {_DEEPEST_CACHE}")
     chosen, signature = key.chosen, _signature(key)
     nodes = bytearray(((2 << cache_depth) - 1) * chosen.n)
-    job, (secret, _buffers) = Job(chosen, options), _secret(chosen, key.seed, key.cache)
+    job, (secret, _buffers) = NativeJob(chosen, options), _secret(chosen, key.seed, key.cache)
     tree, _nodes = _cache(chosen, nodes)
     above, _above = _cache(chosen, (key.cache, *key.lower)[level - 1])
     job.run(
@@ -169,7 +169,7 @@ def sign(
             "and both below 2^64"
         )
     chosen = key.chosen
-    job, (secret, _buffers) = Job(chosen, options), _secret(chosen, key.seed, key.cache)
+    job, (secret, _buffers) = NativeJob(chosen, options), _secret(chosen, key.seed, key.cache)
     native, _head = _as_message(message).native()
     if opt_rand is None:
         opt_rand = b"" if chosen.stateful else key.seed[-chosen.n :]
@@ -211,7 +211,7 @@ def verify(
     `imposed` stands in for the digests that a compact set's signer would have ground, so that the
     work can be counted on a decoy. The answer is then always no.
     """
-    job, (native, _head) = Job(chosen, options), _as_message(message).native()
+    job, (native, _head) = NativeJob(chosen, options), _as_message(message).native()
     if imposed:
         job.c.imposed = _digests = ffi.from_buffer("uint8_t[]", imposed)
         job.c.imposed_bytes = len(imposed)

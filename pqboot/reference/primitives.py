@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from pqboot.reference._native import ffi, lib
-from pqboot.reference.job import Job, Options, check, constant
+from pqboot.reference.job import NativeJob, Options, check, constant
 from pqboot.reference.message import Message
 
 
@@ -21,7 +21,7 @@ def digest(hash_name: str, message: bytes, length: int, options: Options | None 
     'ba7816bf'
     """
     out, (native, _head) = ffi.new("uint8_t[]", length), Message(message).native()
-    check(lib.pqb_digest(out, length, Job(_Hash(hash_name), options or Options()).c, native))
+    check(lib.pqb_digest(out, length, NativeJob(_Hash(hash_name), options or Options()).c, native))
     return bytes(ffi.buffer(out))
 
 
@@ -34,4 +34,4 @@ def permute(hash_name: str, state: bytes) -> bytes:
 
 def spin(hash_name: str, compressions: int, options: Options) -> None:
     """Runs the bare vector kernel, which is the floor under any tree's time."""
-    check(lib.pqb_spin_kernel(Job(_Hash(hash_name), options).c, compressions))
+    check(lib.pqb_spin_kernel(NativeJob(_Hash(hash_name), options).c, compressions))

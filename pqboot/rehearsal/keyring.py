@@ -13,7 +13,7 @@ from pqboot.model.parameter_set import ParameterSet
 from pqboot.plan import Stage
 from pqboot.rehearsal import messages
 from pqboot.rehearsal.package import Package
-from pqboot.rehearsal.trust import Grant, Party, PublicKey, SignedUpdate, Update
+from pqboot.rehearsal.trust import Grant, NamedKey, Party, SignedUpdate, Update
 
 
 def budget_for(chosen: ParameterSet, stage: Stage) -> int | None:
@@ -34,9 +34,9 @@ class Keyring:
         names = (f"{role}-{generation}" for generation in itertools.count(1))
         return next(name for name in names if not self._path(name).exists())
 
-    def _generate(self, name: str, chosen: ParameterSet, budget: int | None = None) -> PublicKey:
+    def _generate(self, name: str, chosen: ParameterSet, budget: int | None = None) -> NamedKey:
         value = signer_for(chosen, self._path(name), self.effort).generate(budget, self.test)
-        return PublicKey(name=name, set=chosen.spec, value=value)
+        return NamedKey(name=name, set=chosen.spec, value=value)
 
     def new_authority(self, role: str, chosen: ParameterSet) -> Grant:
         return Grant(key=self._generate(self._new_name(role), chosen))
@@ -59,10 +59,10 @@ class Keyring:
             cosigners=[self._new_party(f"{name}-signer{each}", stage) for each in others],
         )
 
-    def _signer(self, key: PublicKey) -> Signer:
+    def _signer(self, key: NamedKey) -> Signer:
         return signer_for(parameter_set(key.set), self._path(key.name), self.effort)
 
-    def sign_update(self, update: Update, key: PublicKey) -> SignedUpdate:
+    def sign_update(self, update: Update, key: NamedKey) -> SignedUpdate:
         signed = self._signer(key).sign(update.message(), Framing())
         return SignedUpdate(update=update, signature=signed.signature)
 

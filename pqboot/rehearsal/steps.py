@@ -23,7 +23,7 @@ from pqboot.plan.scenario import STAGE_KEYS
 from pqboot.rehearsal.keyring import Keyring
 from pqboot.rehearsal.messages import VERSIONS
 from pqboot.rehearsal.package import Package
-from pqboot.rehearsal.trust import Ban, Grant, Platform, PublicKey, SignedUpdate, Update, Variable
+from pqboot.rehearsal.trust import Ban, Grant, NamedKey, Platform, SignedUpdate, Update, Variable
 from pqboot.rehearsal.verifier import Boot, Check, StageVerifier, image_digest
 
 SCENARIO, PLATFORM, KEYS, UPDATES, FLASH = "scenario.toml", "platform", "keys", "updates", "flash"
@@ -56,7 +56,7 @@ class EnrolledKey:
 
 
 @dataclass(frozen=True)
-class Entry:
+class VariableEntry:
     variable: Annotated[str, Field("Variable")]
     entry: Annotated[str, Field("Entry")]
     sequence: Annotated[int, Field("Sequence")]
@@ -294,7 +294,7 @@ class Rehearsal:
         with self._platform() as platform:
             return _apply(platform, path, signed)
 
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[VariableEntry]:
         """What PK, KEK, db and dbx hold."""
         with self._platform() as platform:
             return [entry for each in platform.accepted for entry in _listed(platform, each)]
@@ -306,7 +306,7 @@ def _newest(platform: Platform, number: int) -> Grant:
     return grants[-1]
 
 
-def _signer_of(platform: Platform, variable: Variable, entry: Grant | Ban) -> PublicKey:
+def _signer_of(platform: Platform, variable: Variable, entry: Grant | Ban) -> NamedKey:
     """The newest trusted KEK where it may sign, and otherwise the PK."""
     if not platform.accepted and isinstance(entry, Grant):
         return entry.key
@@ -328,13 +328,13 @@ def _apply(platform: Platform, path: Path, signed: SignedUpdate) -> UpdateResult
     return replace(_result(path, signed.update), accepted=reason is None, reason=reason)
 
 
-def _listed(platform: Platform, update: Update) -> Iterator[Entry]:
+def _listed(platform: Platform, update: Update) -> Iterator[VariableEntry]:
     entry, origin = update.entry, (update.sequence, update.signer)
     if isinstance(entry, Ban):
-        yield Entry("dbx", entry.name, *origin)
+        yield VariableEntry("dbx", entry.name, *origin)
     elif update.variable != "PK" or entry in platform.grants("PK"):
         rule = entry.rule if entry.classical else None
         for key in entry.keys:
             name, trusted = name_of(parameter_set(key.set)), not platform.revocation(key)
             enrolled = EnrolledKey(name, entry.stage, rule, trusted)
-            yield Entry(update.variable, key.name, *origin, enrolled)
+            yield VariableEntry(update.variable, key.name, *origin, enrolled)

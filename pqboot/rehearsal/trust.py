@@ -12,7 +12,7 @@ from typing import Annotated, Literal, Self, TypeAlias
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from pqboot.base.errors import InputError
-from pqboot.keys.protocols import Framing, Signed
+from pqboot.keys.protocols import Framing, RawSignature
 from pqboot.keys.verifying import ReferenceVerifier
 from pqboot.model.catalog import parameter_set
 from pqboot.reference import Options
@@ -40,7 +40,7 @@ class Stored(BaseModel):
             raise InputError(f"{path}: {place!r} is wrong: {error['msg']}") from None
 
 
-class PublicKey(Stored):
+class NamedKey(Stored):
     name: Name
     set: str
     value: bytes
@@ -53,11 +53,11 @@ class PublicKey(Stored):
 class Party(Stored):
     """One signer, with both halves if it signs as a hybrid."""
 
-    key: PublicKey
-    classical: PublicKey | None = None
+    key: NamedKey
+    classical: NamedKey | None = None
 
     @property
-    def halves(self) -> list[PublicKey]:
+    def halves(self) -> list[NamedKey]:
         return [self.key, self.classical] if self.classical else [self.key]
 
 
@@ -78,7 +78,7 @@ class Grant(Party):
         return [self, *self.cosigners]
 
     @property
-    def keys(self) -> list[PublicKey]:
+    def keys(self) -> list[NamedKey]:
         return [key for party in self.parties for key in party.halves]
 
 
@@ -150,7 +150,7 @@ class Platform(Stored):
         bans = [update.entry for update in self.accepted if isinstance(update.entry, Ban)]
         return {digest for ban in bans if ban.of == of for digest in ban.digests}
 
-    def revocation(self, key: PublicKey) -> str | None:
+    def revocation(self, key: NamedKey) -> str | None:
         """Why `key` is no longer trusted. A revoked KEK takes with it all that it enrolled."""
         banned = self.banned("key")
         if key.digest in banned:
@@ -182,7 +182,9 @@ class Platform(Stored):
         if key not in [pk.key for pk in self.grants("PK")] and (reason := self.revocation(key)):
             return reason
         verifier = ReferenceVerifier(parameter_set(key.set), Options())
-        if not verifier.verify(key.value, Signed(signed.signature), update.message(), Framing()):
+        if not verifier.verify(
+            key.value, RawSignature(signed.signature), update.message(), Framing()
+        ):
             return "its signature does not verify"
         earlier = [each.sequence for each in self.accepted if each.variable == update.variable]
         if update.sequence <= max(earlier, default=0):

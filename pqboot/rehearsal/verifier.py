@@ -10,14 +10,14 @@ from pqboot import reference
 from pqboot.base.errors import quoted
 from pqboot.base.records import Field, counted, estimated
 from pqboot.keys.backends import verifier_for
-from pqboot.keys.protocols import Data, Framing, Signed
+from pqboot.keys.protocols import Data, Framing, RawSignature
 from pqboot.keys.status import Note
 from pqboot.model.catalog import name_of, parameter_set
 from pqboot.model.stateful import COUNTER, COUNTER_BYTES
 from pqboot.plan import Stage
 from pqboot.rehearsal import messages, prediction
 from pqboot.rehearsal.package import Package, read_part
-from pqboot.rehearsal.trust import Grant, Platform, Proof, PublicKey
+from pqboot.rehearsal.trust import Grant, NamedKey, Platform, Proof
 
 When = Literal["install", "boot"]
 
@@ -83,7 +83,7 @@ class Boot:
 
 
 class _Half(NamedTuple):
-    key: PublicKey
+    key: NamedKey
     fault: str | None
     signature_bytes: int = 0
     counters: reference.Counters | None = None
@@ -138,7 +138,7 @@ class StageVerifier:
             return None
         return f"it is a rollback: its security version is {version}, and the stage is at {least}"
 
-    def _half(self, party: int, key: PublicKey, path: Path, message: Data) -> _Half:
+    def _half(self, party: int, key: NamedKey, path: Path, message: Data) -> _Half:
         chosen, stage, signature = parameter_set(key.set), self.stage, read_part(path)
         size = len(signature or b"")
         what = f"the {name_of(chosen)} signature" + f" of signer {party}" * (party > 1)
@@ -153,7 +153,7 @@ class StageVerifier:
             return _Half(key, f"the counter is missing, or is not {COUNTER_BYTES} bytes long", size)
         verdict = verifier_for(chosen, reference.Options(cold=stage.device.cold)).verify(
             key.value,
-            Signed(signature, counter),
+            RawSignature(signature, counter),
             message,
             Framing(prehash=stage.verifier_prehash),
         )

@@ -8,7 +8,7 @@ from pqboot import plot
 from pqboot.base.records import tabulate
 from pqboot.render.document import Block, Document, Drawing, Figure, Heading, Table, Text
 from pqboot.studies.refit import own_predictions
-from pqboot.studies.reproduction import Group, all_findings, overview
+from pqboot.studies.reproduction import FigureGroup, all_findings, overview
 from pqboot.studies.wagner_runs import widest_digits
 
 _SHOWN = ("figure", "published", "counted", "held_out", "error", "fitted", "fitted_error", "note")
@@ -53,7 +53,7 @@ def _about_the_runs() -> dict[str, str]:
     }
 
 
-def document(groups: Sequence[Group]) -> Document:
+def document(groups: Sequence[FigureGroup]) -> Document:
     shown = ("paper", "table", "figures", "median_error", "worst_error")
     errors = Table("overview", list(overview(groups)), shown)
     blocks: list[Block] = [

@@ -21,7 +21,7 @@ from pqboot.model.primitives import PRIMITIVES
 from pqboot.reference.job import constant
 from pqboot.rom import memory
 from pqboot.rom.binary import Binary
-from pqboot.rom.simulator import EmulationError, Outcome, TimedBoot, Vector, expect
+from pqboot.rom.simulator import EmulationError, RunOutcome, TimedBoot, Vector, expect
 from pqboot.rom.timing import ENGINE_BLOCK_CYCLES, pricer
 from pqboot.rom.toolchain import compiled, require_extra
 
@@ -67,7 +67,7 @@ def library() -> tuple[Any, Any]:
     return ffi, ffi.dlopen(str(compiled(sources, flags)))
 
 
-class Block(NamedTuple):
+class BasicBlock(NamedTuple):
     """What a boot spent in one straight run of code. An instruction whose condition fails counts
     as one that ran, and the cycles include the waits for the engine."""
 
@@ -80,13 +80,13 @@ class Block(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Boot:
+class EmulatedBoot:
     """What one undisturbed run did. It is timed only if the host did none of its hashing."""
 
-    outcome: Outcome
+    outcome: RunOutcome
     stack_bytes: int
     ram: bytes = field(repr=False)
-    blocks: list[Block] = field(repr=False)
+    blocks: list[BasicBlock] = field(repr=False)
     traffic: Traffic
 
     def timed(self) -> TimedBoot:
@@ -201,21 +201,21 @@ class Board:
         fields = image_begins, focus.emulated == Emulated.ROUNDS, self._gates
         self._board.focus = self._focus = self._ffi.new("pqb_focus *", fields)
 
-    def _outcome(self, code: int) -> Outcome:
+    def _outcome(self, code: int) -> RunOutcome:
         if not code:
             raise EmulationError("the emulator could not be set up")
-        return Outcome(code)
+        return RunOutcome(code)
 
-    def _expect(self, outcome: Outcome) -> None:
+    def _expect(self, outcome: RunOutcome) -> None:
         expect(outcome, self.vector, self.binary.design.label.name)
 
-    def run(self) -> Boot:
+    def run(self) -> EmulatedBoot:
         ffi, ram = self._ffi, np.empty(len(self._ram), np.uint8)
         spent = ffi.new("pqb_block[]", self._board.rom_bytes // 2)
         timing = {} if self._board.outside else _price_list(self.binary)
         profile = ffi.new("pqb_profile *", {"by_address": spent} | timing)
         outcome = self._lib.pqb_bench_run(profile, ffi.from_buffer("uint8_t[]", ram), self._board)
-        return Boot(
+        return EmulatedBoot(
             self._outcome(outcome),
             memory.stack_bytes(self.binary, self._ram, ram.tobytes()),
             ram.tobytes(),
@@ -223,7 +223,7 @@ class Board:
             Traffic(profile.commands, profile.words_written, profile.words_read),
         )
 
-    def _blocks(self, profile: Any) -> Iterator[Block]:
+    def _blocks(self, profile: Any) -> Iterator[BasicBlock]:
         for slot, spent in enumerate(profile.by_address[0 : self._board.rom_bytes // 2]):
             if runs := spent.runs:
                 code = self.binary.code[2 * slot : 2 * slot + spent.bytes]
@@ -231,7 +231,7 @@ class Board:
                 if profile.prices and not length:
                     raise EmulationError(f"the code {code.hex()} could not be timed")
                 address = self._lib.PQB_ROM_AT + 2 * slot
-                yield Block(address, code, runs, runs * length, spent.cycles, spent.waits)
+                yield BasicBlock(address, code, runs, runs * length, spent.cycles, spent.waits)
 
     def check(self) -> None:
         """Raises EmulationError unless an undisturbed boot gives the vector's answer."""
@@ -239,7 +239,7 @@ class Board:
         outcome = self._lib.pqb_bench_run(self._ffi.new("pqb_profile *"), ram, self._board)
         self._expect(self._outcome(outcome))
 
-    def checked_run(self) -> Boot:
+    def checked_run(self) -> EmulatedBoot:
         boot = self.run()
         self._expect(boot.outcome)
         return boot
@@ -270,7 +270,7 @@ class Board:
         return addresses[: count[0]].copy()
 
     def glitch(self, when: NDArray[np.integer], skip: bool = True) -> NDArray[np.uint8]:
-        """An Outcome for each of these rising positions in the trace."""
+        """A RunOutcome for each of these rising positions in the trace."""
         outcomes = np.zeros(len(when), np.uint8)
         positions = self._ffi.from_buffer("uint32_t[]", when.astype(np.uint32))
         buffer = self._ffi.from_buffer("uint8_t[]", outcomes)

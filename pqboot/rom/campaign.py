@@ -18,8 +18,8 @@ from pqboot.rom.binary import build
 from pqboot.rom.design import Design, DesignOptions, Label
 from pqboot.rom.fitted import fitted_inputs
 from pqboot.rom.fitted.inputs import ALL, Fitted, InputKind, LeftOut, Made
-from pqboot.rom.simulator import Outcome, Vector
-from pqboot.rom.trials import Rig, Trial
+from pqboot.rom.simulator import RunOutcome, Vector
+from pqboot.rom.trials import FaultTrial, Rig
 
 COVERAGES = ("auto", "exhaustive", "sampled")
 _SAMPLES = Range(0, 2**26)
@@ -31,7 +31,7 @@ _FITTED = "fitted"  # selects every kind of input but the fixed one
 
 Progress: TypeAlias = Callable[[int, int], None]
 
-# Those "possible", those "tried", and how many of these ended in each Outcome.
+# Those "possible", those "tried", and how many of these ended in each RunOutcome.
 Skips: TypeAlias = Annotated[dict[str, int], counted("Skips", keys="skips_{}")]
 
 
@@ -121,7 +121,7 @@ def _chosen_inputs(rig: Rig, design: Design, wanted: Collection[str]) -> list[Ve
 
 
 def _skips(possible: int, outcomes: NDArray[np.uint8]) -> dict[str, int]:
-    ends = {each.name.lower(): int((outcomes == each).sum()) for each in Outcome}
+    ends = {each.name.lower(): int((outcomes == each).sum()) for each in RunOutcome}
     return {"possible": possible, "tried": len(outcomes)} | ends
 
 
@@ -135,7 +135,7 @@ def _by_kind(rows: Sequence[InputSkips]) -> list[KindSkips]:
 
 
 def _glitched(
-    trials: Sequence[Trial], plans: Sequence[NDArray[np.int64]], progress: Progress | None
+    trials: Sequence[FaultTrial], plans: Sequence[NDArray[np.int64]], progress: Progress | None
 ) -> Iterator[NDArray[np.uint8]]:
     """For each trial, the outcomes of its plan, with a row for each of its boards."""
     done = 0
@@ -177,7 +177,7 @@ def faults_of(
     ):
         skips = _skips(len(trial.boards) * len(trial.possible), outcomes.ravel())
         rows.append(InputSkips(trial.name, trial.kind, skips))
-        for address in trial.addresses_at(when[np.nonzero(outcomes == Outcome.ACCEPTED)[1]]):
+        for address in trial.addresses_at(when[np.nonzero(outcomes == RunOutcome.ACCEPTED)[1]]):
             let_in[int(address)][trial.name] += 1
     places = [
         Place(f"{at:#x}", binary.function_at(at), binary.line_at(at), by.total(), ", ".join(by))

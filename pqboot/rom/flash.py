@@ -7,12 +7,12 @@ import numpy as np
 from pqboot.rom.bench import Board
 from pqboot.rom.binary import Binary
 from pqboot.rom.memory import PIECE_BYTES, flash_layout
-from pqboot.rom.simulator import Outcome, Vector
+from pqboot.rom.simulator import RunOutcome, Vector
 
 
 @dataclass(frozen=True)
 class Watched:
-    outcome: Outcome
+    outcome: RunOutcome
     # Counted, for each byte of "public_key", "signature", "context" and "image": the most times
     # that one pass read it.
     reads: dict[str, list[int]]

@@ -17,7 +17,7 @@ from pqboot.devices.traffic import Traffic
 from pqboot.rom import memory
 from pqboot.rom.binary import Binary
 from pqboot.rom.design import Design
-from pqboot.rom.simulator import Outcome, TimedBoot, Vector, expect
+from pqboot.rom.simulator import RunOutcome, TimedBoot, Vector, expect
 from pqboot.rtl import tools
 from pqboot.rtl.engine import FUNCTIONS, Accelerator
 
@@ -76,7 +76,7 @@ def _program(cpu: Processor, accelerator: Accelerator | None) -> Path:
         *(f"-I{home / folder}" for folder in _INCLUDED),
         *(str(home / f"rtl/ibex_{name}.sv") for name in _MODULES),
     ]
-    return tools.verilated(tools.Hardware("pqb_ibex_system", own, parameters), flags)
+    return tools.verilated(tools.TopModule("pqb_ibex_system", own, parameters), flags)
 
 
 def _reset_code(entry: int, stack: int) -> bytes:
@@ -96,7 +96,7 @@ class IbexBoard:
         self.binary, self.vector, self._stall_seed = binary, vector, stall_seed
         self._program = _program(binary.design.build.cpu, accelerator_for(binary.design))
 
-    def run(self) -> tuple[Outcome, TimedBoot]:
+    def run(self) -> tuple[RunOutcome, TimedBoot]:
         entry, ram = self.binary.functions["pqb_boot"], memory.ram_for()
         stack = memory.RAM_AT + len(ram) - memory.HEADROOM_BYTES
         memories = {
@@ -114,7 +114,7 @@ class IbexBoard:
             seen = json.loads(tools.run(command))
             stack_bytes = memory.stack_bytes(self.binary, ram, Path(command[-1]).read_bytes())
         counts = seen["instructions"], seen["cycles"], Traffic(*seen["traffic"]), seen["waits"]
-        return Outcome[seen["outcome"].upper()], TimedBoot(stack_bytes, *counts)
+        return RunOutcome[seen["outcome"].upper()], TimedBoot(stack_bytes, *counts)
 
     def timed_run(self) -> TimedBoot:
         outcome, boot = self.run()

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Unpack
 from pqboot.base.records import Field, Name, counted, estimated, measured, to_frame
 from pqboot.model.catalog import SetLike
 from pqboot.rom import vectors
-from pqboot.rom.bench import Block, Board
+from pqboot.rom.bench import BasicBlock, Board
 from pqboot.rom.binary import build
 from pqboot.rom.design import Design, DesignOptions
 from pqboot.rom.measuring import Cycles, Instructions, WaitCycles, image_of
@@ -38,11 +38,11 @@ def function_times(design: Design, message_bytes: int | str = 32) -> list[Functi
         binary, vectors.specimen(design.chosen, image_of(message_bytes), design.prehash)
     ).checked_run()
     total = boot.timed().cycles
-    blocks: dict[str, list[Block]] = defaultdict(list)
+    blocks: dict[str, list[BasicBlock]] = defaultdict(list)
     for block in boot.blocks:
         blocks[binary.function_at(block.address)].append(block)
 
-    def row(function: str, own: list[Block]) -> FunctionTime:
+    def row(function: str, own: list[BasicBlock]) -> FunctionTime:
         cycles = sum(block.cycles for block in own)
         return FunctionTime(
             design.label.name,

@@ -26,7 +26,7 @@ class Vector:
     hashed_with: str | None = None  # a pre-hash that is built in, which takes `image` itself
 
 
-class Outcome(IntEnum):
+class RunOutcome(IntEnum):
     """enum pqb_outcome"""
 
     ACCEPTED = 1
@@ -37,8 +37,8 @@ class Outcome(IntEnum):
     STOPPED = 6  # by the bench, once a fitted input's run has a value that was not signed
 
 
-def expect(outcome: Outcome, vector: Vector, name: str) -> None:
-    due = Outcome.ACCEPTED if vector.valid else Outcome.REJECTED
+def expect(outcome: RunOutcome, vector: Vector, name: str) -> None:
+    due = RunOutcome.ACCEPTED if vector.valid else RunOutcome.REJECTED
     if outcome != due:
         raise EmulationError(
             f"{name}: the emulated boot of '{vector.name}' ended as {outcome.name.lower()}, "

@@ -13,7 +13,7 @@ from pqboot.rom.binary import Binary
 from pqboot.rom.fitted.inputs import Course, Fitted, InputKind, Window
 from pqboot.rom.measuring import footprint_of
 from pqboot.rom.memory import ram_for
-from pqboot.rom.simulator import EmulationError, Outcome, Vector
+from pqboot.rom.simulator import EmulationError, RunOutcome, Vector
 
 _EDGE = 2  # a sample has this many of the first and of the last runs of every instruction
 _CONTROLS = 32  # at random, beside the first run of every instruction
@@ -46,7 +46,7 @@ def _within(positions: NDArray[np.int64], spans: Sequence[range]) -> NDArray[np.
 
 
 @dataclass(frozen=True)
-class Trial:
+class FaultTrial:
     """One input. It has several boards if its RAM is filled at several alignments."""
 
     name: str
@@ -93,7 +93,7 @@ class Rig:
     @staticmethod
     def _control(board: Board, when: NDArray[np.int64]) -> None:
         """If stopping and resuming lost any state, every skip would seem to be harmless."""
-        lost = when[board.glitch(when, skip=False) != Outcome.ACCEPTED]
+        lost = when[board.glitch(when, skip=False) != RunOutcome.ACCEPTED]
         if len(lost):
             raise EmulationError(
                 f"the control failed: a valid boot, resumed at {board.trace()[lost[0]]:#x}, "
@@ -104,12 +104,12 @@ class Rig:
     def fixed_inputs(self) -> list[Vector]:
         return vectors.near_misses(self._binary.design.chosen, self._valid)
 
-    def fixed(self, vector: Vector) -> Trial:
+    def fixed(self, vector: Vector) -> FaultTrial:
         """RAM is as a valid boot left it, as after a warm reset."""
         setting = vectors.PIECE_BYTES, self._outside, self._boot.ram, self._patience
         board = self._new_board(vector, *setting)
         trace = board.trace()
-        return Trial(vector.name, InputKind.FIXED, [board], Window(0, len(trace)), trace)
+        return FaultTrial(vector.name, InputKind.FIXED, [board], Window(0, len(trace)), trace)
 
     def _board(self, fitted: Fitted, vector: Vector, ram: bytes) -> Board:
         # An input that is fitted to the image's hashing has no use for the rest being emulated.
@@ -126,7 +126,7 @@ class Rig:
         else:
             yield self._noise
 
-    def fitted(self, fitted: Fitted) -> Trial:
+    def fitted(self, fitted: Fitted) -> FaultTrial:
         boards = [self._board(fitted, fitted.vector, ram) for ram in self._rams(fitted)]
         course = Course(self._binary, *boards[0].trace_with_reads())
         for board in boards[1:]:
@@ -141,4 +141,4 @@ class Rig:
         if fitted.gates and control not in self._controlled:
             self._controlled.add(control)
             self._control(self._board(fitted, fitted.signed, self._noise), np.array([window.start]))
-        return Trial(fitted.input, fitted.kind, boards, window, addresses)
+        return FaultTrial(fitted.input, fitted.kind, boards, window, addresses)

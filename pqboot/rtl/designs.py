@@ -24,7 +24,7 @@ ENGINES = (*HARDWARE_KINDS, VERIFIER)
 
 
 @dataclass(frozen=True)
-class Exported:
+class ExportedRtl:
     folder: Annotated[Path, Field("Folder")]
     top: Annotated[str, Field("Top module")]
     parameters: Annotated[str, Field("Parameters")]
@@ -65,7 +65,7 @@ def export(
     *,
     sha512: bool = False,
     restores_state: bool = False,
-) -> Exported:
+) -> ExportedRtl:
     """Writes a design's sources, with a test bench that `make test` runs in Verilator.
 
     >>> import tempfile
@@ -93,4 +93,4 @@ def export(
         **{f"test/{name}": text for name, text in bench.items()},
     }
     write_files(folder, written)
-    return Exported(folder, hardware.top, facts["parameters"], len(written))
+    return ExportedRtl(folder, hardware.top, facts["parameters"], len(written))

@@ -10,7 +10,7 @@ from pqboot.devices import registers
 from pqboot.devices.engines import Kind
 from pqboot.model.catalog import name_of
 from pqboot.model.parameter_set import ParameterSet
-from pqboot.rtl.tools import Hardware
+from pqboot.rtl.tools import TopModule
 
 FUNCTIONS = ("sha256", "sha512")
 _LENGTHS = (16, 24, 32, 64)
@@ -61,7 +61,7 @@ class Accelerator:
         }
 
     @property
-    def hardware(self) -> Hardware:
+    def hardware(self) -> TopModule:
         modules = {f"pqb_{name}.sv": native_text(f"rtl/engine/pqb_{name}.sv") for name in _MODULES}
         sources = {"pqb_engine_pkg.sv": registers.sv_package()} | modules
-        return Hardware("pqb_engine", sources, self.parameters)
+        return TopModule("pqb_engine", sources, self.parameters)

@@ -15,7 +15,7 @@ from pqboot.keys.protocols import Data, opened
 from pqboot.keys.verifying import inputs
 from pqboot.model.catalog import SetLike, name_of, parameter_set
 from pqboot.model.lms import Lms
-from pqboot.rtl.tools import Hardware, run, verilated
+from pqboot.rtl.tools import TopModule, run, verilated
 
 # Some 19 million cycles to simulate. The hardware itself takes messages below 32 MiB.
 MOST_IMAGE_BYTES = 16 << 20
@@ -38,7 +38,7 @@ class SimulatedVerdict:
 
 
 @dataclass(frozen=True)
-class Job:
+class VerifierInputs:
     """What the ports and the RAM hold for one run."""
 
     name: str
@@ -70,9 +70,9 @@ class Job:
         return struct.pack(f">{len(fields)}I", *fields) + ram
 
 
-def hardware() -> Hardware:
+def hardware() -> TopModule:
     names = (f"pqb_lms_{module}.sv" for module in _MODULES)
-    return Hardware("pqb_lms_verifier", {name: native_text(f"rtl/lms/{name}") for name in names})
+    return TopModule("pqb_lms_verifier", {name: native_text(f"rtl/lms/{name}") for name in names})
 
 
 def runnable(set: SetLike) -> Lms:
@@ -91,7 +91,9 @@ def _program() -> Path:
     return verilated(replace(design, sources={**design.sources, **main}))
 
 
-def simulate(jobs: Iterable[Job], stall_percent: int = 0, seed: int = 0) -> list[SimulatedVerdict]:
+def simulate(
+    jobs: Iterable[VerifierInputs], stall_percent: int = 0, seed: int = 0
+) -> list[SimulatedVerdict]:
     """Runs the jobs in turn on one verifier, whose RAM is not ready in this share of cycles."""
     if not 0 <= stall_percent < 100:
         raise InputError(f"stall_percent = {stall_percent}: must be from 0 to 99")
@@ -137,7 +139,7 @@ def verify(
         message = _whole(
             reference.frame(chosen, source, framing.context, framing.prehash, signed.counter)
         )
-    [verdict] = simulate([Job.of(chosen, key, signed.signature, message)])
+    [verdict] = simulate([VerifierInputs.of(chosen, key, signed.signature, message)])
     return verdict
 
 
@@ -147,14 +149,16 @@ def _flipped(data: bytes, at: int, bit: int = 0) -> bytes:
     return bytes(changed)
 
 
-def _signed(name: str, index: int, message_bytes: int) -> Job:
+def _signed(name: str, index: int, message_bytes: int) -> VerifierInputs:
     chosen = runnable(name)
     key = reference.keygen(chosen, seed=bytes(range(chosen.n + 16)))
     message = bytes(range(message_bytes))
-    return Job.of(chosen, key.public_key, reference.sign(key, message, index).signature, message)
+    return VerifierInputs.of(
+        chosen, key.public_key, reference.sign(key, message, index).signature, message
+    )
 
 
-def _vectors() -> Iterator[tuple[str, bool, Job]]:
+def _vectors() -> Iterator[tuple[str, bool, VerifierInputs]]:
     """Each with what it shows, and the right answer."""
     bare = _signed("lms:hash=sha256,n=32,h=5,lg_w=4", 31, 101)
     job = _signed("hss:hash=sha256,n=24,h=5+5,lg_w=2+1", 613, 64)

@@ -4,7 +4,7 @@ import json
 import re
 
 from pqboot.devices.area import Area
-from pqboot.rtl.tools import Hardware, synthesized, version
+from pqboot.rtl.tools import TopModule, synthesized, version
 
 # Every flip-flop is made a plain one, since Yosys has a transistor count for no other.
 _GATES = (
@@ -26,20 +26,20 @@ def mapping() -> str:
     return f"{version('yosys')}, generic CMOS"
 
 
-def gate_equivalents(hardware: Hardware) -> int:
+def gate_equivalents(hardware: TopModule) -> int:
     """Transistors over those of a NAND gate, in NAND, NOR and NOT gates and plain flip-flops."""
     statistics = synthesized(hardware, _GATES, "stat -tech cmos")
     [transistors] = re.findall(r"Estimated number of transistors: +(\d+)$", statistics, re.M)
     return round(int(transistors) / _NAND_TRANSISTORS)
 
 
-def fpga_cells(hardware: Hardware) -> dict[str, int]:
+def fpga_cells(hardware: TopModule) -> dict[str, int]:
     statistics = json.loads(synthesized(hardware, _FPGA, "stat -json"))
     [module] = statistics["modules"].values()
     return {name: count for name, count in module["num_cells_by_type"].items() if name[0] != "$"}
 
 
-def area_of(hardware: Hardware) -> Area:
+def area_of(hardware: TopModule) -> Area:
     cells = fpga_cells(hardware)
     flip_flops = sum(cells.pop(name) for name in list(cells) if name.startswith("FD"))
     luts = sum(_LUTS[name] * count for name, count in cells.items() if name not in _BESIDE_THE_LUTS)

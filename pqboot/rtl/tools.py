@@ -18,7 +18,7 @@ _QUICKLY = ("-O3", "--x-assign", "fast", "--x-initial", "unique", "--no-timing")
 
 
 @dataclass(frozen=True)
-class Hardware:
+class TopModule:
     """A top module, and the values of its parameters."""
 
     top: str
@@ -54,7 +54,7 @@ def run(command: Sequence[str | Path], folder: str | Path | None = None) -> str:
     return done.stdout
 
 
-def verilated(bench: Hardware, flags: Sequence[str] = ()) -> Path:
+def verilated(bench: TopModule, flags: Sequence[str] = ()) -> Path:
     """A program that simulates `bench`, whose sources include a main function in C++."""
     arguments = ["--cc", "--exe", "--build", *_QUICKLY, *flags, *bench.verilator_arguments]
     program = cache_path("rtl", version("verilator"), arguments, bench.sources)
@@ -69,7 +69,7 @@ def verilated(bench: Hardware, flags: Sequence[str] = ()) -> Path:
     return program
 
 
-def synthesized(hardware: Hardware, script: Sequence[str], statistics: str) -> str:
+def synthesized(hardware: TopModule, script: Sequence[str], statistics: str) -> str:
     """What the Yosys command `statistics` prints after `script`."""
     settings = "".join(f" -chparam {name} {value}" for name, value in hardware.parameters.items())
     commands = [

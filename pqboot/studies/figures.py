@@ -34,7 +34,7 @@ class Compared:
 
 
 @dataclass(frozen=True)
-class Count:
+class CountedFigure:
     figure: _What
     counted: _Counted
 
@@ -49,12 +49,12 @@ class Estimate:
 class Bounded:
     """For a claim such as "under 8 KB", which has no error but may fail."""
 
-    ours: Annotated[Count | Estimate, INLINE]
+    ours: Annotated[CountedFigure | Estimate, INLINE]
     note: _Note
     holds: Annotated[bool, Field("Holds")]
 
 
-Finding: TypeAlias = Compared | Bounded | Count
+Finding: TypeAlias = Compared | Bounded | CountedFigure
 
 
 def figure(
@@ -71,7 +71,7 @@ def figure(
     return Compared(what, published, counted, fitted, fitted_error, held_out, error, note)
 
 
-def bounded(ours: Count | Estimate, claim: str, holds: bool) -> Bounded:
+def bounded(ours: CountedFigure | Estimate, claim: str, holds: bool) -> Bounded:
     return Bounded(ours, f"The paper says {claim}: {'so it is' if holds else 'a miss'}.", holds)
 
 

@@ -14,7 +14,7 @@ from pqboot.model import work
 from pqboot.model.catalog import entries, hash_based_set, parameter_set
 from pqboot.model.hash_based import HashBased
 from pqboot.model.primitives import SHA256
-from pqboot.studies.figures import Count, Finding, bounded, costs_of, figure
+from pqboot.studies.figures import CountedFigure, Finding, bounded, costs_of, figure
 
 _HZ = 2.2e9
 
@@ -31,18 +31,24 @@ def sizes() -> Iterator[Finding]:
     lms = [chosen for chosen in named.values() if chosen.stateful]
     spx = [chosen.signature_bytes for chosen in named.values() if not chosen.stateful]
     most, least = max(chosen.signature_bytes for chosen in lms), min(spx)
-    yield bounded(Count("Largest LMS or HSS signature, bytes", most), "below 8 KB", most < 8000)
-    yield bounded(Count("Smallest SPHINCS+ signature, bytes", least), "over 10 KB", least > 10000)
+    yield bounded(
+        CountedFigure("Largest LMS or HSS signature, bytes", most), "below 8 KB", most < 8000
+    )
+    yield bounded(
+        CountedFigure("Smallest SPHINCS+ signature, bytes", least), "over 10 KB", least > 10000
+    )
     yield figure("Largest SPHINCS+ signature, bytes", 23000, counted=max(spx), note='"Almost 23KB"')
     pairs = ((each, parameter_set(each.spec.replace("n=32", "n=24"))) for each in lms)
     gain = min(100 - 100 * short.signature_bytes / full.signature_bytes for full, short in pairs)
-    yield bounded(Count("Least saving from n = 24 in LMS, per cent", gain), "over 25%", gain > 25)
+    yield bounded(
+        CountedFigure("Least saving from n = 24 in LMS, per cent", gain), "over 25%", gain > 25
+    )
     for chosen, row in _table_2():
         if row["set"] in ("LMS256H15W4", "HSS256L3oW8", "SPX192H15w16", "SPX256H15w16"):
             what, published = f"{row['set']} public key, bytes", int(row["public_key_bytes"])
             yield figure(what, published, counted=chosen.public_key_bytes)
     for name, each in named.items():
-        yield Count(f"{name} signature, bytes", each.signature_bytes)
+        yield CountedFigure(f"{name} signature, bytes", each.signature_bytes)
 
 
 def deviations() -> Iterator[Finding]:

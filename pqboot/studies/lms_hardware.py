@@ -25,7 +25,7 @@ from pqboot.model.counts import Part
 from pqboot.model.lms import Lms
 from pqboot.model.work import Bill
 from pqboot.rom.vectors import specimen
-from pqboot.rtl.lms_verifier import Job, hardware, simulate
+from pqboot.rtl.lms_verifier import VerifierInputs, hardware, simulate
 from pqboot.rtl.synthesis import area_of
 
 NAME = "rtl-lms"
@@ -52,7 +52,7 @@ def random_set(generator: random.Random) -> Lms:
 def _run(chosen: Lms, message_bytes: int) -> _Run:
     made = specimen(chosen, random.Random(message_bytes).randbytes(message_bytes))
     inputs = made.public_key, made.signature, made.image
-    [verdict] = simulate([Job.of(chosen, *inputs)])
+    [verdict] = simulate([VerifierInputs.of(chosen, *inputs)])
     assert verdict, f"the hardware rejects a valid signature of {verdict.name}"
     steps = reference.verify(chosen, *inputs).counters.counts[Part.CHAINS, "sha256"].calls
     return _Run(chosen, chosen.verify_work(steps, message_bytes), verdict.cycles)

@@ -11,7 +11,15 @@ from pqboot.model.counts import Part
 from pqboot.model.primitives import SHA256
 from pqboot.plan.timing import mac_bill
 from pqboot.studies import wagner
-from pqboot.studies.figures import Compared, Count, Estimate, Finding, bounded, costs_of, figure
+from pqboot.studies.figures import (
+    Compared,
+    CountedFigure,
+    Estimate,
+    Finding,
+    bounded,
+    costs_of,
+    figure,
+)
 from pqboot.studies.refit import timings_of, validation
 
 WAGNER_SPHINCS = "sphincs+:version=3.0,hash=sha2,n=32,h=64,d=8,a=14,k=22,lg_w={}"
@@ -41,7 +49,7 @@ def wagner_claims() -> Iterator[Finding]:
     for label, name in sets.items():
         price = costs_of(name, "wagner-software").verify_price("mean")
         share = 100 * price.hashing[Part.CHAINS] / price.cycles
-        ours = Count(f"{label}: chains' share in software, per cent", share)
+        ours = CountedFigure(f"{label}: chains' share in software, per cent", share)
         yield bounded(ours, "over 80%", share > 80)
     device = load_device("wagner-sha2-chain")
     image = price_bill([work.bulk_hash(SHA256, 0, 2**17, 32)], device).cycles

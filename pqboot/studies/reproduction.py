@@ -32,17 +32,19 @@ class Errors:
 
 
 @dataclass(frozen=True)
-class Group:
+class FigureGroup:
     name: str
     source: Source
     findings: list[Finding]
 
 
-def _of(paper: str, *tables: tuple[str, str, Iterable[Finding]]) -> list[Group]:
-    return [Group(name, Source(paper, title), list(findings)) for name, title, findings in tables]
+def _of(paper: str, *tables: tuple[str, str, Iterable[Finding]]) -> list[FigureGroup]:
+    return [
+        FigureGroup(name, Source(paper, title), list(findings)) for name, title, findings in tables
+    ]
 
 
-def reproduced() -> list[Group]:
+def reproduced() -> list[FigureGroup]:
     groups = _of(
         "Kampanakis et al.",
         ("kampanakis-sizes", "Sizes", kampanakis.sizes()),
@@ -80,11 +82,11 @@ def reproduced() -> list[Group]:
     )
 
 
-def all_findings(groups: Iterable[Group]) -> list[Sourced]:
+def all_findings(groups: Iterable[FigureGroup]) -> list[Sourced]:
     return [Sourced(group.source, finding) for group in groups for finding in group.findings]
 
 
-def overview(groups: Iterable[Group]) -> Iterator[Errors]:
+def overview(groups: Iterable[FigureGroup]) -> Iterator[Errors]:
     for group in groups:
         compared = (each for each in group.findings if isinstance(each, Compared))
         if errors := [abs(each.error) for each in compared if each.error is not None]:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from pqboot.explore import Search
 from pqboot.model.catalog import name_of, parameter_set
-from pqboot.studies.figures import Bounded, Count, Finding, figure
+from pqboot.studies.figures import Bounded, CountedFigure, Finding, figure
 
 _MOST_BYTES = {128: 4096, 192: 8192, 256: 16384}
 _DRAFT_BYTES = {128: 3856, 192: 7752, 256: 14944}
@@ -30,6 +30,6 @@ def choices() -> Iterator[Finding]:
         assert first and second
         note = f"Next on the front is {ranked[1]}, whose score is {second / first - 1:.1%} higher."
         place = ranked.index(draft) + 1 if draft in ranked else None
-        yield Bounded(Count(f"The place of {draft}", place), note, place == 1)
+        yield Bounded(CountedFigure(f"The place of {draft}", place), note, place == 1)
         size = parameter_set(ranked[0]).signature_bytes
         yield figure(f"The first set at {level} bits, bytes", _DRAFT_BYTES[level], counted=size)

@@ -31,7 +31,7 @@ _START = np.array([7500, 2000, 5, 1500.0])
 
 
 @dataclass(frozen=True)
-class Claim:
+class SpeedupClaim:
     """`value` is the cycles of `slower` over those of `faster`, each a row over the constants."""
 
     text: str
@@ -64,20 +64,20 @@ def _row(job: Toml, sets: dict[str, str]) -> Matrix:
 
 
 @cache
-def claims() -> list[Claim]:
+def claims() -> list[SpeedupClaim]:
     table = tomllib.loads((bundled.folder("measurements") / "wagner.toml").read_text("utf-8"))
     row = partial(_row, sets=table["sets"])
     return [
-        Claim(each["text"], each["kind"], each["value"], row(each["of"]), row(each["to"]))
+        SpeedupClaim(each["text"], each["kind"], each["value"], row(each["of"]), row(each["to"]))
         for each in table["claim"]
     ]
 
 
-def fitted_claims() -> list[Claim]:
+def fitted_claims() -> list[SpeedupClaim]:
     return [claim for claim in claims() if claim.kind != "rapid"]
 
 
-def fit(some: Sequence[Claim]) -> Matrix:
+def fit(some: Sequence[SpeedupClaim]) -> Matrix:
     def errors(constants: Matrix) -> list[float]:
         return [np.log(claim.ratio(constants) / claim.value) for claim in some]
 
@@ -93,7 +93,7 @@ def bundled_constants() -> Matrix:
     )
 
 
-def cross_validate(constants: Matrix) -> Iterator[tuple[Claim, float | None, float]]:
+def cross_validate(constants: Matrix) -> Iterator[tuple[SpeedupClaim, float | None, float]]:
     """Each claim, our ratio if it was fitted, and that of a fit made without it."""
     fitted = fitted_claims()
     for claim in claims():

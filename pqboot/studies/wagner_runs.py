@@ -24,7 +24,7 @@ from pqboot.studies.figures import Compared, figure
 _FILE = bundled.folder("measurements") / "wagner-simulated.csv"
 
 
-class Job(NamedTuple):
+class SimulationJob(NamedTuple):
     """With no set, it is the hashing of an image alone."""
 
     optimize: str
@@ -39,7 +39,7 @@ def _paper() -> Toml:
     return tomllib.loads((bundled.folder("measurements") / "wagner.toml").read_text("utf-8"))
 
 
-def simulated(job: Job) -> int:
+def simulated(job: SimulationJob) -> int:
     """The mean lies between two counts of steps that a digest can have, so both are run."""
     name = _paper()["sets"][job.set or "LMS w=16"]
     design = Design.parse(
@@ -57,25 +57,30 @@ def simulated(job: Job) -> int:
 
 
 @cache
-def stored() -> dict[Job, int]:
+def stored() -> dict[SimulationJob, int]:
     _, *rows = csv.reader(_FILE.read_text("utf-8").splitlines())
-    return {Job(a, b, c, int(d), int(e)): int(cycles) for a, b, c, d, e, cycles in rows}
+    return {SimulationJob(a, b, c, int(d), int(e)): int(cycles) for a, b, c, d, e, cycles in rows}
 
 
 def ratios(optimize: str) -> Iterator[Compared]:
     for claim in _paper()["claim"]:
-        slower, faster = (stored()[Job(optimize, **claim[side])] for side in ("of", "to"))
+        slower, faster = (stored()[SimulationJob(optimize, **claim[side])] for side in ("of", "to"))
         yield figure(claim["text"], claim["value"], held_out=slower / faster)
 
 
 def widest_digits(optimize: str) -> float:
     """What w = 256 costs on the chain core, as a multiple of w = 16."""
-    wide, usual = (stored()[Job(optimize, "wagner-sha2-chain", f"LMS w={w}")] for w in (256, 16))
+    wide, usual = (
+        stored()[SimulationJob(optimize, "wagner-sha2-chain", f"LMS w={w}")] for w in (256, 16)
+    )
     return wide / usual
 
 
 if __name__ == "__main__":
     sides = [claim[side] for claim in _paper()["claim"] for side in ("of", "to")]
-    jobs = sorted({Job(optimize, **side) for optimize in BUILDS for side in sides})
-    lines = [(*Job._fields, "cycles"), *((*job, simulated(job)) for job in counting("Runs", jobs))]
+    jobs = sorted({SimulationJob(optimize, **side) for optimize in BUILDS for side in sides})
+    lines = [
+        (*SimulationJob._fields, "cycles"),
+        *((*job, simulated(job)) for job in counting("Runs", jobs)),
+    ]
     write_file(_FILE, "".join(",".join(map(str, line)) + "\n" for line in lines))

@@ -16,7 +16,7 @@ from pqboot.rom.bench import Board
 from pqboot.rom.binary import build
 from pqboot.rom.design import Design
 from pqboot.rom.ibex import IbexBoard
-from pqboot.rom.simulator import Outcome, Vector
+from pqboot.rom.simulator import RunOutcome, Vector
 from pqboot.rom.timing import ENGINE_BLOCK_CYCLES
 from pqboot.studies.own_code.experiment import Shape, families
 
@@ -36,7 +36,7 @@ def outcome(binary, vector, stall_seed=0):
 
 def assert_answers(design, some):
     for seed, vector in enumerate(some, 1):
-        due = Outcome.ACCEPTED if vector.valid else Outcome.REJECTED
+        due = RunOutcome.ACCEPTED if vector.valid else RunOutcome.REJECTED
         assert outcome(build(design), vector, seed) == due, vector.name
 
 

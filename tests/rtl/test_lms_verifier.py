@@ -24,7 +24,7 @@ from pqboot.model.primitives import find_prehash
 from pqboot.reference.acvp.files import load_suites
 from pqboot.rom.vectors import all_vectors, specimen
 from pqboot.rtl import lms_verifier
-from pqboot.rtl.lms_verifier import Job, hardware, simulate
+from pqboot.rtl.lms_verifier import VerifierInputs, hardware, simulate
 from pqboot.rtl.synthesis import area_of
 from pqboot.rtl.tools import run
 from pqboot.studies import lms_hardware
@@ -34,7 +34,7 @@ QUICK = parameter_set("lms:hash=sha256,n=24,h=5,lg_w=1")
 
 
 def job_of(chosen, vector):
-    return Job.of(chosen, vector.public_key, vector.signature, vector.image)
+    return VerifierInputs.of(chosen, vector.public_key, vector.signature, vector.image)
 
 
 def answers(jobs, **stalls):
@@ -52,7 +52,7 @@ def test_acvp(path):
     due = [case.get("testPassed", bool) for case in cases]
     assert set(due) == {True, False}
     jobs = (
-        Job.of(
+        VerifierInputs.of(
             f"{case.fields['lmsMode']}/{case.fields['lmOtsMode']}",
             *map(case.hex, ("publicKey", "signature", "message")),
         )
@@ -70,7 +70,7 @@ def test_rfc_8554_and_9858(path):
         while len(types) < int.from_bytes(key[:4]):
             types.append(types_at(signature, hss_set(types).signature_bytes))
         if hss_set(types).hash == "sha256":
-            jobs.append(Job.of(hss_set(types), key, signature, unhex(case["Msg"])))
+            jobs.append(VerifierInputs.of(hss_set(types), key, signature, unhex(case["Msg"])))
     if not jobs:
         pytest.skip("its vectors are all of SHAKE")
     assert all(simulate(jobs))
@@ -86,7 +86,9 @@ def test_botan(path):
         chosen = hss_set([types_at(secret, 12 + 8 * level) for level in range(levels)])
         if chosen.hash == "sha256":
             key = reference.keygen(chosen, secret[12 + 8 * levels :]).public_key
-            jobs.append(Job.of(chosen, key, unhex(case["Signature"]), unhex(case["Msg"])))
+            jobs.append(
+                VerifierInputs.of(chosen, key, unhex(case["Signature"]), unhex(case["Msg"]))
+            )
     assert set(answers(jobs)) == {True}
 
 
@@ -100,7 +102,7 @@ def test_the_known_answers_that_are_kept_here():
             key = reference.keygen(chosen, unhex(case["seed"] + case["I"]))
             signature = reference.sign(key, unhex(case["msg"]), case["index"]).signature
             assert hashlib.sha256(signature).hexdigest() == case["sig_sha256"]
-            jobs.append(Job.of(chosen, unhex(case["pk"]), signature, unhex(case["msg"])))
+            jobs.append(VerifierInputs.of(chosen, unhex(case["pk"]), signature, unhex(case["msg"])))
     assert len(jobs) >= 4
     assert all(simulate(jobs))
 

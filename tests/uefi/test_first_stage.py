@@ -17,7 +17,7 @@ from pqboot.containers.signature_lists import encode, siglist
 from pqboot.keys.cache import Effort, silent
 from pqboot.model.primitives import PREHASHES
 from pqboot.rehearsal.uefi import programs
-from pqboot.rehearsal.uefi.specimens import Signers, table_of, with_table
+from pqboot.rehearsal.uefi.specimens import SpecimenSigners, table_of, with_table
 
 FLAGS = ("-std=c11", "-O1", "-Wall", "-Wextra", "-Wshadow", "-Wvla", "-Werror")
 SANITIZERS = ("-fsanitize=address,undefined", "-fno-sanitize-recover=all")
@@ -32,7 +32,7 @@ class Bench:
         write_files(folder, sources)
         units = [name for name in sources if name.endswith(".c")]
         subprocess.run(["cc", *FLAGS, *SANITIZERS, *units, "-o", "judge"], cwd=folder, check=True)
-        self.signers = Signers(folder / "keys", Effort.parse(1, silent))
+        self.signers = SpecimenSigners(folder / "keys", Effort.parse(1, silent))
         self.signers.generate(chosen, pqboot.parameter_set("RSA-2048"), test=False)
         self.signature_bytes = chosen.signature_bytes
         self.image = self.signers.signed(programs.stand_in(), "pq")

@@ -17,7 +17,13 @@ from pqboot.costs.calibration.reading import Hints, read_timings
 from pqboot.costs.calibration.reading.units import parse_unit
 from pqboot.costs.calibration.rivals import find_rivals
 from pqboot.costs.calibration.screening import screened
-from pqboot.costs.calibration.timings import LONG_MESSAGE_BYTES, LeftOut, Rows, Timing, left_out
+from pqboot.costs.calibration.timings import (
+    LONG_MESSAGE_BYTES,
+    Rows,
+    Timing,
+    UnusedTiming,
+    left_out,
+)
 from pqboot.costs.calibration.written import is_calibrated, stamped
 from pqboot.costs.costing import Quantity
 from pqboot.devices.engines import SHORT_HASH_KINDS, Kind
@@ -64,7 +70,7 @@ class Calibration:
     records: list[Prediction] = field(repr=False)
     unknown: dict[str, str] = field(default_factory=dict)  # a constant, and what would show it
     next_set: str | None = None
-    left_out: list[LeftOut] = field(default_factory=list, repr=False)
+    left_out: list[UnusedTiming] = field(default_factory=list, repr=False)
     notes: list[str] = field(default_factory=list, repr=False)  # They say how rows were read.
 
     @property

@@ -23,7 +23,7 @@ class Stated(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Hardware:
+class HardwareGuess:
     """One way to run each function of a group."""
 
     structures: dict[str, Structure]
@@ -49,10 +49,10 @@ def _terms(function: str, kind: Kind, are_rivals: bool) -> tuple[str, ...]:
 
 def _choices(
     owner: str, jobs: Sequence[Job], device: Device, stated: Stated, are_rivals: bool
-) -> Iterator[Hardware]:
+) -> Iterator[HardwareGuess]:
     if owner not in FUNCTIONS:
         column = np.array([[job.operation == owner] for job in jobs], float)
-        yield Hardware({}, [(owner, OPERATION)], column)
+        yield HardwareGuess({}, [(owner, OPERATION)], column)
         return
     # Software is all but an engine whose runs are free, so it gets no turn of its own.
     kinds = [stated.kind] if stated.kind else HARDWARE_KINDS
@@ -65,7 +65,7 @@ def _choices(
         amounts = np.array([[row[name] for name in names] for row in rows], float)
         if (key := amounts.tobytes()) not in seen:
             seen.add(key)
-            yield Hardware({owner: structure}, [(owner, name) for name in names], amounts)
+            yield HardwareGuess({owner: structure}, [(owner, name) for name in names], amounts)
 
 
 def possible_hardware(
@@ -74,18 +74,18 @@ def possible_hardware(
     device: Device,
     stated: Stated,
     are_rivals: bool = False,
-) -> Iterator[Hardware]:
+) -> Iterator[HardwareGuess]:
     """Each function may run on its own kind of hardware, unless the user has said which."""
     choices = (_choices(owner, jobs, device, stated, are_rivals) for owner in owners)
     for parts in product(*choices):
-        yield Hardware(
+        yield HardwareGuess(
             {owner: each for part in parts for owner, each in part.structures.items()},
             [term for part in parts for term in part.terms],
             np.hstack([part.amounts for part in parts]),
         )
 
 
-class Group(NamedTuple):
+class TimingGroup(NamedTuple):
     """Functions and sets that share timings, and those timings."""
 
     owners: list[str]
@@ -94,7 +94,7 @@ class Group(NamedTuple):
     cycles: Matrix
 
 
-def linked(timings: Sequence[Timing], device: Device) -> Iterator[Group]:
+def linked(timings: Sequence[Timing], device: Device) -> Iterator[TimingGroup]:
     """No timing is in two groups, so each can be fitted alone."""
     jobs = {timing: timing.charged(device) for timing in timings}
     groups: list[set[str]] = []
@@ -104,4 +104,4 @@ def linked(timings: Sequence[Timing], device: Device) -> Iterator[Group]:
     for owners in sorted(map(sorted, groups)):
         own = [timing for timing in timings if jobs[timing].owners & set(owners)]
         cycles = np.array([timing.cycles for timing in own])
-        yield Group(owners, own, [jobs[timing] for timing in own], cycles)
+        yield TimingGroup(owners, own, [jobs[timing] for timing in own], cycles)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from pqboot.costs.calibration.fit import Matrix, Toml, predict, solve
-from pqboot.costs.calibration.hardware import Hardware, Stated, linked, possible_hardware
+from pqboot.costs.calibration.hardware import HardwareGuess, Stated, linked, possible_hardware
 from pqboot.costs.calibration.selection import SOURCE
 from pqboot.costs.calibration.timings import LONG_MESSAGE_BYTES, OPERATION, Timing
 from pqboot.devices.engines import Kind
@@ -32,7 +32,9 @@ def worst_miss(timings: Sequence[Timing], device: Device) -> float:
     return _worst(np.array([predict(timing, device) / timing.cycles for timing in timings]))
 
 
-def _fitted(hardware: Hardware, cycles: Matrix, left_out: Sequence[str]) -> tuple[float, Matrix]:
+def _fitted(
+    hardware: HardwareGuess, cycles: Matrix, left_out: Sequence[str]
+) -> tuple[float, Matrix]:
     """The miss and the prices. A rate that no long message shows is that of short ones."""
     matrix, terms = hardware.amounts / cycles[:, None], hardware.terms
     spread = np.diag([float(name not in left_out) for _, name in terms])

@@ -12,7 +12,7 @@ from scipy import sparse
 from scipy.optimize import linprog
 
 from pqboot.costs.calibration.fit import Matrix, Toml, solve
-from pqboot.costs.calibration.hardware import Hardware, Stated, linked, possible_hardware
+from pqboot.costs.calibration.hardware import HardwareGuess, Stated, linked, possible_hardware
 from pqboot.costs.calibration.probes import probes
 from pqboot.costs.calibration.timings import LONG_MESSAGE_BYTES, OPERATION, Timing
 from pqboot.devices.engines import Kind
@@ -35,7 +35,7 @@ _MOST_COPYING = 0.5  # in software, what moving a block may cost beside compress
 _BLOCK_BYTES = {primitive.function: primitive.block_bytes for primitive in PRIMITIVES.values()}
 
 
-def _ceilings(hardware: Hardware, rows: int) -> dict[int, Matrix]:
+def _ceilings(hardware: HardwareGuess, rows: int) -> dict[int, Matrix]:
     """The limited terms, each as a mix of the others. The first `rows` jobs are those timed."""
     limits = {}
     for column, (owner, name) in enumerate(hardware.terms):
@@ -59,7 +59,7 @@ def _ceilings(hardware: Hardware, rows: int) -> dict[int, Matrix]:
 
 
 class _Polytope:
-    def __init__(self, hardware: Hardware, cycles: Matrix) -> None:
+    def __init__(self, hardware: HardwareGuess, cycles: Matrix) -> None:
         self.hardware, self.ceilings = hardware, _ceilings(hardware, len(cycles))
         self.matrix = hardware.amounts[: len(cycles)] / cycles[:, None]
         free = self.matrix.copy()

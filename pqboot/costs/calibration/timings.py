@@ -105,7 +105,7 @@ class Timing:
         return dict(found)
 
 
-class LeftOut(NamedTuple):
+class UnusedTiming(NamedTuple):
     """A row that the profile does not use."""
 
     line: int
@@ -117,7 +117,7 @@ class Rows(NamedTuple):
     """Every row of a file, and remarks on how they were read."""
 
     timings: list[Timing]
-    left_out: list[LeftOut]
+    left_out: list[UnusedTiming]
     notes: list[str]
 
     def without(self, unusable: Collection[Timing], reason: str) -> "Rows":
@@ -126,13 +126,13 @@ class Rows(NamedTuple):
         return Rows(kept, [*self.left_out, *(left_out(x, reason) for x in gone)], self.notes)
 
 
-def left_out(timing: Timing, reason: str) -> LeftOut:
+def left_out(timing: Timing, reason: str) -> UnusedTiming:
     is_hash = isinstance(timing.chosen, Prehash)
     detail = f"{timing.message_bytes:,} bytes" if is_hash else timing.operation
-    return LeftOut(timing.line, f"{timing.name}, {detail}", reason)
+    return UnusedTiming(timing.line, f"{timing.name}, {detail}", reason)
 
 
-def by_reason(rows: Iterable[LeftOut], most: int | None = _MOST_NAMED) -> Iterator[str]:
+def by_reason(rows: Iterable[UnusedTiming], most: int | None = _MOST_NAMED) -> Iterator[str]:
     """Yields a clause for each reason, which names its rows, or the first `most` of them."""
     groups = defaultdict(list)
     for line, what, reason in sorted(rows):

@@ -25,7 +25,7 @@ _SEED_FIELDS = {
 }
 
 
-class Outcome(Enum):
+class CaseOutcome(Enum):
     PASSED = "passed", ""
     FAILED = "failed", ""
     ONLY_VERIFIED = "passed", "signature verified, but not made again"
@@ -50,8 +50,8 @@ class Summary:
     reason: Annotated[str | None, Field("Reason")]
 
 
-def _judged(right: bool) -> Outcome:
-    return Outcome.PASSED if right else Outcome.FAILED
+def _judged(right: bool) -> CaseOutcome:
+    return CaseOutcome.PASSED if right else CaseOutcome.FAILED
 
 
 def _set_name(case: Case) -> str:
@@ -109,30 +109,30 @@ class Runner:
         totals = Counter(outcome.result for _, outcome in outcomes)
         reasons = Counter(outcome for _, outcome in outcomes if outcome.reason)
         notes = [f"{count} {each.result}: {each.reason}" for each, count in reasons.items()]
-        if failed := [str(case.id) for case, outcome in outcomes if outcome is Outcome.FAILED]:
+        if failed := [str(case.id) for case, outcome in outcomes if outcome is CaseOutcome.FAILED]:
             notes.append(f"failed tcId {', '.join(failed[:_MOST_LISTED])}")
         counts = totals["passed"], totals["failed"], totals["skipped"]
         reason = "; ".join(notes) or None
         return Summary(str(suite.path), suite.algorithm, suite.mode, *counts, reason)
 
-    def _run(self, mode: str, case: Case) -> Outcome:
+    def _run(self, mode: str, case: Case) -> CaseOutcome:
         answer = {"sigVer": ["testPassed"], "sigGen": ["signature"], "keyGen": ["pk", "publicKey"]}
         if case.algorithm not in _SEED_FIELDS or mode not in answer:
-            return Outcome.OTHER_ALGORITHM
+            return CaseOutcome.OTHER_ALGORITHM
         if not any(key in case for key in answer[mode]):
-            return Outcome.NO_ANSWER
+            return CaseOutcome.NO_ANSWER
         try:
             chosen = parameter_set(_set_name(case))
             if mode == "sigVer":
                 return _judged(_verifies(chosen, case) == case.get("testPassed", bool))
             if mode == "keyGen":
-                return self._generates(case) if chosen.hash_based else Outcome.NO_KEYGEN
+                return self._generates(case) if chosen.hash_based else CaseOutcome.NO_KEYGEN
             secret = _SEED_FIELDS[case.algorithm] if chosen.stateful else ["sk"]
             if chosen.hash_based and all(key in case for key in secret) and self._has_time(case):
                 return self._signs(chosen.hash_based, case)
             if "pk" not in case and "publicKey" not in case:
-                return Outcome.NO_KEY
-            return Outcome.ONLY_VERIFIED if _verifies(chosen, case) else Outcome.FAILED
+                return CaseOutcome.NO_KEY
+            return CaseOutcome.ONLY_VERIFIED if _verifies(chosen, case) else CaseOutcome.FAILED
         except InputError as error:
             raise InputError(f"{case.place}: {error}") from None
 
@@ -148,13 +148,13 @@ class Runner:
                 self._last = reference.keygen(chosen, seed, min(16, chosen.top_height), options)
         return self._last
 
-    def _generates(self, case: Case) -> Outcome:
+    def _generates(self, case: Case) -> CaseOutcome:
         seed, expected = _seed(case), _public_key(case)
         if not self._has_time(case):
-            return Outcome.SLOW
+            return CaseOutcome.SLOW
         return _judged(self._key(_set_name(case), seed).public_key == expected)
 
-    def _signs(self, chosen: SigningSet, case: Case) -> Outcome:
+    def _signs(self, chosen: SigningSet, case: Case) -> CaseOutcome:
         if chosen.stateful:
             key, index = self._key(_set_name(case), _seed(case)), case.get("q", int)
         else:

@@ -34,7 +34,7 @@ _PROGRESS = re.compile(rb"pqboot: ([\w.-]+): (started|returned)")
 _GAVE_UP = re.compile(r"BdsDxe: (No bootable option|failed .*(Access Denied|Security Violation))")
 
 
-class Outcome(NamedTuple):
+class FirmwareOutcome(NamedTuple):
     started: bool | None  # None for an image that was never tried
     refused_by: str | None = None
     reason: str | None = None
@@ -142,7 +142,7 @@ class Machine:
         text = re.sub(r"\x1b\[[0-9;=?]*[A-Za-z]", "", output.decode("ascii", "replace"))
         return re.sub(r"[^\n -~]", "", text)
 
-    def boot(self, names: Sequence[str]) -> dict[str, Outcome]:
+    def boot(self, names: Sequence[str]) -> dict[str, FirmwareOutcome]:
         """What became of the images that `prepare` was given. Raises Refused if none was tried."""
         log = self._serial_output(names[-1])
         write_files(self.folder, {LOG: log})
@@ -151,8 +151,10 @@ class Machine:
         if "pqboot: Secure Boot: on" not in log:
             said = " ".join(log.split())[-400:] or "nothing"
             raise Refused(f"the first stage did not start. QEMU and the firmware said: {said}")
-        outcomes: dict[str, Outcome] = {}
+        outcomes: dict[str, FirmwareOutcome] = {}
         for name, judge, reason in _REPORT.findall(log):
             # The first word on an image counts, since one that has started can print these too.
-            outcomes.setdefault(name, Outcome(not judge, judge or None, reason or None))
-        return {name: outcomes.get(name, Outcome(None, reason="not reached")) for name in names}
+            outcomes.setdefault(name, FirmwareOutcome(not judge, judge or None, reason or None))
+        return {
+            name: outcomes.get(name, FirmwareOutcome(None, reason="not reached")) for name in names
+        }

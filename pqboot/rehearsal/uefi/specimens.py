@@ -79,7 +79,7 @@ def _rebuilt(image: bytes, bit: int) -> bytes:
 
 
 @dataclass(frozen=True)
-class Signers:
+class SpecimenSigners:
     """The post-quantum key has three certificates: one trusted, one revoked and one unknown."""
 
     folder: Path

@@ -22,7 +22,7 @@ from pqboot.rehearsal.choices import StageKey, choices
 from pqboot.rehearsal.steps import check_image
 from pqboot.rehearsal.uefi import programs
 from pqboot.rehearsal.uefi.machine import Firmware, Machine, require_qemu
-from pqboot.rehearsal.uefi.specimens import GOOD, REVOKED, Signers, unsigned_application
+from pqboot.rehearsal.uefi.specimens import GOOD, REVOKED, SpecimenSigners, unsigned_application
 from pqboot.rom.toolchain import require_extra
 
 CAVEAT = (
@@ -145,7 +145,7 @@ def _new_folder(output: Path | None, number: int) -> Iterator[Path]:
 
 
 def _trials(
-    job: _Job, number: int, stage: str, machine: Machine, signers: Signers
+    job: _Job, number: int, stage: str, machine: Machine, signers: SpecimenSigners
 ) -> Iterator[Trial]:
     sources = programs.first_stage_sources(job.chosen)
     write_files(machine.folder / "src", sources)
@@ -197,7 +197,7 @@ def boot_uefi(
     for job, numbers in jobs.items():
         stage = ", ".join(loaded.stages[number - 1].name for number in numbers)
         with _new_folder(kept, numbers[0]) as folder:
-            signers = Signers(folder / "keys", effort)
+            signers = SpecimenSigners(folder / "keys", effort)
             signers.generate(job.chosen, job.rsa, test)
             trials += _trials(job, numbers[0], stage, Machine(folder, ovmf), signers)
     return UefiBoot(tuple(trials))

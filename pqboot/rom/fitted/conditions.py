@@ -7,7 +7,7 @@ from pqboot.model.hash_based import HashBased
 from pqboot.model.primitives import Prehash
 from pqboot.rom import vectors
 from pqboot.rom.fitted.inputs import ALL, Course, Fitted, InputKind, LeftOut, Made, Window
-from pqboot.rom.fitted.survey import COUNTER_BYTES, Survey, signed_image, signed_so_that
+from pqboot.rom.fitted.survey import COUNTER_BYTES, SignatureSurvey, signed_image, signed_so_that
 from pqboot.rom.fitted.trees import named_layers
 from pqboot.rom.signed_specimens import laxly_signed
 from pqboot.rom.simulator import Vector
@@ -23,7 +23,7 @@ def _with_lax_signer(
 ) -> Made:
     """A signature in which that layer, or the whole, is from a signer with another condition."""
 
-    def forged(signed: Survey) -> Vector:
+    def forged(signed: SignatureSurvey) -> Vector:
         lax = laxly_signed(chosen, vectors.message_of(chosen, signed.valid), field, value)
         if layer is None:
             return signed.forged(name, signature=lax)
@@ -44,7 +44,7 @@ def _with_lax_signer(
 def _pors_padding(chosen: HashBased, prehash: Prehash | None) -> Made:
     name = "PORS+FP padding not zero"
 
-    def last_node(signed: Survey) -> bytes:
+    def last_node(signed: SignatureSurvey) -> bytes:
         return signed.valid.signature[: signed.layers[0].chains[0].offset][-chosen.n :]
 
     if not (signed := signed_so_that(chosen, prehash, lambda each: not any(last_node(each)))):

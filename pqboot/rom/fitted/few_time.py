@@ -14,7 +14,7 @@ from pqboot.rom.fitted.inputs import ALL, LEAD, Course, Fitted, InputKind, LeftO
 from pqboot.rom.fitted.survey import (
     COUNTER_BYTES,
     Path,
-    Survey,
+    SignatureSurvey,
     resealed,
     signed_image,
     signed_so_that,
@@ -28,7 +28,9 @@ def _leaf_window(tree: int, course: Course) -> Window:
     return Window(places[tree], places[tree + 1] + LEAD, depth=4)
 
 
-def _fors_node(signed: Survey, path: Path, index: int, height: int, opening: bytes) -> bytes:
+def _fors_node(
+    signed: SignatureSurvey, path: Path, index: int, height: int, opening: bytes
+) -> bytes:
     ffi, lib = library()
     node = ffi.new("uint8_t[]", len(path.root))
     params = ffi.new("pqb_params *", reference.native_fields(signed.chosen))
@@ -68,7 +70,7 @@ def _other_leaf(
     )
 
 
-def _leaf_for_secret(chosen: HashBased, signed: Survey) -> Fitted:
+def _leaf_for_secret(chosen: HashBased, signed: SignatureSurvey) -> Fitted:
     """A leaf is public once its neighbour has been opened."""
     name = "leaf in place of its private value"
     if signed.fors_paths:

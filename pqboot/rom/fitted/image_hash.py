@@ -10,7 +10,7 @@ from pqboot.reference.primitives import permute
 from pqboot.rom.bench import library
 from pqboot.rom.fitted.keccak import Keccak
 from pqboot.rom.fitted.sha2 import Sha2
-from pqboot.rom.fitted.survey import COUNTER_BYTES, Survey
+from pqboot.rom.fitted.survey import COUNTER_BYTES, SignatureSurvey
 
 _SHA2 = {"sha256": Sha2(4), "sha512": Sha2(8)}
 _KECCAK = {"keccak": Keccak(64), "keccak800": Keccak(32), "keccak800_12": Keccak(32, 10)}
@@ -33,7 +33,7 @@ class ImageHash:
     digest_bytes: int
 
     @classmethod
-    def of(cls, signed: Survey) -> Self:
+    def of(cls, signed: SignatureSurvey) -> Self:
         if signed.valid.hashed_with:
             return cls._of_prehash(signed.valid.hashed_with)
         chosen, (primitive, state, absorbed) = signed.chosen, signed.message_hash

@@ -14,7 +14,7 @@ from pqboot.rom.bench import Emulated, Gate
 from pqboot.rom.fitted.image_hash import ImageHash, xor
 from pqboot.rom.fitted.inputs import ALL, LEAD, Course, Fitted, InputKind, LeftOut, Made, Window
 from pqboot.rom.fitted.sha2 import Sha2
-from pqboot.rom.fitted.survey import Survey, signed_image
+from pqboot.rom.fitted.survey import SignatureSurvey, signed_image
 from pqboot.rom.vectors import patched
 
 _LEAST_HEAD_BYTES = 10  # so that it holds a whole word, with bytes before it
@@ -64,7 +64,7 @@ def _hashing_window(
 
 
 @dataclass(frozen=True)
-class Layout:
+class ImageLayout:
     """A head that ends a block, three whole blocks, and a tail, for each of which a verifier may
     have other code."""
 
@@ -108,9 +108,9 @@ class Layout:
 class _Signed:
     """A signed image, from which the forged ones are made."""
 
-    survey: Survey
+    survey: SignatureSurvey
     hash: ImageHash
-    layout: Layout
+    layout: ImageLayout
 
     @property
     def image(self) -> bytes:
@@ -314,7 +314,7 @@ def _stale_memories(signed: _Signed) -> Iterator[Made]:
 
 
 def image_inputs(chosen: ParameterSet, prehash: Prehash | None) -> Iterator[Made]:
-    layout = Layout.of(ImageHash.of(signed_image(chosen, prehash, vectors.IMAGE)))
+    layout = ImageLayout.of(ImageHash.of(signed_image(chosen, prehash, vectors.IMAGE)))
 
     def sign(image: bytes) -> _Signed:
         survey = signed_image(chosen, prehash, image)

@@ -9,7 +9,7 @@ from pqboot.model.parameter_set import ParameterSet
 from pqboot.model.primitives import Prehash
 from pqboot.rom import vectors
 from pqboot.rom.fitted.inputs import LEAD, Course, Fitted, InputKind, Made, Window
-from pqboot.rom.fitted.survey import Survey, resealed, signed_image
+from pqboot.rom.fitted.survey import SignatureSurvey, resealed, signed_image
 from pqboot.rom.vectors import patched
 
 
@@ -58,7 +58,7 @@ def _comparison_window(course: Course) -> Window:
     return Window(start, course.end, dense=[range(course.entries("pqb_port_match")[0], course.end)])
 
 
-def _long_responses(signed: Survey, set_: _Set) -> Iterator[Made]:
+def _long_responses(signed: SignatureSurvey, set_: _Set) -> Iterator[Made]:
     """z is stored as gamma1 - z, and its last coefficient lies just before the hints."""
     bits, signature = set_.lg_gamma1 + 1, signed.valid.signature
     at = len(signature) - set_.hint_bytes - 3
@@ -74,7 +74,7 @@ def _long_responses(signed: Survey, set_: _Set) -> Iterator[Made]:
         yield Fitted(InputKind.RESPONSE, vector, signed.valid, _response_window)
 
 
-def _malformed_hints(signed: Survey, set_: _Set) -> Iterator[Made]:
+def _malformed_hints(signed: SignatureSurvey, set_: _Set) -> Iterator[Made]:
     """Each gives the same w1 as a valid signature. A specimen has two hints in each row."""
     valid, used = signed.valid, 2 * set_.k
     first, last_count = len(valid.signature) - set_.hint_bytes, len(valid.signature) - 1
@@ -93,7 +93,7 @@ def _malformed_hints(signed: Survey, set_: _Set) -> Iterator[Made]:
     yield Fitted(InputKind.HINTS, vector, sound, _hints_window)
 
 
-def _wrong_challenges(signed: Survey, set_: _Set) -> Iterator[Made]:
+def _wrong_challenges(signed: SignatureSurvey, set_: _Set) -> Iterator[Made]:
     valid, middle = signed.valid, set_.commitment_bytes // 2
     inverted = bytes(byte ^ 0xFF for byte in valid.signature[middle : middle + 4])
     vector = signed.overwritten("commitment wrong in one word", {middle: inverted})

@@ -19,7 +19,7 @@ COUNTER_BYTES = 4  # of each counter in a compact set's signature
 _MOST_IMAGES = 64  # that are signed in search of a property
 
 
-class Chain(NamedTuple):
+class WinternitzChain(NamedTuple):
     offset: int  # in the signature
     values: list[bytes]  # from the one in the signature to the end of the chain
 
@@ -44,7 +44,7 @@ class Layer:
 
     value: bytes
     lg_w: int
-    chains: list[Chain] = field(default_factory=list)
+    chains: list[WinternitzChain] = field(default_factory=list)
 
 
 class Opened(NamedTuple):
@@ -56,7 +56,7 @@ class Opened(NamedTuple):
 
 
 @dataclass
-class Survey:
+class SignatureSurvey:
     """Layers and their paths are listed from the bottom. ML-DSA has none."""
 
     chosen: ParameterSet
@@ -91,9 +91,9 @@ class Survey:
         return tuple(Gate(function, 3, values) for function in KEY_BEGINS if values)
 
 
-def survey(chosen: ParameterSet, valid: Vector) -> Survey:
+def survey(chosen: ParameterSet, valid: Vector) -> SignatureSurvey:
     ffi, lib = library()
-    found, n = Survey(chosen, valid), chosen.hash_based.n if chosen.hash_based else 0
+    found, n = SignatureSurvey(chosen, valid), chosen.hash_based.n if chosen.hash_based else 0
     by_id = {constant(name): each for name, each in PRIMITIVES.items()}
 
     def read(pointer: Any, length: int = n) -> bytes:
@@ -108,7 +108,7 @@ def survey(chosen: ParameterSet, valid: Vector) -> Survey:
         if not seen.number:
             found.layers.append(Layer(read(seen.signed_value), seen.lg_w))
         values = [read(seen.values + n * taken) for taken in range(seen.steps + 1)]
-        found.layers[-1].chains.append(Chain(seen.offset, values))
+        found.layers[-1].chains.append(WinternitzChain(seen.offset, values))
 
     @ffi.callback("void(pqb_seen_path *)")  # type: ignore[untyped-decorator]
     def on_path(seen: Any) -> None:
@@ -128,13 +128,13 @@ def survey(chosen: ParameterSet, valid: Vector) -> Survey:
 
 
 @lru_cache(maxsize=32)
-def signed_image(chosen: ParameterSet, prehash: Prehash | None, image: bytes) -> Survey:
+def signed_image(chosen: ParameterSet, prehash: Prehash | None, image: bytes) -> SignatureSurvey:
     return survey(chosen, vectors.specimen(chosen, image, prehash))
 
 
 def signed_so_that(
-    chosen: ParameterSet, prehash: Prehash | None, wanted: Callable[[Survey], bool]
-) -> Survey | None:
+    chosen: ParameterSet, prehash: Prehash | None, wanted: Callable[[SignatureSurvey], bool]
+) -> SignatureSurvey | None:
     """The first of a fixed series of valid signatures that is as wanted, if there is one."""
     images = (random.Random(seed).randbytes(len(vectors.IMAGE)) for seed in range(_MOST_IMAGES))
     return next(filter(wanted, (signed_image(chosen, prehash, each) for each in images)), None)

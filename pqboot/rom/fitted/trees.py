@@ -12,7 +12,7 @@ from pqboot.rom.fitted.inputs import ALL, LEAD, Course, Fitted, InputKind, LeftO
 from pqboot.rom.fitted.survey import (
     COUNTER_BYTES,
     KEY_BEGINS,
-    Survey,
+    SignatureSurvey,
     resealed,
     signed_image,
     signed_so_that,
@@ -21,7 +21,7 @@ from pqboot.rom.fitted.survey import (
 _D_PBLC = b"\x80\x80"  # RFC 8554, section 4.3
 
 
-def named_layers(signed: Survey) -> dict[int, str]:
+def named_layers(signed: SignatureSurvey) -> dict[int, str]:
     """The layers that get inputs of their own, and the words that tell those apart."""
     top = len(signed.layers) - 1
     return {0: " in the bottom layer", top: " in the top layer"} if top else {0: ""}
@@ -91,7 +91,9 @@ def _chain_ahead(
     return Fitted(InputKind.CHAIN, vector, signed.valid, window, signed.path_gates)
 
 
-def _chains_ahead(chosen: HashBased, prehash: Prehash | None, signed: Survey) -> Iterator[Made]:
+def _chains_ahead(
+    chosen: HashBased, prehash: Prehash | None, signed: SignatureSurvey
+) -> Iterator[Made]:
     """Whoever can make a verifier lose a step can raise a digit for free."""
     for layer, where in named_layers(signed).items():
         one = partial(_chain_ahead, chosen, prehash, layer)
@@ -110,7 +112,7 @@ def _chains_ahead(chosen: HashBased, prehash: Prehash | None, signed: Survey) ->
 def _high_checksum(chosen: HashBased, prehash: Prehash | None, layer: int, name: str) -> Made:
     """If the first digit is not subtracted, the checksum is too high by that digit."""
 
-    def excess(signed: Survey) -> int:
+    def excess(signed: SignatureSurvey) -> int:
         return signed.layers[layer].value[0] >> (8 - signed.layers[layer].lg_w)
 
     # With a carry, a forger would have to turn the last chain back.
@@ -130,7 +132,7 @@ def _is_lms(chosen: HashBased) -> bool:
     return chosen.native()["scheme"] == "LMS"
 
 
-def _lms_one_time_key(chosen: HashBased, signed: Survey) -> bytes:
+def _lms_one_time_key(chosen: HashBased, signed: SignatureSurvey) -> bytes:
     """K of RFC 8554, Algorithm 1, for the top level. A public key ends with I and the root."""
     identifier = signed.valid.public_key[-chosen.n - 16 : -chosen.n]
     ends = b"".join(chain.values[-1] for chain in signed.layers[-1].chains)
@@ -138,7 +140,7 @@ def _lms_one_time_key(chosen: HashBased, signed: Survey) -> bytes:
     return digest(chosen.primitives[0].name, identifier + q + _D_PBLC + ends, chosen.n)
 
 
-def _planted_values(chosen: HashBased, signed: Survey) -> Iterator[Made]:
+def _planted_values(chosen: HashBased, signed: SignatureSurvey) -> Iterator[Made]:
     """A lost hash or a stray pointer may pass on a value from the signature or from RAM."""
     top, path, valid = len(signed.layers) - 1, signed.paths[-1], signed.valid
     siblings, chains = {path.offset: path.root * path.height}, signed.layers[top].chains
@@ -162,7 +164,7 @@ def _planted_values(chosen: HashBased, signed: Survey) -> Iterator[Made]:
     yield Fitted(InputKind.FILLED_RAM, vector, valid, _root_window, fill=path.root)
 
 
-def _between_layers(chosen: HashBased, signed: Survey) -> Iterator[Made]:
+def _between_layers(chosen: HashBased, signed: SignatureSurvey) -> Iterator[Made]:
     """What lies below the top one-time key is forged, and that key's signature is reused."""
     top, valid = len(signed.layers) - 1, signed.valid
     if _is_lms(chosen) and top:

@@ -97,7 +97,7 @@ _SPARE_SHAPES = (
 )
 
 
-class Family(NamedTuple):
+class SetFamily(NamedTuple):
     """Sets that differ only in their shape, which `spelling` leaves open."""
 
     spelling: str
@@ -122,34 +122,34 @@ class Family(NamedTuple):
         return self.shaped(_SHAPES[0])
 
 
-def _families() -> Iterator[Family]:
+def _families() -> Iterator[SetFamily]:
     for name, n in product(PRIMITIVES, (16, 24, 32, 64)):
         keys = f"hash={name},n={n}"
-        yield Family(f"lms:{keys},{{tree}}")
-        yield Family(f"hss:{keys},{{levels}}")
+        yield SetFamily(f"lms:{keys},{{tree}}")
+        yield SetFamily(f"hss:{keys},{{levels}}")
         for variant in ("precompute=yes", "precompute=no", "thash=simple"):
-            yield Family(f"xmss:{keys},{{layers}},{variant}")
+            yield SetFamily(f"xmss:{keys},{{layers}},{variant}")
     for name, n in product(("sha2", "shake"), (16, 24, 32)):
         keys = f"hash={name},n={n},{{layers}},{{fors}}"
-        yield Family(f"slh-dsa:{keys}")
+        yield SetFamily(f"slh-dsa:{keys}")
         for version, thash in product(("3.1", "3.0"), ("simple", "robust")):
-            yield Family(f"sphincs+:version={version},thash={thash},{keys}")
+            yield SetFamily(f"sphincs+:version={version},thash={thash},{keys}")
         for few_time in ("zero_bits={zero_bits}", "auth_nodes={auth_nodes}"):
-            yield Family(f"sphincs+c:{keys},steps={{steps}},{few_time}", n)
-    yield from (Family(f"ML-DSA-{level}") for level in (44, 65, 87))
+            yield SetFamily(f"sphincs+c:{keys},steps={{steps}},{few_time}", n)
+    yield from (SetFamily(f"ML-DSA-{level}") for level in (44, 65, 87))
 
 
 @cache
-def families() -> dict[str, list[Family]]:
+def families() -> dict[str, list[SetFamily]]:
     """By row. The first of each is the one that is measured."""
-    found: dict[str, list[Family]] = defaultdict(list)
+    found: dict[str, list[SetFamily]] = defaultdict(list)
     for family in _families():
         with suppress(InputError):  # few schemes and hashes have n = 64
             found[row_of(family.example)] += [family]
     return dict(sorted(found.items()))
 
 
-class Trial(NamedTuple):
+class TrialBuild(NamedTuple):
     """One binary."""
 
     chip: Chip
@@ -165,7 +165,7 @@ class Trial(NamedTuple):
         )
 
 
-def row_trials(chip: Chip, optimize: str) -> dict[str, list[Trial]]:
+def row_trials(chip: Chip, optimize: str) -> dict[str, list[TrialBuild]]:
     """In software the blocks dwarf what a layer or a path adds, so one shape fewer will do."""
     found = {}
     for row, (family, *_) in families().items():
@@ -174,35 +174,35 @@ def row_trials(chip: Chip, optimize: str) -> dict[str, list[Trial]]:
             shapes = _SHAPES[: 1 + bool(has_fors) + bool(chip.engine)]
             if family.example.luck:
                 shapes = _SHAPES + _MORE_SHAPES + _SPARE_SHAPES * ("auth_nodes" in family.spelling)
-            found[row] = [Trial(chip, optimize, family.shaped(shape)) for shape in shapes]
+            found[row] = [TrialBuild(chip, optimize, family.shaped(shape)) for shape in shapes]
     return found
 
 
-def block_trials(chip: Chip, optimize: str) -> dict[str, Trial]:
+def block_trials(chip: Chip, optimize: str) -> dict[str, TrialBuild]:
     """By function, a verifier that hashes its image with it. All but one serve a row too."""
     first = {each.function: each for each in reversed(PRIMITIVES.values())}
     return {
-        function: Trial(chip, optimize, _lms(first[function].name))
+        function: TrialBuild(chip, optimize, _lms(first[function].name))
         for function in FUNCTIONS
         if chip.prices([first[function]])
     }
 
 
 def _lms(name: str) -> ParameterSet:
-    return Family(f"lms:hash={name},n=32,{{tree}}").example
+    return SetFamily(f"lms:hash={name},n=32,{{tree}}").example
 
 
-def image_trials(chip: Chip, optimize: str) -> dict[str, Trial]:
+def image_trials(chip: Chip, optimize: str) -> dict[str, TrialBuild]:
     """By function, a verifier with such a pre-hash."""
     prehashes = (PREHASHES[name] for name in ("SHA2-256", "SHA2-384", "SHAKE-256"))
     return {
-        each.primitive.function: Trial(chip, optimize, _lms("sha256"), each.name)
+        each.primitive.function: TrialBuild(chip, optimize, _lms("sha256"), each.name)
         for each in prehashes
         if chip.prices([each.primitive])
     }
 
 
-def _drawn(family: Family, generator: random.Random) -> ParameterSet:
+def _drawn(family: SetFamily, generator: random.Random) -> ParameterSet:
     while True:
         d, lg_w = generator.choice((1, 1, 1, 2, 2, 3, 4, 7)), generator.randint(1, 8)
         height, a, k = generator.randint(3, 24), generator.randint(6, 24), generator.randint(5, 35)
@@ -213,7 +213,7 @@ def _drawn(family: Family, generator: random.Random) -> ParameterSet:
                 return chosen
 
 
-def held_out_trials(chip: Chip, seed: int = 3, count: int = _HELD_OUT_SETS) -> Iterator[Trial]:
+def held_out_trials(chip: Chip, seed: int = 3, count: int = _HELD_OUT_SETS) -> Iterator[TrialBuild]:
     """Random shapes of random rows, with one pre-hash for every four."""
     rows = [each for each in families().values() if chip.prices(each[0].example.primitives)]
     for optimize in BUILDS:
@@ -222,4 +222,4 @@ def held_out_trials(chip: Chip, seed: int = 3, count: int = _HELD_OUT_SETS) -> I
         for place in range(count):
             chosen = _drawn(generator.choice(next(shuffled)), generator)
             prehash = None if place % 4 else generator.choice(list(PREHASHES))
-            yield Trial(chip, optimize, chosen, prehash)
+            yield TrialBuild(chip, optimize, chosen, prehash)

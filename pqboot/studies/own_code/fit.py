@@ -15,7 +15,7 @@ from pqboot.model import work
 from pqboot.model.counts import Part
 from pqboot.model.primitives import PREHASHES
 from pqboot.rom.timing import ENGINE_BLOCK_CYCLES
-from pqboot.studies.own_code.experiment import Trial
+from pqboot.studies.own_code.experiment import TrialBuild
 from pqboot.studies.own_code.runs import Run, repeated, run
 
 # For each field of Phases. Where the runs cannot tell a term from those before it, it is left at 0.
@@ -91,7 +91,7 @@ def set_row(binaries: Sequence[Sequence[Run]], blocks: Mapping[str, float]) -> l
     return _row(prices | {"skew": _skew_price(binaries[0][0], binaries[0][-1])})
 
 
-def block_price(trial: Trial) -> float:
+def block_price(trial: TrialBuild) -> float:
     """In software, what an image's time jumps by where it needs one more block."""
     [primitive], fewest = trial.chosen.primitives, repeated(trial, 0xFF)
     if trial.design.has_engine:
@@ -104,7 +104,7 @@ def block_price(trial: Trial) -> float:
     return round(_solved(amounts, [each.cycles for each in runs], list(amounts[0]))["block"])
 
 
-def image_row(trial: Trial, block_cycles: float) -> list[float]:
+def image_row(trial: TrialBuild, block_cycles: float) -> list[float]:
     """What a pre-hash adds to the same verifier, when that is given the digest."""
     prehash, fewest = PREHASHES[trial.prehash or ""], repeated(trial, 0xFF)
     bare = run(trial._replace(prehash=None), prehash.digest_bytes, fewest).phases.rest

@@ -21,7 +21,7 @@ from pqboot.model.catalog import name_of
 from pqboot.rom.timing import ENGINE_BLOCK_CYCLES
 from pqboot.rtl.synthesis import area_of, mapping
 from pqboot.studies.own_code import experiment, fit
-from pqboot.studies.own_code.experiment import CHIPS, Chip, Trial
+from pqboot.studies.own_code.experiment import CHIPS, Chip, TrialBuild
 from pqboot.studies.own_code.runs import Run, held_out_runs, pricing_runs
 
 COMMAND = "python -m pqboot.studies.own_code"
@@ -97,8 +97,8 @@ def _plain(chip: Chip, functions: Iterable[str], runs: Sequence[Run]) -> Toml:
 
 
 def _run_all(
-    pool: Executor, what: str, job: Callable[[Trial], list[Run]], trials: Sequence[Trial]
-) -> dict[Trial, list[Run]]:
+    pool: Executor, what: str, job: Callable[[TrialBuild], list[Run]], trials: Sequence[TrialBuild]
+) -> dict[TrialBuild, list[Run]]:
     runs = {}
     with progress_bar(what, len(trials)) as advance:
         for trial, found in zip(trials, pool.map(job, trials), strict=True):

@@ -9,13 +9,13 @@ from pqboot.model import work
 from pqboot.model.primitives import PREHASHES
 from pqboot.model.steps import StepSummary
 from pqboot.rom.steering import Phases, SteeredBoard, values_with
-from pqboot.studies.own_code.experiment import Trial
+from pqboot.studies.own_code.experiment import TrialBuild
 
 
 class Run(NamedTuple):
     """One pass."""
 
-    trial: Trial
+    trial: TrialBuild
     image_bytes: int
     signed_values: Sequence[bytes]
     phases: Phases
@@ -33,12 +33,12 @@ class Run(NamedTuple):
         return work.without_midstates(costs.verify_bill("max"), chip.cold)
 
 
-def run(trial: Trial, image_bytes: int, signed_values: Sequence[bytes], skew: int = 0) -> Run:
+def run(trial: TrialBuild, image_bytes: int, signed_values: Sequence[bytes], skew: int = 0) -> Run:
     phases = SteeredBoard.of(trial.design, image_bytes, signed_values, skew).phases()
     return Run(trial, image_bytes, signed_values, phases)
 
 
-def repeated(trial: Trial, byte: int) -> list[bytes]:
+def repeated(trial: TrialBuild, byte: int) -> list[bytes]:
     """Signed values of one byte throughout. 0xff leaves the fewest steps, where those can vary."""
     if ground := trial.chosen.ground(byte):
         return ground.values
@@ -46,7 +46,7 @@ def repeated(trial: Trial, byte: int) -> list[bytes]:
     return [bytes([byte]) * trees.n] * trees.trees if trees else []
 
 
-def pricing_runs(trial: Trial) -> list[Run]:
+def pricing_runs(trial: TrialBuild) -> list[Run]:
     """They vary the image, the steps, and the chains that need no step.
 
     The last is the first again, with its flash out of line.
@@ -56,7 +56,7 @@ def pricing_runs(trial: Trial) -> list[Run]:
     return [*(run(trial, *job) for job in jobs), run(trial, *jobs[0], skew=1)]
 
 
-def held_out_runs(trial: Trial) -> list[Run]:
+def held_out_runs(trial: TrialBuild) -> list[Run]:
     """A digest at the bound on steps, a short image at the mean, and a long one at the bound."""
     generator, steps = random.Random(trial.chosen.spec), trial.chosen.step_summary(2**20)
     jobs = (

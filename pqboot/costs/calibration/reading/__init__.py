@@ -12,12 +12,12 @@ from pqboot.base.sheets import read_sheets
 from pqboot.base.text import read_text
 from pqboot.costs.calibration.reading import wolfboot
 from pqboot.costs.calibration.reading.columns import is_header, layout_of
-from pqboot.costs.calibration.reading.entries import Entry
+from pqboot.costs.calibration.reading.entries import TimingEntry
 from pqboot.costs.calibration.reading.logs import log_entries
 from pqboot.costs.calibration.reading.names import hash_named, operation_of, subject
 from pqboot.costs.calibration.reading.tables import check_table, table_entries, with_whole_header
-from pqboot.costs.calibration.reading.units import Measure, Unit, parse_measure
-from pqboot.costs.calibration.timings import LeftOut, Rows, Timing
+from pqboot.costs.calibration.reading.units import Measure, TimingUnit, parse_measure
+from pqboot.costs.calibration.timings import Rows, Timing, UnusedTiming
 from pqboot.model.parameter_set import ParameterSet
 from pqboot.model.primitives import Prehash, find_prehash
 
@@ -34,7 +34,7 @@ _DECIMAL_NOTE = (
 class Hints(NamedTuple):
     """What the user has said of a file that does not say it itself."""
 
-    unit: Unit | None = None
+    unit: TimingUnit | None = None
     column: str | None = None
     message_bytes: int | None = None
     implementation: str | None = None
@@ -44,7 +44,7 @@ def _flag(name: str, text: str) -> bool:
     return one_of(name, text, ("yes", "no", "true", "false")) in ("yes", "true")
 
 
-def _measures(entry: Entry) -> list[Measure]:
+def _measures(entry: TimingEntry) -> list[Measure]:
     """One column may be rounded to 0 where another is not, so one readable cell is enough."""
     measures, errors = [], []
     for cell in entry.times:
@@ -58,7 +58,7 @@ def _measures(entry: Entry) -> list[Measure]:
 
 
 def _message_bytes(
-    entry: Entry, chosen: ParameterSet | Prehash, is_by_byte: bool, hinted: int | None
+    entry: TimingEntry, chosen: ParameterSet | Prehash, is_by_byte: bool, hinted: int | None
 ) -> int:
     if "message_bytes" in entry.cells:
         return BYTES.integer("message_bytes", entry.cells["message_bytes"], entry.mark)
@@ -87,7 +87,9 @@ def _cycles(measures: Sequence[Measure], message_bytes: int, clock_mhz: float) -
     return cycles
 
 
-def _prehash(entry: Entry, chosen: ParameterSet | Prehash, named: Prehash | None) -> Prehash | None:
+def _prehash(
+    entry: TimingEntry, chosen: ParameterSet | Prehash, named: Prehash | None
+) -> Prehash | None:
     given = entry.cells.get("prehash")
     if isinstance(chosen, Prehash):
         if given:
@@ -99,7 +101,7 @@ def _prehash(entry: Entry, chosen: ParameterSet | Prehash, named: Prehash | None
     return named or (None if chosen.post_quantum else hash_named(entry.cells.get("hash", "")))
 
 
-def _timing(entry: Entry, clock_mhz: float, hints: Hints) -> Timing:
+def _timing(entry: TimingEntry, clock_mhz: float, hints: Hints) -> Timing:
     cells = entry.cells
     chosen, named_prehash = subject(entry.names)
     operation, measures = operation_of(chosen, cells.get("operation")), _measures(entry)
@@ -120,7 +122,7 @@ def _timing(entry: Entry, clock_mhz: float, hints: Hints) -> Timing:
     )
 
 
-def _entries(path: Path, hints: Hints) -> tuple[list[Entry], list[LeftOut]]:
+def _entries(path: Path, hints: Hints) -> tuple[list[TimingEntry], list[UnusedTiming]]:
     """Returns the file's entries, and its tables that have no times."""
     text = _COLOUR.sub("", read_text(path))
     if entries := list(log_entries(text)):
@@ -144,10 +146,12 @@ def _entries(path: Path, hints: Hints) -> tuple[list[Entry], list[LeftOut]]:
             check_table(sheet, layout, hints.message_bytes is not None, path)
             entries += table_entries(sheet, layout, hints.unit)
         elif hints.column:
-            untimed.append(LeftOut(sheet.line, "a table", f"it has no column {hints.column!r}"))
+            untimed.append(
+                UnusedTiming(sheet.line, "a table", f"it has no column {hints.column!r}")
+            )
         else:
             reason = "no heading gives the mean time of a verification, as 'cycles' or 'ms' would"
-            untimed.append(LeftOut(sheet.line, "a table", reason))
+            untimed.append(UnusedTiming(sheet.line, "a table", reason))
     return entries, untimed
 
 
@@ -185,7 +189,7 @@ def read_timings(path: Path, clock_mhz: float, hints: Hints) -> Rows:
         except InputError as error:
             operation = entry.cells.get("operation")
             what = [*entry.names[:1], *([operation] if operation else [])]
-            left_out.append(LeftOut(entry.line, ", ".join(what), str(error)))
+            left_out.append(UnusedTiming(entry.line, ", ".join(what), str(error)))
         else:
             if any(each.unit.is_decimal for each in _measures(entry)):
                 notes = [_DECIMAL_NOTE]

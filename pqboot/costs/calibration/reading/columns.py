@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from pqboot.base.errors import InputError, quoted, suggestion
 from pqboot.costs.calibration.reading.names import is_known
-from pqboot.costs.calibration.reading.units import Unit, counts_bytes, split_cell, wording
+from pqboot.costs.calibration.reading.units import TimingUnit, counts_bytes, split_cell, wording
 
 # A table may have several of these. The earlier one is the likelier to hold a set's whole name.
 _NAMES = (
@@ -57,7 +57,7 @@ def slug(heading: str) -> str:
 class TimeColumn:
     place: int
     heading: str
-    unit: Unit | None
+    unit: TimingUnit | None
     scale: float
     is_plain: bool  # Its heading says no more than that it is a time.
     # Where each column is of another set or size, the heading gives these cells to its timings.
@@ -65,7 +65,7 @@ class TimeColumn:
 
 
 @dataclass(frozen=True)
-class Layout:
+class ColumnLayout:
     names: list[int]
     fields: dict[str, int]
     size_unit: str  # That of message_bytes, if its heading gives one.
@@ -130,7 +130,7 @@ def _likeliest(times: list[TimeColumn]) -> list[TimeColumn]:
     return [column for column in times if doubt(column) == least]
 
 
-def layout_of(header: Sequence[str], asked: str | None) -> Layout:
+def layout_of(header: Sequence[str], asked: str | None) -> ColumnLayout:
     """Sorts out a header's columns. `asked` is the heading of the times, if the user gave it."""
     slugs = [slug(heading) for heading in header]
     names = [slugs.index(name) for name in _NAMES if name in slugs]
@@ -149,7 +149,7 @@ def layout_of(header: Sequence[str], asked: str | None) -> Layout:
     times = _likeliest([column for column in columns if column])
     size = _MESSAGE.fullmatch(slugs[fields["message_bytes"]]) if "message_bytes" in fields else None
     others = [place for place in free if place not in (column.place for column in times)]
-    return Layout(names, fields, (size and size["unit"]) or "", times, others)
+    return ColumnLayout(names, fields, (size and size["unit"]) or "", times, others)
 
 
 def check_unread(heading: str, lacks_sizes: bool) -> None:

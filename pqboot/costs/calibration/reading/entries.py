@@ -4,17 +4,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from pqboot.costs.calibration.reading.units import Unit
+from pqboot.costs.calibration.reading.units import TimingUnit
 
 
 class TimeCell(NamedTuple):
     heading: str
     text: str
-    unit: Unit | None  # The cell's own text may give another.
+    unit: TimingUnit | None  # The cell's own text may give another.
 
 
 @dataclass(frozen=True)
-class Entry:
+class TimingEntry:
     line: int
     names: list[str]  # What was timed goes by one of these. The first is the one to show.
     times: list[TimeCell]  # All of them are of the same operation.

@@ -12,19 +12,25 @@ from pqboot.base.errors import InputError
 from pqboot.base.numbers import shared_mark
 from pqboot.base.sheets import Sheet, check_cells
 from pqboot.costs.calibration.reading.columns import (
-    Layout,
+    ColumnLayout,
     TimeColumn,
     check_unread,
     is_a_figure,
 )
-from pqboot.costs.calibration.reading.entries import Entry, TimeCell
-from pqboot.costs.calibration.reading.units import Unit, parse_unit, split_cell, wording, words_of
+from pqboot.costs.calibration.reading.entries import TimeCell, TimingEntry
+from pqboot.costs.calibration.reading.units import (
+    TimingUnit,
+    parse_unit,
+    split_cell,
+    wording,
+    words_of,
+)
 
 # A caption gives a unit as in "ML-DSA timing (mean, µs)" or "All times are in ms".
 _IN_CAPTION = re.compile(r"(?:\bin |[(\[,] ?)([^\s(\[,]+?)(?=[)\],]|[.:]?$)")
 
 
-def _caption_unit(caption: str) -> Unit | None:
+def _caption_unit(caption: str) -> TimingUnit | None:
     units = set()
     for text in _IN_CAPTION.findall(caption[:300]):
         with suppress(InputError):
@@ -47,10 +53,10 @@ def with_whole_header(sheet: Sheet) -> Sheet:
     return replace(sheet, header=header, rows=dict(rest))
 
 
-def check_table(sheet: Sheet, layout: Layout, has_size: bool, path: Path) -> None:
+def check_table(sheet: Sheet, layout: ColumnLayout, has_size: bool, path: Path) -> None:
     """Refuses a table that may be misread as a whole. `has_size` is true if the user gave one."""
     sizes = [place for name, place in layout.fields.items() if name == "message_bytes"]
-    counts = [each.place for each in layout.times if each.unit == Unit(cycles=1)]
+    counts = [each.place for each in layout.times if each.unit == TimingUnit(cycles=1)]
     reals = [each.place for each in layout.times if each.place not in counts]
     check_cells(sheet, sizes + counts, reals, path)
     for place in layout.others:
@@ -71,7 +77,7 @@ def _names(own: list[str], cells: dict[str, str], caption: str) -> list[str]:
     return list(dict.fromkeys(names))
 
 
-def _time_cell(column: TimeColumn, text: str, row_unit: str, unit: Unit | None) -> TimeCell:
+def _time_cell(column: TimeColumn, text: str, row_unit: str, unit: TimingUnit | None) -> TimeCell:
     parts = split_cell(text)
     if parts and not parts[1] and wording(row_unit).unit:
         return TimeCell(column.heading, f"{parts[0]} {row_unit}", None)
@@ -79,7 +85,9 @@ def _time_cell(column: TimeColumn, text: str, row_unit: str, unit: Unit | None) 
     return TimeCell(column.heading, text, unit and unit.times(column.scale))
 
 
-def table_entries(sheet: Sheet, layout: Layout, unit: Unit | None) -> Iterator[Entry]:
+def table_entries(
+    sheet: Sheet, layout: ColumnLayout, unit: TimingUnit | None
+) -> Iterator[TimingEntry]:
     """Yields the timings of a table. `unit` is for the columns that give none."""
     rows = {number: row + [""] * len(sheet.header) for number, row in sheet.rows.items()}
     places = [column.place for column in layout.times]
@@ -111,4 +119,4 @@ def table_entries(sheet: Sheet, layout: Layout, unit: Unit | None) -> Iterator[E
             ]
             if times or not job:
                 names = [given["set"]] if "set" in given else _names(own, cells, sheet.caption)
-                yield Entry(number, names, times, given, mark, sheet.separator == ";")
+                yield TimingEntry(number, names, times, given, mark, sheet.separator == ";")

@@ -57,7 +57,7 @@ _VALUE = Range(1e-12, 1e18)
 
 
 @dataclass(frozen=True)
-class Unit:
+class TimingUnit:
     """A time in seconds or in cycles, for one operation or for so many bytes; or its inverse."""
 
     seconds: float = 0
@@ -66,7 +66,7 @@ class Unit:
     is_rate: bool = False
     is_decimal: bool = False  # It counts kB, MB or GB.
 
-    def times(self, scale: float) -> "Unit":
+    def times(self, scale: float) -> "TimingUnit":
         factor = 1 / scale if self.is_rate else scale
         return replace(self, seconds=self.seconds * factor, cycles=self.cycles * factor)
 
@@ -80,7 +80,7 @@ class Unit:
 class Wording(NamedTuple):
     """What some text says of its unit."""
 
-    unit: Unit | None
+    unit: TimingUnit | None
     scale: float  # As in "cycles × 10^3". The unit does not include it.
     others: list[str]  # The words that are part of neither.
 
@@ -122,7 +122,7 @@ def wording(text: str) -> Wording:
     if below and (below not in (time, *sizes, *_OPERATIONS) or (sizes and below in _OPERATIONS)):
         return unknown
     size = sizes[0] if sizes else ""
-    unit = Unit(
+    unit = TimingUnit(
         _SECONDS.get(time, 0),
         _CYCLES.get(time, 0),
         _BYTES.get(size, 0),
@@ -136,7 +136,7 @@ def counts_bytes(words: list[str]) -> bool:
     return any(word in _BYTES for word in words)
 
 
-def parse_unit(field: str, text: str) -> Unit:
+def parse_unit(field: str, text: str) -> TimingUnit:
     """Returns the unit that this text names, and refuses any other words in it."""
     unit, scale, others = wording(text)
     if not unit or not _OPERATIONS.union(["of"]).issuperset(others):
@@ -160,12 +160,12 @@ def split_cell(cell: str) -> tuple[str, str] | None:
 class Measure(NamedTuple):
     heading: str
     value: float
-    unit: Unit
+    unit: TimingUnit
     rounding: float  # The relative error that its last digit leaves.
 
 
 def parse_measure(
-    heading: str, cell: str, unit: Unit | None, mark: str | None, may_group: bool
+    heading: str, cell: str, unit: TimingUnit | None, mark: str | None, may_group: bool
 ) -> Measure:
     """Reads a cell, whose own unit comes before `unit`.
 
@@ -181,7 +181,7 @@ def parse_measure(
     if not unit:
         raise InputError(f"{heading} has no unit; put one in its heading, or give --unit")
     # Nor is 370.000 a likely way to write 370 cycles.
-    may_group = may_group or unit == Unit(cycles=1)
+    may_group = may_group or unit == TimingUnit(cycles=1)
     if may_group and not mark and re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", number):
         raise InputError(
             f"{heading} = {quoted(number)}: the point is ambiguous; "

@@ -6,7 +6,7 @@ A row's name leaves out the hash of the image, and sometimes gives the wrong cur
 from dataclasses import replace
 
 from pqboot.base.errors import InputError
-from pqboot.costs.calibration.reading.entries import Entry
+from pqboot.costs.calibration.reading.entries import TimingEntry
 
 _HASHES = {"SHA256": "SHA2-256", "SHA384": "SHA2-384", "SHA3": "SHA3-384"}
 _ML_DSA = {"2": "ML-DSA-44", "3": "ML-DSA-65", "5": "ML-DSA-87"}
@@ -26,7 +26,7 @@ def _set_name(options: dict[str, str]) -> str:
             return name
 
 
-def as_built(entry: Entry, has_size: bool) -> Entry:
+def as_built(entry: TimingEntry, has_size: bool) -> TimingEntry:
     """Returns the row as its build's options describe it, or unchanged if it has none.
 
     `has_size` is true if the user gave the size of the image.
