@@ -15,7 +15,8 @@ C_FLAGS := -std=c11 -pthread -Inative/include -Inative/core -Inative/host
 WARNINGS := -Wall -Wextra -Wshadow -Wvla -Wconversion -Wno-sign-conversion -Werror
 SANITIZERS := -O1 -g1 -fPIC -fsanitize=address,undefined -fno-sanitize-recover=all
 SANITIZED := $(HOST_C:native/%.c=build/sanitized/%.o)
-C_TESTS := $(addprefix tests/test_,computed_vectors.py model_against_c.py reference.py)
+C_TESTS := tests/reference/test_computed_vectors.py tests/reference/test_operations.py \
+    tests/costs/test_checking.py
 DRAFT_SETS := $(foreach hash,SHA2 SHAKE,$(foreach bits,128 192 256,SLH-DSA-$(hash)-$(bits)-24))
 
 .PHONY: report notebook test test-long laws test-faults test-rtl tools cross-gcc test-browser browser \
@@ -34,9 +35,9 @@ test: .venv/built .venv/with-test .venv/with-rom
 test-long: .venv/built .venv/with-test .venv/with-rom cross-gcc
 	$(BIN)/pytest -n auto --dist worksteal -m long
 
-# The laws of tests/test_laws.py, on far more scenarios than make test has time for.
+# The laws of tests/plan/test_laws.py, on far more scenarios than make test has time for.
 laws: .venv/built .venv/with-test .venv/with-rom
-	PQBOOT_SCENARIOS=2000 $(BIN)/pytest -n auto -q tests/test_laws.py
+	PQBOOT_SCENARIOS=2000 $(BIN)/pytest -n auto -q tests/plan/test_laws.py
 
 test-faults: .venv/built .venv/with-test .venv/with-rom cross-gcc
 	$(BIN)/pytest -n auto --dist worksteal tests/campaigns

@@ -4,7 +4,7 @@
 #include "host.h"
 
 /* The deepest frames, of robust SPHINCS+ in AVX-512 lanes, take about 540 KiB under GCC.
- * tests/test_wiping.py fails if any outgrow this. */
+ * tests/reference/test_wiping.py fails if any outgrow this. */
 enum { WIPED_BYTES = 768 << 10 };
 
 PQB_OWN_FRAME void pqb_wipe_stack(void)

@@ -6,7 +6,7 @@ from functools import cache
 import pytest
 from explorer_reader import Reader
 from playwright.sync_api import expect
-from test_explorer import HOSTILE
+from render.test_explorer import HOSTILE
 
 import pqboot
 from pqboot.explore import Search

@@ -4,8 +4,8 @@ import random
 from dataclasses import replace
 
 import pytest
-from test_public_vectors import hss_set, types_at
-from test_rom_public_vectors import design_of, vector_of
+from reference.test_public_vectors import hss_set, types_at
+from rom.test_public_vectors import design_of, vector_of
 from vectors import public, records
 
 from pqboot import InputError, reference, rom

@@ -10,7 +10,7 @@ from itertools import product
 
 import pytest
 from click.testing import CliRunner
-from test_public_vectors import hss_set, types_at
+from reference.test_public_vectors import hss_set, types_at
 from vectors import computed, public, records
 
 import pqboot

@@ -15,7 +15,7 @@ from pqboot.cli import main
 from pqboot.render.document import Column, Document, Drawing, Figure, Table, Text
 from pqboot.render.folder import Kind, check_output, publish
 
-REPORTS = Path(__file__).parents[1] / "reports"
+REPORTS = Path(__file__).parents[2] / "reports"
 COMMANDS = {
     "wagner": ["report", "wagner"],
     "recommended-parameters": ["recommend"],

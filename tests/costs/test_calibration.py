@@ -12,7 +12,7 @@ from pqboot.devices.pricing import price_bill
 from pqboot.model import work
 from pqboot.model.primitives import SHA256
 
-CASES = Path(__file__).parent / "cases"
+CASES = Path(__file__).parents[1] / "cases"
 FIVE = ["LMS256H10W4", "LMS256H10W8", "XMSS-SHA2_10_256", "SLH-DSA-SHA2-128s", "SLH-DSA-SHA2-128f"]
 UNSEEN = ["SLH-DSA-SHA2-128-24", "lms:hash=sha256,n=24,h=20,lg_w=2", "HSS256L2W8"]
 SHEET = (

@@ -14,8 +14,8 @@ from pqboot.costs import calibration
 from pqboot.costs.calibration import written
 from pqboot.devices import host
 
-FIXTURES = Path(__file__).parent / "fixtures"
-TIMINGS = Path(__file__).parent / "cases/three-timings.csv"
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+TIMINGS = Path(__file__).parents[1] / "cases/three-timings.csv"
 STORED = written.stamped((FIXTURES / "format-1/board.toml").read_bytes()).decode()
 OTHERS = {
     "key": (FIXTURES / "keys/lms.key").read_bytes(),

@@ -135,7 +135,7 @@ def test_labels_do_not_overlap():
 
 
 def test_the_staleness_check_notices_a_changed_figure_and_not_rounding():
-    same_figures = runpy.run_path(Path(__file__).parents[1] / "reports/regenerate.py")[
+    same_figures = runpy.run_path(Path(__file__).parents[2] / "reports/regenerate.py")[
         "same_figures"
     ]
     assert same_figures("7856,9.4000000001", "7856,9.4")

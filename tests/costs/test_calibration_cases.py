@@ -13,7 +13,7 @@ import pqboot
 from pqboot import InputError
 from pqboot.cli import main
 
-CASES = Path(__file__).parent / "cases/timings"
+CASES = Path(__file__).parents[1] / "cases/timings"
 
 
 def calibrated(folder, name, clock_mhz, **options):

@@ -4,7 +4,6 @@ import random
 from dataclasses import replace
 
 import pytest
-from test_rom_measure import bill_for
 
 from pqboot import InputError, rom
 from pqboot.devices.profile import load_device
@@ -15,6 +14,7 @@ from pqboot.rom.binary import build
 from pqboot.rom.design import Design
 from pqboot.rom.measuring import footprint_of, measurement
 from pqboot.rom.simulator import RunOutcome
+from rom.test_measure import bill_for
 
 LMS = "lms:hash=sha256,n=32,h=2,lg_w=2"
 HSS = "hss:hash=shake256,n=24,h=2+3,lg_w=3+1"

@@ -15,7 +15,7 @@ from pqboot.plan import footprints
 from pqboot.plan.reasons import Standing, Verdict
 from pqboot.render.verdicts import words
 
-CASES = Path(__file__).parent / "cases"
+CASES = Path(__file__).parents[1] / "cases"
 
 
 def scenario(name, stage=(), without=(), **top):

@@ -5,14 +5,14 @@ from pathlib import Path
 
 import pytest
 from planning import alternatives, caveats, make_plan, rapid_options, redundancy_options
-from test_plan_cases import first
 
 import pqboot
+from plan.test_cases import first
 from pqboot import InputError
 from pqboot.base import bundled
 from pqboot.plan.target import load_target
 
-STORED = Path(__file__).parent / "fixtures/format-1/target.toml"
+STORED = Path(__file__).parents[1] / "fixtures/format-1/target.toml"
 STAGE = {"device": "cortex-m4", "signer": "workstation", "image_bytes": 20000, "signatures": 1000}
 STAGE |= {"stateful": True}
 CALIPTRA_LMS = "LMS_SHA256_M24_H15/LMOTS_SHA256_N24_W4"

@@ -2,9 +2,9 @@
 
 import pytest
 from planning import caveats, make_plan
-from test_targets import CALIPTRA_LMS, STAGE, planned
 
 import pqboot
+from plan.test_targets import CALIPTRA_LMS, STAGE, planned
 from pqboot import InputError, rom
 
 LMS = "LMS_SHA256_M24_H10/LMOTS_SHA256_N24_W4"

@@ -20,7 +20,7 @@ from pqboot.plan.answers import answer
 from pqboot.render import advice, limits, overview
 from pqboot.render.document import Figure, Table, Text, Verdict, flattened
 
-CASES = Path(__file__).parent / "cases"
+CASES = Path(__file__).parents[1] / "cases"
 STAGE = {"image_bytes": "32 KiB", "signatures": 1000}
 
 

@@ -18,7 +18,7 @@ from pqboot.render import advice, overview
 from pqboot.rom.design import Design
 from pqboot.rom.measuring import footprint_of
 
-CASES = Path(__file__).parent / "cases/verdicts"
+CASES = Path(__file__).parents[1] / "cases/verdicts"
 
 
 def case(name, top=(), **stage):

@@ -58,7 +58,7 @@ def test_a_title_changes_nothing(tmp_path, title):
 
 
 def test_a_dropped_deadline_gives_no_report(tmp_path):
-    case = Path(__file__).parent / "cases/dropped-line.toml"
+    case = Path(__file__).parents[1] / "cases/dropped-line.toml"
     result = CliRunner().invoke(main, ["report", str(case), "-o", str(tmp_path / "out")])
     assert (result.exit_code, (tmp_path / "out").exists()) == (2, False)
     assert "line 1: 'max-verify-ms: 0.001'" in result.stderr

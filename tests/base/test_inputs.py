@@ -216,7 +216,7 @@ def test_bundled_scenarios_name_their_signer_so_that_reports_repeat(name):
 
 
 def test_stored_files_of_format_1_open_whole():
-    scenario = pqboot.load_scenario(Path(__file__).parent / "fixtures/format-1/scenario.toml")
+    scenario = pqboot.load_scenario(Path(__file__).parents[1] / "fixtures/format-1/scenario.toml")
     first, second = scenario.stages
     assert (scenario.max_key_storage_bytes, first.signatures, second.overuse_signatures) == (
         256,

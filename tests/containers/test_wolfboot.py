@@ -17,7 +17,7 @@ from pqboot.containers.cautions import SigningWarning, lacking_set
 from pqboot.keys import Refused
 from pqboot.plan.target import load_target
 
-REAL = Path(__file__).parent / "fixtures" / "bootloaders" / "wolfboot"
+REAL = Path(__file__).parents[1] / "fixtures" / "bootloaders" / "wolfboot"
 
 
 @pytest.fixture(autouse=True)

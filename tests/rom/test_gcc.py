@@ -6,12 +6,12 @@ import pytest
 from click.testing import CliRunner
 from compilers import needs_gcc
 from elftools.elf.elffile import ELFFile
-from test_rom_export import make
 
 from pqboot import InputError, rom
 from pqboot.cli import main
 from pqboot.rom.binary import build
 from pqboot.rom.design import Design
+from rom.test_export import make
 
 GCC = "arm-none-eabi-gcc"
 LMS = "lms:hash=sha256,n=16,h=2,lg_w=2"

@@ -13,7 +13,7 @@ from pqboot import InputError
 from pqboot.base import bundled
 from pqboot.costs.costing import Costs, Workload
 
-TESTS = Path(__file__).parent
+TESTS = Path(__file__).parents[1]
 CASES = TESTS / "cases"
 
 

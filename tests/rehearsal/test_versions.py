@@ -11,7 +11,7 @@ import pqboot
 from pqboot import InputError
 from pqboot.rehearsal import Rehearsal
 
-RELEASED = Path(__file__).parent / "fixtures/rehearsal-1"
+RELEASED = Path(__file__).parents[1] / "fixtures/rehearsal-1"
 HEADER_OF_1 = b"pqboot svn\0\0\0\0\0\1"  # as docs/rehearsal.md gives it
 
 

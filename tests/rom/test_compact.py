@@ -3,8 +3,6 @@
 from dataclasses import replace
 
 import pytest
-from test_rom_export import FUSSY, make
-from test_rom_flash import check_reads_once
 
 from pqboot import InputError, reference, rom
 from pqboot.devices.traffic import traffic
@@ -15,6 +13,8 @@ from pqboot.rom.design import Design
 from pqboot.rom.measuring import footprint_of
 from pqboot.rom.simulator import RunOutcome, Vector
 from pqboot.rom.steering import run_at
+from rom.test_export import FUSSY, make
+from rom.test_flash import check_reads_once
 
 FORS = "sphincs+c:hash=sha2,n=16,h=4,d=2,a=3,k=4,lg_w=3,zero_bits=9,steps=120"
 PORS = "sphincs+c:hash=sha2,n=24,h=4,d=2,a=4,k=6,lg_w=2,auth_nodes=18"

@@ -6,9 +6,9 @@ import shlex
 import pytest
 from click.testing import CliRunner
 from planning import caveats, make_plan
-from test_plan_cases import scenario
 
 import pqboot
+from plan.test_cases import scenario
 from pqboot import InputError, rom
 from pqboot.base import bundled
 from pqboot.cli import main
