@@ -31,8 +31,8 @@ from pqboot.devices import registers
 from pqboot.plan import make_plan
 from pqboot.plan.timing import StageCost, StageTime
 from pqboot.render import recommended, reproduction
-from pqboot.render.document import Document, Table, Text
-from pqboot.render.folder import Kind, publish, shown_figures
+from pqboot.render.document import Document, TableBlock, Text
+from pqboot.render.folder import ReportKind, publish, shown_figures
 from pqboot.studies.recommendations import recommendations
 from pqboot.studies.reproduction import reproduced
 
@@ -54,7 +54,7 @@ def footprint_document():
         "the default hardening, under which instructions and cycles are of verifying twice."
     )
     summary = "What the verifier takes in a boot ROM."
-    blocks = [method, Table("footprint", records, shown)]
+    blocks = [method, TableBlock("footprint", records, shown)]
     return Document("ROM footprints", summary, blocks, {"format": 1, "footprints": rows})
 
 
@@ -232,7 +232,7 @@ def faults(document, folder):
 def unforeseen(document):
     """A command guards its user's files before its work, so it must know the names by then."""
     index = json.loads(dict(document.text_files())["report.json"])
-    kind = Kind.of(index)
+    kind = ReportKind.of(index)
     for name in index["files"]:
         if not re.fullmatch(kind.pattern, Path(name).stem):
             yield f"{name} is not in the pattern of {kind} in render/folder.py."

@@ -99,10 +99,10 @@ def sweep(
     """
     asked, names = Search(scheme, **options), chosen_columns(columns, None, sweeping.OWN_COLUMNS)
     if output is not None:
-        from pqboot.render.folder import Kind, check_output, publish
+        from pqboot.render.folder import ReportKind, check_output, publish
         from pqboot.render.sweep import document
 
-        check_output(Path(output), Kind.SWEEP)
+        check_output(Path(output), ReportKind.SWEEP)
     records = sweep_records(swept := sweeping.sweep(asked, vary, max_changes))
     if output is not None and any(point.cost for point in swept.points):
         publish(document(swept), Path(output))

@@ -13,7 +13,7 @@ from pqboot.base.progress import doing
 from pqboot.base.records import INLINE, Field, to_frame
 from pqboot.devices.profile import DeviceLike
 from pqboot.plan import Plan, ScenarioLike, load_scenario, make_plan
-from pqboot.plan.answers import Answer, Checked, StageAnswer, answer, checked
+from pqboot.plan.answers import Answer, CheckedSets, StageAnswer, answer, checked
 from pqboot.plan.assumptions import Assumptions
 from pqboot.plan.comparison import OnDevice, comparison_records
 from pqboot.plan.evidence import evidence
@@ -22,7 +22,7 @@ from pqboot.plan.reasons import Fit
 from pqboot.plan.timing import StageCost
 from pqboot.render import comparison
 from pqboot.render.document import Document
-from pqboot.render.folder import Kind, check_output, publish, publish_files
+from pqboot.render.folder import ReportKind, check_output, publish, publish_files
 from pqboot.render.scenario import ScenarioReport
 from pqboot.render.verdicts import words
 
@@ -45,7 +45,7 @@ class Report:
     """In Jupyter it shows as the page itself."""
 
     answer: Answer = field(repr=False)
-    checked: Checked = field(repr=False)
+    checked: CheckedSets = field(repr=False)
     plan: Plan = field(repr=False)
 
     @classmethod
@@ -103,12 +103,12 @@ def report(scenario: ScenarioLike, output: str | Path | None = None) -> Report:
     ['LMS_SHAKE_M24_H10/LMOTS_SHAKE_N24_W1']
     """
     if output is not None:
-        check_output(Path(output), Kind.SCENARIO)
+        check_output(Path(output), ReportKind.SCENARIO)
     with doing("Choosing a set for each stage"):
         result = Report.of(make_plan(scenario))
     if output is not None:
         with doing("Writing the report"):
-            publish_files(_files(result), Kind.SCENARIO, Path(output))
+            publish_files(_files(result), ReportKind.SCENARIO, Path(output))
     return result
 
 
@@ -116,7 +116,7 @@ def compared(
     scenario: ScenarioLike, devices: Iterable[DeviceLike], output: str | Path | None
 ) -> list[OnDevice]:
     if output is not None:
-        check_output(Path(output), Kind.COMPARISON)
+        check_output(Path(output), ReportKind.COMPARISON)
     scenario = load_scenario(scenario)
     records = comparison_records(scenario, devices)
     if output is not None:

@@ -10,7 +10,7 @@ from pqboot.costs.costing import Quantity
 from pqboot.devices.profile import DeviceLike
 from pqboot.plan.options import DEFAULT_CUSTOM_SIGN_CALLS
 from pqboot.render import recommended, reproduction
-from pqboot.render.folder import Kind, check_output, publish
+from pqboot.render.folder import ReportKind, check_output, publish
 from pqboot.render.wording import words
 from pqboot.studies.recommendations import BUDGETS, DEVICES, LEVELS, SCHEMES, recommendations
 from pqboot.studies.reproduction import all_findings, reproduced
@@ -36,7 +36,7 @@ def recommend(
     'smallest'
     """
     if output is not None:
-        check_output(Path(output), Kind.RECOMMENDED)
+        check_output(Path(output), ReportKind.RECOMMENDED)
     study = recommendations(
         security_bits, signatures, device, hash, max_sign_calls, optimize, scheme
     )
@@ -53,7 +53,7 @@ def reproduce(output: str | Path | None = None) -> pd.DataFrame:
     True
     """
     if output is not None:
-        check_output(Path(output), Kind.REPRODUCTION)
+        check_output(Path(output), ReportKind.REPRODUCTION)
     groups = reproduced()
     if output is not None:
         publish(reproduction.document(groups), Path(output))

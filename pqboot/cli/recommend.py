@@ -80,13 +80,13 @@ def command(
     Example:
       pqboot recommend --security-bits 128 -o tables
     """
-    from pqboot.render.folder import Kind, check_output, publish
+    from pqboot.render.folder import ReportKind, check_output, publish
     from pqboot.render.recommended import document
     from pqboot.render.wording import words
     from pqboot.studies.recommendations import recommendations
 
     if output:
-        check_output(output, Kind.RECOMMENDED)
+        check_output(output, ReportKind.RECOMMENDED)
     study = recommendations(
         security_bits, signatures, device, hash, max_sign_calls, optimize, scheme
     )

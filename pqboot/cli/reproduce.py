@@ -24,11 +24,11 @@ def command(output: Path, format_: str) -> None:
     Example:
       pqboot reproduce -o reproduction
     """
-    from pqboot.render.folder import Kind, check_output, publish
+    from pqboot.render.folder import ReportKind, check_output, publish
     from pqboot.render.reproduction import document
     from pqboot.studies.reproduction import all_findings, reproduced
 
-    check_output(output, Kind.REPRODUCTION)
+    check_output(output, ReportKind.REPRODUCTION)
     groups = reproduced()
     publish(document(groups), output)
     common.emit(all_findings(groups), format_, _SHOWN)

@@ -73,10 +73,10 @@ def command(
     search = Search(**{key: value for key, value in options.items() if value is not None})
     asked = chosen_columns(columns, None, sweeping.OWN_COLUMNS)
     if output:
-        from pqboot.render.folder import Kind, check_output, publish
+        from pqboot.render.folder import ReportKind, check_output, publish
         from pqboot.render.sweep import document
 
-        check_output(output, Kind.SWEEP)
+        check_output(output, ReportKind.SWEEP)
     swept = sweeping.sweep(search, vary, max_changes)
     common.emit_table(sweep_records(swept), format_, sweep_columns(swept), asked)
     if swept.changes:  # In the formats for programs, the standard output is one table.

@@ -76,7 +76,7 @@ class _Check:
 
     def verify(self, public_key: bytes, signature: bytes, is_honest: bool) -> CheckRun:
         chosen = self.chosen
-        ground = None if is_honest else chosen.ground()
+        ground = None if is_honest else chosen.example_digests()
         imposed = b"".join([ground.md, *ground.values]) if ground else b""
         verdict = reference.verify(
             chosen, public_key, signature, self.message, self.options, imposed=imposed

@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 
 from pqboot.base.errors import InputError, quoted
 from pqboot.base.numbers import BYTES, SIGNATURES
-from pqboot.devices.pricing import Lack, Price, Unpriced, price_bill, price_verification
+from pqboot.devices.pricing import Missing, Price, Unpriced, price_bill, price_verification
 from pqboot.devices.profile import PASSES, Device, DeviceLike, load_build, load_device
 from pqboot.devices.ranges import Job, Span, cycles_span
 from pqboot.model import work
@@ -148,9 +148,9 @@ class Costs:
         device = self.workload.device
         assert device
         if device.has_partial_price(self.chosen):
-            raise Unpriced(Lack.PARTIAL, (name_of(self.chosen),))
+            raise Unpriced(Missing.PARTIAL, (name_of(self.chosen),))
         if device.as_measured.cpu not in (None, device.cpu):
-            raise Unpriced(Lack.OTHER_CPU, ("a verification",))
+            raise Unpriced(Missing.OTHER_CPU, ("a verification",))
         if device.accuracy.rivals:
             return device.ms(self.verify_span(device).high)
         return estimate * device.accuracy.margin
@@ -176,11 +176,11 @@ class Costs:
             bill = chosen.sign_work(self.steps.mean, length, depth, trials)
         return self._on(self.workload.signer, bill + searching)
 
-    def unlucky(self) -> "Costs":
+    def with_tries_bound(self) -> "Costs":
         """With the tries that all of a key's signatures stay under, but for BOUND_RISK."""
-        if not self.chosen.luck:
+        if not self.chosen.grinding_counts:
             return self
-        return Costs(self.chosen.unlucky(BOUND_RISK / self.signatures), self.workload)
+        return Costs(self.chosen.with_tries_bound(BOUND_RISK / self.signatures), self.workload)
 
     def opening_bill(self) -> Bill:
         """What the signature that opens a new tree at every lower level does besides."""

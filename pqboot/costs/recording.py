@@ -20,7 +20,7 @@ from pqboot.costs.record import (
     Signing,
     VerifierTimes,
 )
-from pqboot.devices.pricing import Lack, Price, Unpriced, usage
+from pqboot.devices.pricing import Missing, Price, Unpriced, usage
 from pqboot.devices.profile import Device
 from pqboot.devices.ranges import Job
 from pqboot.model import work
@@ -71,7 +71,7 @@ class Recorder:
         if (found := self._field(name)) is not None:
             return found
         reasons = (note.subject for note in self._notes if isinstance(note.subject, Unpriced))
-        raise next(reasons, Unpriced(Lack.FIELD, (name,)))
+        raise next(reasons, Unpriced(Missing.FIELD, (name,)))
 
     def _field(self, name: str) -> float | None:
         costs, chosen = self._costs, self._chosen
@@ -190,15 +190,15 @@ class Recorder:
 
     @cached_property
     def _grinding(self) -> Grinding | None:
-        if not (mean := self._chosen.luck):
+        if not (mean := self._chosen.grinding_counts):
             return None
-        unlucky = self._costs.unlucky()
-        bound = unlucky.chosen.luck or mean
+        slowest = self._costs.with_tries_bound()
+        bound = slowest.chosen.grinding_counts or mean
         return Grinding(
             real(mean.message_tries + mean.layer_tries),
             real(bound.message_tries + bound.layer_tries),
-            real(work.calls(unlucky.sign_bill())),
-            real(work.compressions(unlucky.sign_bill(cached=True))),
+            real(work.calls(slowest.sign_bill())),
+            real(work.compressions(slowest.sign_bill(cached=True))),
         )
 
     @cached_property
@@ -208,7 +208,7 @@ class Recorder:
             return SignerTimes() if self._workload.signer else None
         try:
             usual, lower = seconds(costs.sign_bill(cached=True)), chosen.lower_keygen_works()
-            slowest = costs.unlucky().sign_bill(cached=True) + costs.opening_bill()
+            slowest = costs.with_tries_bound().sign_bill(cached=True) + costs.opening_bill()
             return SignerTimes(
                 usual,
                 real(seconds(slowest)),

@@ -82,14 +82,14 @@ class Accuracy(Table):
         return self
 
     def groups(self) -> dict[frozenset[str], list[Rival]]:
-        """The rivals, by what they price. No timing links two groups, so their ranges add up."""
+        """Return the rivals by what they price. No timing links two groups, so ranges add up."""
         groups = defaultdict(list)
         for rival in self.rivals:
             groups[frozenset(rival)].append(rival)
         return groups
 
     def covers(self, mix: Mapping[str, float]) -> bool:
-        """For a grid's mix, a mask."""
+        """Return whether some timed job had a mix like this one. For a grid, return a mask."""
         is_covered = True
         for name, (low, high) in self.timed_mix.items():
             is_covered &= (low - _MIX_MARGIN <= mix[name]) & (mix[name] <= high + _MIX_MARGIN)
@@ -104,14 +104,14 @@ class Accuracy(Table):
 
     @property
     def margin(self) -> float:
-        """The top of a range, as a multiple of its estimate. It is 1 where no error is known."""
+        """Return the top of a range as a multiple of its estimate, or 1 if no error is known."""
         worst = self.worst_error or 0.0
         # An error of 100% or more can only be an overestimate, so it is mirrored as a ratio.
         held_out = 1 / (1 - worst) if worst < 1 else 1 + worst
         return max(held_out, 1 + (self.noise or 0.0))
 
     def span(self, estimate: float) -> tuple[float, float] | None:
-        """Where the truth lies, if the estimate is off by no more than the worst error seen."""
+        """Return where the truth lies, if the estimate is off by no more than the worst error."""
         if self.worst_error is None or self.worst_error >= 1:
             return None
         return estimate / (1 + self.worst_error), estimate * self.margin

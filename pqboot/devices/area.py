@@ -12,7 +12,7 @@ _COUNT = whole(Range(0, 1e12))
 
 @dataclass(frozen=True)
 class Area:
-    """From synthesis, with no placing or routing. Only figures of one mapping can be compared."""
+    """A size from synthesis, without placing or routing. Compare only those of one mapping."""
 
     gate_equivalents: Annotated[int, estimated("Gate equivalents")]
     luts: Annotated[int, estimated("LUTs")]

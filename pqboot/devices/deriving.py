@@ -23,7 +23,10 @@ def _deeply(base: object, changes: object) -> object:
 
 
 def _operations(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
-    """Another count of cycles is another measurement, and takes over nothing from the base's."""
+    """Merge two [operations] tables.
+
+    Another count of cycles is another measurement, and so keeps none of the base's other keys.
+    """
     merged = dict(base)
     for name, change in changes.items():
         before, change = base.get(name, {}), plain_keys(dict(change))

@@ -21,7 +21,7 @@ class Kind(StrEnum):
 
     @property
     def terms(self) -> tuple[str, ...]:
-        """All that a fit may charge."""
+        """Return every term for which a fit may find a price."""
         if self.takes_over:
             return "block", "step", "call", "load", "byte", "stream_byte", "run", "run_byte"
         if self == Kind.STREAM:

@@ -52,7 +52,7 @@ class Unit(Table):
         return self
 
     def cycles(self, term: str) -> float:
-        """The price of one. A long message with no price of its own pays that of a short one."""
+        """Return the price of a term. If a streamed byte has none, it costs what any byte does."""
         price = getattr(self, f"{term}_cycles")
         if price is None and term == "stream_byte":
             price = self.byte_cycles

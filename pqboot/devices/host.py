@@ -26,19 +26,19 @@ def saved_signer_path() -> Path:
 
 
 def default_signer() -> DeviceLike:
-    """What `pqboot calibrate --host` saved, or else the bundled workstation."""
+    """Return what `pqboot calibrate --host` saved, or else the bundled workstation."""
     return saved_signer_path() if saved_signer_path().is_file() else "workstation"
 
 
 def signer_at_rate(hashes_per_second: float) -> Device:
-    """A module that does this many compressions a second, of any hash."""
+    """Return a profile of a module that does this many compressions a second, of any hash."""
     units = {function: {"block_cycles": 1e9 / hashes_per_second} for function in FUNCTIONS}
     name = f"{hashes_per_second:,.0f} hashes a second"
     return device_from({"name": name, "clock_mhz": _NANOSECOND_CLOCK_MHZ, **units}, "signer")
 
 
 def _nanoseconds_per_compression(hash_name: str, threads: int | None) -> float:
-    """Of real key generation, on the first tree that takes long enough to time."""
+    """Time real key generation, on the first tree that takes long enough to time."""
     height, seconds, options = 4, [0.0], reference.Options(threads)
     while min(seconds) < _LEAST_SECONDS:
         height, seconds = height + 2, []
@@ -62,7 +62,7 @@ def _nanoseconds_per_byte(hash_name: str) -> float:
 
 
 def time_host(threads: int | None = None) -> Device:
-    """A profile of this machine as a signer. Its cycles are nanoseconds."""
+    """Return a profile of this machine as a signer. Its cycles are nanoseconds."""
     one_of_each = {primitive.function: name for name, primitive in PRIMITIVES.items()}
     units = {}
     for function, name in one_of_each.items():

@@ -7,7 +7,7 @@ from pqboot.devices.profile import Device
 
 
 def distinct(devices: Iterable[Device]) -> list[Device]:
-    """Each device once, in order. Of those that differ and share a name, the first keeps it.
+    """Return each device once, in order, with a number after any name that is taken.
 
     >>> from pqboot import load_device
     >>> device = load_device("opentitan")

@@ -15,6 +15,7 @@ from pqboot.base.documents import TEXT, Table, choices, real
 from pqboot.base.errors import InputError
 from pqboot.base.numbers import CYCLES, Range
 from pqboot.model.counts import Part
+from pqboot.model.grids import where
 from pqboot.model.parameter_set import ParameterSet
 from pqboot.model.work import Bill, Hashes, Runs, count_line, part_of
 
@@ -27,7 +28,10 @@ _NODE_TERMS = {Part.TREE: "node", Part.FORS: "fors_node"}
 
 
 class BuildPrices(Table):
-    """In cycles. A row's price is negative where its code beats the general path to a block."""
+    """The prices of one build, in cycles.
+
+    A row's price is negative where its code beats the general path to a block.
+    """
 
     blocks: dict[str, Annotated[float, real(Range(1, CYCLES.most))]]
     rows: dict[str, tuple[FiniteFloat, ...]]
@@ -53,7 +57,9 @@ class OwnCode(Table):
 
 
 def row_of(chosen: ParameterSet) -> str:
-    """The forms of Keccak-p[800] share a row, since they differ only in their blocks.
+    """Return the name of the row that prices a set.
+
+    The forms of Keccak-p[800] share a row, since they differ only in their blocks.
 
     >>> from pqboot.model.catalog import parameter_set
     >>> row_of(parameter_set("SLH-DSA-SHA2-192s")), row_of(parameter_set("ML-DSA-44"))
@@ -78,7 +84,7 @@ class Charge(NamedTuple):
 
 
 def blocks_of(bill: Bill) -> dict[tuple[Part, str], float]:
-    """Compressions, by part and function."""
+    """Return the bill's compressions, by part and function."""
     blocks: dict[tuple[Part, str], float] = defaultdict(float)
     for line in bill:
         if not isinstance(line, Runs):
@@ -96,7 +102,9 @@ def image_charges(bill: Bill) -> Iterator[Charge]:
 
 
 def _walks(chosen: ParameterSet, steps: float) -> float:
-    """The chains that need any step at all, by the least-squares line through uniform digits.
+    """Estimate how many chains need any step at all, given the steps in all of them.
+
+    The estimate is the least-squares line for uniform digits.
 
     A chain of s steps, uniform below w, has Cov(s > 0, s) / Var(s) = 6 / (w (w + 1)).
     """
@@ -107,7 +115,7 @@ def _walks(chosen: ParameterSet, steps: float) -> float:
 
 
 def charges(chosen: ParameterSet, bill: Bill) -> Iterator[Charge]:
-    """What one pass of a verification pays for, beside its blocks and any pre-hash."""
+    """Yield what one pass of a verification pays for, beside its blocks and any pre-hash."""
     row, seen = row_of(chosen), set()
     for line in bill:
         terms: dict[str, float] = {}
@@ -129,13 +137,13 @@ def charges(chosen: ParameterSet, bill: Bill) -> Iterator[Charge]:
                 terms = {"layer": chosen.trees}
         # The index of XMSS^MT may put the values that follow it out of line with the words.
         for value in terms.keys() & {"chain", "node"}:
-            terms["skew"] = terms[value] * (chosen.signature_bytes % 4 != 0)
+            terms["skew"] = where(chosen.signature_bytes % 4 != 0, terms[value], 0.0)
         for term, amount in terms.items():
             yield Charge(row, part_of(line), line.primitive.function, term, amount)
 
 
 def own_code_toml(table: Mapping[str, Any]) -> str:
-    """Each row on a line, in columns, where tomli_w would spend a line on each price."""
+    """Return the table as TOML with a line for each row. tomli_w would give each price a line."""
     terms = table["terms"]
     lines = ["", "[own_code]", f'checksum = "{table["checksum"]}"', f"terms = {json.dumps(terms)}"]
     for build in BUILDS:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 
 class Instruction(NamedTuple):
-    """As Capstone spells it."""
+    """An instruction, as Capstone spells it."""
 
     address: int
     size: int
@@ -20,7 +20,7 @@ class Instruction(NamedTuple):
 
     @property
     def straddles(self) -> bool:
-        """Whether it lies across two words, and so takes two fetches."""
+        """Return whether it lies across two words, and so takes two fetches."""
         return self.size == 4 and self.address % 4 == 2
 
     @property
@@ -28,8 +28,8 @@ class Instruction(NamedTuple):
         return re.findall(r"\w+", self.operands)
 
 
-class Price(NamedTuple):
-    """Of a block: instructions that run one after another, of which only the last may jump."""
+class BlockTiming(NamedTuple):
+    """The cycles of instructions that run one after another, of which only the last may jump."""
 
     cycles: list[int]  # of each instruction
     jump_in: int  # what it adds to arrive by a jump
@@ -37,13 +37,13 @@ class Price(NamedTuple):
 
 
 def _is_single(instruction: Instruction | None, kind: str) -> bool:
-    """Whether it is an `ldr` or `str` of one register."""
+    """Return whether the instruction is an `ldr` or `str` of one register."""
     name = instruction.mnemonic if instruction else ""
     return name.startswith(kind) and not name.startswith(f"{kind}d")
 
 
 def _m4_load(load: Instruction, before: Instruction | None) -> int:
-    """Section 3.3.2: a load overlaps the one before it, unless that gives its address."""
+    """Return a load's cycles. It overlaps an earlier one that does not give its address (3.3.2)."""
     address = load.words[1:]
     overlaps = before is not None and _is_single(before, "ldr") and before.words[0] not in address
     return 2 - overlaps + ("pc" in address) + _is_single(before, "str")
@@ -66,15 +66,21 @@ def _m4_instruction(instruction: Instruction, before: Instruction | None) -> int
 
 
 def _m4_fetch_stalls(block: Sequence[Instruction]) -> Iterator[bool]:
-    """The third instruction in a row that straddles two words finds the prefetcher empty."""
+    """Yield whether each instruction finds the prefetcher empty.
+
+    That happens to the third in a row that straddles two words.
+    """
     for straddles, run in groupby(block, lambda each: each.straddles):
         yield from (straddles and place == 2 for place, _ in enumerate(run))
 
 
-def cortex_m4(block: Sequence[Instruction]) -> Price:
-    """Cortex-M4 Technical Reference Manual, section 3.3. A jump refills in one to three cycles."""
+def cortex_m4(block: Sequence[Instruction]) -> BlockTiming:
+    """Time a block by the Cortex-M4 Technical Reference Manual, section 3.3.
+
+    A jump refills the pipeline in one to three cycles, and is charged two.
+    """
     cycles = map(_m4_instruction, block, [None, *block])
-    return Price([a + b for a, b in zip(cycles, _m4_fetch_stalls(block), strict=True)], 0, 2)
+    return BlockTiming([a + b for a, b in zip(cycles, _m4_fetch_stalls(block), strict=True)], 0, 2)
 
 
 _LOADS, _STORES = ("lb", "lbu", "lh", "lhu", "lw"), ("sb", "sh", "sw")
@@ -86,7 +92,7 @@ def _riscv_name(instruction: Instruction) -> str:
 
 
 def _riscv_reads(instruction: Instruction) -> list[str]:
-    """Its source registers. Most compressed instructions read their destination too."""
+    """Return its source registers. Most compressed instructions read their destination too."""
     name, words = _riscv_name(instruction), instruction.words
     if name == "ret":
         return ["ra"]
@@ -116,10 +122,10 @@ class Ibex:
             return memory + (self.mul if name == "mul" else self.mulh)
         return memory + (36 if name.startswith(("div", "rem")) else name in _JUMPS)
 
-    def __call__(self, block: Sequence[Instruction]) -> Price:
+    def __call__(self, block: Sequence[Instruction]) -> BlockTiming:
         cycles = [1 + stall for stall in map(self._stall, block, [None, *block])]
         is_branch = _riscv_name(block[-1]).startswith("b")
-        return Price(cycles, int(block[0].straddles), self.taken_branch * is_branch)
+        return BlockTiming(cycles, int(block[0].straddles), self.taken_branch if is_branch else 0)
 
 
 IBEX_SMALL = Ibex(writeback_stage=False, taken_branch=2, mul=2, mulh=3)

@@ -25,7 +25,7 @@ def spelled(function: str) -> str:
     return _SPELLED.get(function, function)
 
 
-class Lack(Enum):
+class Missing(Enum):
     """Why some work has no price, with the words for it."""
 
     PROFILE = "no {owner} was given"
@@ -47,12 +47,13 @@ class Lack(Enum):
 
 @dataclass(unsafe_hash=True)  # not frozen, since raising it through a `with` sets its traceback
 class Unpriced(Exception):
-    """
-    >>> Unpriced(Lack.FUNCTION, ("sha512",)).says("signer")
+    """Raised where a figure cannot be given. It says what is missing.
+
+    >>> Unpriced(Missing.FUNCTION, ("sha512",)).says("signer")
     'the signer has no figure for SHA-512'
     """
 
-    lack: Lack
+    lack: Missing
     names: tuple[str, ...] = ()  # of the functions, sets or schemes that `lack` speaks of
 
     def says(self, owner: str = "device") -> str:
@@ -112,14 +113,14 @@ def _terms(line: Hashes | Midstate | Runs, kind: Kind) -> Iterator[tuple[str, fl
 
 
 def usage(bill: Bill, kinds: Mapping[str, Kind]) -> Usage:
-    """How many of each priced thing the bill needs. `kinds` is by compression function."""
+    """Return how many of each priced thing the bill needs. `kinds` is by compression function."""
     used: Usage = defaultdict(int)
     for line in bill:
         function = line.primitive.function
         if function not in kinds:
-            raise Unpriced(Lack.FUNCTION, (function,))
+            raise Unpriced(Missing.FUNCTION, (function,))
         if kinds[function] == Kind.STREAM and not (isinstance(line, Hashes) and line.bulk):
-            raise Unpriced(Lack.SHORT_HASHES, (function,))
+            raise Unpriced(Missing.SHORT_HASHES, (function,))
         for term, quantity in _terms(line, kinds[function]):
             use = Use(part_of(line), function, term)
             used[use] = used[use] + quantity
@@ -165,7 +166,11 @@ class Price:
 
 
 def _price_own_code(bill: Bill, charged: Iterable[Charge], device: Device) -> Price:
-    """On an engine, all but its own compressions is the processor's time, and so counts as I/O."""
+    """Price pqboot's verifier on the hardware that it was measured with.
+
+    On an engine, all but the engine's own compressions is the processor's time, and so counts as
+    I/O.
+    """
     assert device.own_code
     prices: BuildPrices = getattr(device.own_code, device.optimize)
     hashing: dict[Part, float] = defaultdict(float)
@@ -173,11 +178,11 @@ def _price_own_code(bill: Bill, charged: Iterable[Charge], device: Device) -> Pr
 
     for (part, function), blocks in blocks_of(bill).items():
         if function not in prices.blocks or function not in device.hashes:
-            raise Unpriced(Lack.FUNCTION, (function,))
+            raise Unpriced(Missing.FUNCTION, (function,))
         hashing[part] = hashing[part] + blocks * prices.blocks[function]
     for row, part, function, term, amount in charged:
         if row not in prices.rows:
-            raise Unpriced(Lack.CODE, (row,))
+            raise Unpriced(Missing.CODE, (row,))
         price = dict(zip(device.own_code.terms, prices.rows[row], strict=True)).get(term, 0.0)
         side = io if device.kinds[function] in HARDWARE_KINDS else hashing
         side[part] = side[part] + amount * price
@@ -257,7 +262,7 @@ def price_bill(bill: Bill, device: Device, arithmetic: float = 0.0) -> Price:
 
 
 def long_messages(bill: Bill) -> Bill:
-    """What a timing on a short message leaves out of the bill."""
+    """Return the part of the bill that a timing on a short message leaves out."""
     return [
         line._replace(bytes_in=line.streamed, bytes_out=1, bulk=True)
         for line in bill
@@ -266,16 +271,16 @@ def long_messages(bill: Bill) -> Bill:
 
 
 def _is_approved(chosen: ParameterSet) -> bool:
-    """A grid of shapes is approved by rule or not at all."""
+    """Return whether the set is approved. A grid of shapes is approved by rule or not at all."""
     return chosen.approved_shape or (not chosen.rows and describe(chosen).status == "approved")
 
 
 def cannot_run(chosen: ParameterSet, device: Device) -> Unpriced | None:
     """Return why fixed hardware cannot verify this set, or None if it can."""
     if device.schemes is not None and chosen.scheme not in device.schemes:
-        return Unpriced(Lack.OTHER_SCHEMES, device.schemes)
+        return Unpriced(Missing.OTHER_SCHEMES, device.schemes)
     if device.approved_only and not _is_approved(chosen):
-        return Unpriced(Lack.OTHER_SETS)
+        return Unpriced(Missing.OTHER_SETS)
     return None
 
 
@@ -301,7 +306,7 @@ def price_verification(
         raise reason
     operation = device.operations.get(name_of(chosen)) if chosen.has_arithmetic else None
     if chosen.has_arithmetic and operation is None:
-        raise Unpriced(Lack.ARITHMETIC, (name_of(chosen),))
+        raise Unpriced(Missing.ARITHMETIC, (name_of(chosen),))
     if operation and operation.includes_hashing:
         return price_bill(long_messages(bill), device, operation.cycles)
     if device.own_code and chosen.post_quantum:

@@ -40,7 +40,8 @@ _OWN_PASSES = 2  # pqboot's verifier makes this many under its default hardening
 
 
 class Device(Hardware):
-    """
+    """A chip's clock and prices, and what is known of their accuracy.
+
     >>> load_device("wagner-sha2-chain")
     Device('wagner-sha2-chain', 100 MHz, sha256=chain, sha512=software, keccak=software)
     """
@@ -125,7 +126,7 @@ class Device(Hardware):
         return self.model_copy(update=dict(self.measured_with) | {"measured_with": None})
 
     def built(self, optimize: str) -> "Device":
-        """The same device, pricing this build.
+        """Return the same device, with the prices of this build.
 
         >>> load_device("cortex-m4").built("size").optimize
         'size'
@@ -141,13 +142,13 @@ class Device(Hardware):
 
     @property
     def checksum(self) -> str:
-        """Of all that `own_code` stands in for."""
+        """Return a checksum of all the prices that `own_code` was generated with."""
         own = {key: each.cycles for key, each in self.operations.items() if _is_own(key)}
         prices = json.dumps([self.cpu, self.hash_prices, own], sort_keys=True)
         return f"{zlib.crc32(prices.encode()):08x}"
 
     def has_partial_price(self, chosen: ParameterSet) -> bool:
-        """Whether its time for this set is only a lower bound."""
+        """Return whether its time for this set is only a lower bound."""
         operation = self.operations.get(name_of(chosen)) if chosen.has_arithmetic else None
         return bool(operation and operation.partial)
 
@@ -155,7 +156,7 @@ class Device(Hardware):
         return cycles / self.clock_mhz / 1e3
 
     def changed(self, **keys: object) -> "Device":
-        """A copy with other values, given as in a file: `sha256={"block_cycles": 80}`."""
+        """Return a copy with other values, given as in a file: `sha256={"block_cycles": 80}`."""
         device = device_from(overlay(self.document(), keys, self.name), self.name)
         return device.built(self.optimize) if device.builds else device
 
@@ -177,12 +178,12 @@ def _built(device: Device, optimize: str) -> Device:
 
 
 def _is_own(operation: str) -> bool:
-    """Whether pqboot's verifier runs this set. A classical one is always another library's."""
+    """Return whether pqboot's verifier runs this set. A classical one is another library's."""
     return parameter_set(operation).post_quantum
 
 
 def _rival_toml(rival: Mapping[str, Mapping[str, Any]]) -> str:
-    """A line for each function, where tomli_w would spend one on each price."""
+    """Return a rival as TOML with a line for each function, and not one for each price."""
     lines = ["", "[[accuracy.rivals]]"]
     for owner, prices in rival.items():
         pairs = ", ".join(f"{key} = {json.dumps(value)}" for key, value in prices.items())
@@ -199,7 +200,7 @@ DeviceLike: TypeAlias = str | Path | Mapping[str, Any] | Device
 def device_from(
     table: Mapping[str, Any], where: object, beside: Path = Path(), depth: int = 0
 ) -> Device:
-    """The profile in a TOML table, which may change another that it names as its `base`."""
+    """Return the profile in a TOML table, which may change another that it names as `base`."""
     table = plain_keys(dict(table))
     if "base" in table:
         if depth >= _MOST_BASES:
@@ -220,7 +221,7 @@ def device_from(
 
 
 def load_build(device: DeviceLike | None, optimize: str | None) -> Device | None:
-    """The device, pricing the build that `optimize` names, if it names one."""
+    """Return the device, with the prices of the build that `optimize` names, if it names one."""
     if device is None and optimize is not None:
         raise InputError(
             f"optimize = {quoted(optimize)}: selects the build to time, and so needs a device; "
@@ -240,7 +241,7 @@ _load_bundled = cache(_load_file)
 
 
 def load_device(device: DeviceLike, beside: Path = Path(), field: str = "device") -> Device:
-    """A bundled profile by name, a profile file, or a table with a profile's keys."""
+    """Load a bundled profile by name, a profile file, or a table with a profile's keys."""
     if isinstance(device, Device):
         return device
     if isinstance(device, Mapping):

@@ -40,12 +40,12 @@ class Job(NamedTuple):
 
     @property
     def owners(self) -> set[str]:
-        """The functions and the set whose prices it needs."""
+        """Return the functions and the set whose prices the job needs."""
         functions = {line.primitive.function for line in self.bill}
         return functions | {self.operation} if self.operation else functions
 
     def amounts(self, function: str, structure: Structure) -> dict[str, float]:
-        """How often it pays each of a function's terms on such hardware."""
+        """Return how often the job pays each of a function's terms on such hardware."""
         lines = [line for line in self.bill if line.primitive.function == function]
         lines = lines if structure.restores_state else without_midstates(lines, [function])
         found: dict[str, float] = defaultdict(float)
@@ -63,6 +63,7 @@ class Span(NamedTuple):
 
 
 def _extremes(job: Job, rivals: list[Rival], owners: set[str]) -> tuple[float, float]:
+    """Return the least and the most that any of the rivals charges for this part of a job."""
     amounts = cache(job.amounts)
 
     def charge(rival: Rival, owner: str) -> float:
@@ -104,7 +105,7 @@ def _unmeasured(device: Device) -> set[str]:
 
 
 def cycles_span(job: Job, device: Device) -> Span:
-    """For a job that the device can price. The span always holds the profile's own estimate."""
+    """Return the range of a job that the device can price. It always holds the estimate."""
     accuracy, left = device.accuracy, job.owners
     low: float = 0.0
     high: float = 0.0
@@ -121,7 +122,7 @@ def cycles_span(job: Job, device: Device) -> Span:
 
 
 def margin_of(job: Job, device: Device) -> float:
-    """The top of a job's range, as a multiple of its estimate."""
+    """Return the top of a job's range, as a multiple of its estimate."""
     if not device.accuracy.rivals:
         return device.accuracy.margin
     estimate = _estimate(job, device, job.owners)

@@ -93,7 +93,7 @@ _NOTICE = "The engine's registers. Written by pqboot, from its one description o
 
 
 def form_of(chosen: ParameterSet) -> str:
-    """How an accelerator lays out the hashes of this set's chains and paths."""
+    """Return how an accelerator lays out the hashes of this set's chains and paths."""
     return f"FORM_{_FORM_OF_CODE[chosen.code_name]}"
 
 

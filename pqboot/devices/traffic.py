@@ -34,15 +34,16 @@ def _line_traffic(line: Hashes | Midstate | Runs, kind: Kind) -> Traffic:
         return Traffic(1 if state else 2, _words(line.prefix), state)
     taken_over = takes_over(kind, line)
     if isinstance(line, Runs):
-        times, restored = line.runs * taken_over, 0
+        times, restored = (line.runs if taken_over else 0), 0
     else:
-        times, restored = line.calls * (not taken_over), state if line.prefix else 0
+        times = 0 if taken_over else line.calls
+        restored = state if line.prefix else 0
     written = restored + _words(line.bytes_in)
     return Traffic(times, times * written, times * _words(line.bytes_out))
 
 
 def traffic(chosen: ParameterSet, bill: Bill, kinds: Mapping[str, str]) -> Traffic:
-    """The words of one operation. `kinds` is by compression function; the rest are software.
+    """Return the bus words of one operation. A function that `kinds` lacks runs in software.
 
     >>> from pqboot.model.catalog import parameter_set
     >>> lms = parameter_set("LMS256H10W4")
@@ -53,5 +54,5 @@ def traffic(chosen: ParameterSet, bill: Bill, kinds: Mapping[str, str]) -> Traff
     parts = [_line_traffic(line, kind) for line, kind in lines]
     has_runs = any(isinstance(line, Runs) and takes_over(kind, line) for line, kind in lines)
     if has_runs and (trees := chosen.hash_based):
-        parts.append(Traffic(1, _words(trees.n) * trees.has_public_seed))
+        parts.append(Traffic(1, _words(trees.n) if trees.has_public_seed else 0))
     return Traffic(*map(sum, zip(*parts, strict=True)))

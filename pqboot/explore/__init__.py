@@ -16,9 +16,9 @@ from pqboot.explore.shapes.requirements import Requirements
 from pqboot.explore.space import (
     STANDARD_SCHEMES,
     Candidates,
-    Figure,
+    ColumnName,
     Proposal,
-    Recorded,
+    RecordField,
     enumerate_sets,
     judge,
     plain_hash,
@@ -40,19 +40,19 @@ def parse_overuse(bits: Quantity | None, signatures: Quantity | None) -> tuple[f
     )
 
 
-def _optional(key: str, column: Figure, value: Quantity | None, allowed: Range) -> list[Limit]:
+def _optional(key: str, column: ColumnName, value: Quantity | None, allowed: Range) -> list[Limit]:
     return most(key, column, None if value is None else allowed.real(key, value))
 
 
-def _rises_with_tries(name: Figure) -> bool:
-    field = name.field if isinstance(name, Recorded) else name
+def _rises_with_tries(name: ColumnName) -> bool:
+    field = name.field if isinstance(name, RecordField) else name
     return field.startswith(("sign_", "tries_")) or field == "zero_bits"
 
 
 def _refuse_unused(
     schemes: Sequence[str], hashes: Iterable[str], given: Mapping[str, object]
 ) -> None:
-    """An option that none of the schemes takes would otherwise change nothing, in silence."""
+    """Refuse an option that none of the schemes takes, since it would change nothing."""
     for key in (key for key, value in given.items() if value is not None):
         if not any(key in searchable(scheme).options for scheme in schemes):
             raise InputError(f"{key}: has no effect on {' or '.join(schemes)}")
@@ -114,12 +114,14 @@ class Search:
         return tuple(dict.fromkeys(map(plain_hash, words(self.hash)))) or ("sha256",)
 
     @property
-    def time(self) -> Recorded:
-        return Recorded("verify_ms_bound" if self.workload.device else "verify_compressions_bound")
+    def time(self) -> RecordField:
+        return RecordField(
+            "verify_ms_bound" if self.workload.device else "verify_compressions_bound"
+        )
 
     @cached_property
     def requirements(self) -> Requirements:
-        """As the options alone would have it, whatever the goal."""
+        """Return what the options alone require, whatever the goal."""
         bits, overused = self.overuse_bits, self.overuse_signatures
         return Requirements(
             SECURITY_BITS.real("security_bits", self.security_bits),
@@ -135,7 +137,10 @@ class Search:
         )
 
     def _limits(self) -> list[Limit]:
-        """But for those on security. The last two are for the bundled sets."""
+        """Return every limit but those on security.
+
+        The shapes already keep to `max_d` and `max_k`, so those two stop only bundled sets.
+        """
         if self.max_verify_ms is not None and not self.workload.device:
             raise InputError(f"max_verify_ms = {self.max_verify_ms}: a time needs a device")
         return [
@@ -148,14 +153,16 @@ class Search:
         ]
 
     def run(self, only_the_best: bool = False, among: Sequence[ParameterSet] = ()) -> Found:
-        """With `only_the_best`, only the first row is sure, and by default it is the fastest.
+        """Search, and return what was found.
+
+        With `only_the_best`, only the first row is sure, and by default it is the fastest.
 
         If `among` gives any sets, they are the only candidates.
         """
         workload, goal, needed, limits = self.workload, self.goal, self.requirements, self._limits()
         given = {"variants": self.variants or None, "max_d": self.max_d, "max_k": self.max_k}
         _refuse_unused(self.schemes, self.hashes if words(self.hash) else (), given)
-        size, signing = Recorded("signature_bytes"), Recorded("sign_calls")
+        size, signing = RecordField("signature_bytes"), RecordField("sign_calls")
         if only_the_best:  # the usual axes break the ties
             axes = tuple(dict.fromkeys((*goal.axes, self.time, size, signing)))
         else:
@@ -174,9 +181,9 @@ class Search:
         return Found(table, goal, axes, secure + limits, goal.axes or (self.time,))
 
     def standards(self) -> Found:
-        """The approved and draft sets of every scheme that are secure enough, for scale."""
+        """Return the approved and draft sets of every scheme that are secure enough, for scale."""
         needed = replace(self.requirements, custom=False)
         named = enumerate_sets(STANDARD_SCHEMES, self.hashes, needed, with_grids=False)
         table = Candidates(named, self.workload, needed)
         secure = security_limits(needed.security_bits, needed.signatures, needed.overuse)
-        return Found(table, self.goal, (self.time,), secure, (Recorded("signature_bytes"),))
+        return Found(table, self.goal, (self.time,), secure, (RecordField("signature_bytes"),))

@@ -17,7 +17,16 @@ from pqboot.explore.front import front
 from pqboot.explore.goal import Goal
 from pqboot.explore.limits import Limit, Miss, nearest, within
 from pqboot.explore.shapes.pruning import rounded
-from pqboot.explore.space import Candidates, Column, Family, Figure, Mask, Recorded, Rows, Unknown
+from pqboot.explore.space import (
+    Candidates,
+    Column,
+    ColumnName,
+    Family,
+    Mask,
+    RecordField,
+    Rows,
+    Unknown,
+)
 from pqboot.model import catalog
 from pqboot.model.grids import row_of, rows_of
 
@@ -40,7 +49,10 @@ def _notes_by_row(record: Cost, count: int) -> object:
 
 
 def _family_records(family: Family, rows: Rows, workload: Workload, words: Words) -> Records:
-    """A compact front has thousands of rows, so a stateless grid's records are made all at once."""
+    """Return the cost records of some rows of one family.
+
+    A compact front has thousands of rows, so a stateless grid's records are made all at once.
+    """
     if len(rows) <= _FEW_ROWS or family.grid.stateful:
         return tabulate((cost_record(family.set_at(row), workload) for row in rows), words)
     grid = rows_of(family.grid, rows - family.rows.start)
@@ -62,9 +74,9 @@ class Outcome(NamedTuple):
 class Found:
     table: Candidates
     goal: Goal
-    axes: tuple[Recorded, ...]  # the goal's, or the usual ones
+    axes: tuple[RecordField, ...]  # the goal's, or the usual ones
     limits: list[Limit]
-    required: tuple[Recorded, ...]  # a set with no figure for one of these is left out
+    required: tuple[RecordField, ...]  # a set with no figure for one of these is left out
 
     @cached_property
     def _known(self) -> Mask:
@@ -79,11 +91,11 @@ class Found:
         scores = np.ones(len(rows))
         with np.errstate(divide="ignore", invalid="ignore"):
             for field, weight in self.goal.weights.items():
-                scores *= self.table[Recorded(field)][rows] ** weight
+                scores *= self.table[RecordField(field)][rows] ** weight
         return scores
 
     def _fronts(self, groups: Iterable[Mask]) -> Rows:
-        """In the order of the score, and then of the axes."""
+        """Return the rows on each group's front, in the order of the score and then of the axes."""
         fronts = [front(self.table, self.axes, self.fitting & group) for group in groups]
         rows = np.concatenate([*fronts, np.zeros(0, np.intp)])
         keys = [self._scores(rows), *(self.table[name][rows] for name in self.axes)]
@@ -91,11 +103,11 @@ class Found:
 
     @cached_property
     def rows(self) -> Rows:
-        """A front for each kind of set, since no figure here weighs state or a lattice."""
+        """Return a front for each kind of set, since no figure here weighs state or a lattice."""
         return self._fronts(self.table.kinds.values())
 
     def rows_by_family(self) -> Rows:
-        """A front for each family, so that none has gaps where another one beats it."""
+        """Return a front for each family, so that none has gaps where another one beats it."""
         names = dict.fromkeys(each.grid.family for each in self.table.families)
         return self._fronts(self.table.where(lambda x: x.grid.family == name) for name in names)  # noqa: B023
 
@@ -104,18 +116,18 @@ class Found:
         table, is_empty = self.table, not len(self.rows)
         levels = [each for each in self.limits if each.is_security]
         secure = within(table, levels, np.ones(len(table), bool))
-        names: list[Figure] = [*self.required, *(each.column for each in self.limits)]
+        names: list[ColumnName] = [*self.required, *(each.column for each in self.limits)]
         left_out = list(dict.fromkeys(chain(*(table.why_unknown(x, secure) for x in names))))
         miss = nearest(table, self.limits, self._known, self.required[0]) if is_empty else None
         named = (catalog.name_of(table.set_at(miss.row)), miss) if miss else None
         return Outcome(is_empty, left_out, named)
 
     def scores(self, rows: Rows) -> list[float | None]:
-        """None where a field of 0 has a negative weight."""
+        """Return each row's score, which is None where a field of 0 has a negative weight."""
         return [x if math.isfinite(x) else None for x in self._scores(rows).tolist()]
 
     def records(self, words: Words, rows: Rows | None = None) -> Records:
-        """Of the front, unless other rows are given."""
+        """Return the cost records of the front, or of the rows that are given."""
         rows, table = self.rows if rows is None else rows, self.table
         made: dict[int, Row] = {}
         fields: dict[str, Field] = {}

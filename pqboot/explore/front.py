@@ -6,11 +6,11 @@ import numpy as np
 
 from pqboot.explore.limits import Columns
 from pqboot.explore.shapes.pruning import rounded, unbeaten
-from pqboot.explore.space import Figure, Mask, Rows
+from pqboot.explore.space import ColumnName, Mask, Rows
 
 
-def first(table: Columns, objectives: Sequence[Figure], among: Mask) -> int | None:
-    """The row with the least first objective, the others breaking ties."""
+def first(table: Columns, objectives: Sequence[ColumnName], among: Mask) -> int | None:
+    """Return the row that is least on the first objective. The others break ties."""
     rows = np.flatnonzero(among)
     for name in objectives:
         if len(rows) > 1:
@@ -19,8 +19,8 @@ def first(table: Columns, objectives: Sequence[Figure], among: Mask) -> int | No
     return int(rows[0]) if len(rows) else None
 
 
-def front(table: Columns, objectives: Sequence[Figure], among: Mask) -> Rows:
-    """The rows that no other beats, least first objective first. Of equal rows, the first stays."""
+def front(table: Columns, objectives: Sequence[ColumnName], among: Mask) -> Rows:
+    """Return the rows that no other beats, in rising order. Of equal rows, the first stays."""
     rows = np.flatnonzero(among)
     points = np.column_stack([rounded(table[name][rows]) for name in objectives])
     if not len(rows):

@@ -13,7 +13,7 @@ from pqboot.costs.costing import Quantity, Workload
 from pqboot.costs.record import NUMERIC, TEXTUAL, Overuse, SignerTimes, VerifierTimes
 from pqboot.explore.limits import Limit
 from pqboot.explore.shapes.requirements import Requirements
-from pqboot.explore.space import Recorded
+from pqboot.explore.space import RecordField
 from pqboot.model.primitives import FUNCTIONS
 
 Words: TypeAlias = str | Iterable[str]  # one, several, or several between commas
@@ -56,7 +56,7 @@ def _check_needs(option: str, field: str, workload: Workload) -> None:
 
 
 def numeric_field(option: str, name: str, workload: Workload) -> str:
-    """Refuses one that this job could never fill in."""
+    """Return the field with this name, but refuse one that this job could never fill in."""
     if (field := plain_name(name)) not in NUMERIC:
         raise InputError(
             f"{option} = {quoted(name)}: must be a numeric field of the cost record."
@@ -67,7 +67,7 @@ def numeric_field(option: str, name: str, workload: Workload) -> str:
 
 
 def chosen_columns(given: Words, workload: Workload | None, others: Iterable[str]) -> list[str]:
-    """Fields of the cost record, or `others`."""
+    """Return the names of the columns, each of which is a cost record's field or in `others`."""
     names, known = [plain_name(name) for name in words(given)], [*TEXTUAL, *NUMERIC, *others]
     for name in names:
         if name not in known:
@@ -87,7 +87,8 @@ class Condition(NamedTuple):
 
     @classmethod
     def parse(cls, text: str, workload: Workload) -> Self:
-        """
+        """Read a limit on a field, as `--where` gives it.
+
         >>> Condition.parse("Signature-bytes ≤ 4 KiB", Workload())
         Condition(field='signature_bytes', sign='<=', value=4096.0)
         """
@@ -114,7 +115,7 @@ class Condition(NamedTuple):
     def limits(self) -> Iterator[Limit]:
         for value, is_least in ((self.least, True), (self.most, False)):
             if value is not None:
-                yield Limit(self.field, Recorded(self.field), value, is_least, sign=self.sign)
+                yield Limit(self.field, RecordField(self.field), value, is_least, sign=self.sign)
 
 
 def _weights(given: Weights, workload: Workload) -> dict[str, float]:
@@ -137,9 +138,12 @@ def _weights(given: Weights, workload: Workload) -> dict[str, float]:
 
 @dataclass(frozen=True)
 class Goal:
-    """The score is the product of each field to the power of its weight. Less is better."""
+    """What a search makes least or most, and its conditions.
 
-    axes: tuple[Recorded, ...]  # none where the user chose none
+    The score is the product of each field to the power of its weight. Less is better.
+    """
+
+    axes: tuple[RecordField, ...]  # none where the user chose none
     weights: Mapping[str, float]  # whose sizes add up to 1
     conditions: tuple[Condition, ...]
 
@@ -149,12 +153,12 @@ class Goal:
     ) -> Self:
         weights = _weights(score, workload)
         axes = [
-            *(Recorded(numeric_field("minimize", x, workload)) for x in words(minimize)),
-            *(Recorded(numeric_field("maximize", x, workload), True) for x in words(maximize)),
-            *(Recorded(field, weight < 0) for field, weight in weights.items()),
+            *(RecordField(numeric_field("minimize", x, workload)) for x in words(minimize)),
+            *(RecordField(numeric_field("maximize", x, workload), True) for x in words(maximize)),
+            *(RecordField(field, weight < 0) for field, weight in weights.items()),
         ]
         for field, _ in axes:
-            if {Recorded(field), Recorded(field, True)} <= set(axes):
+            if {RecordField(field), RecordField(field, True)} <= set(axes):
                 raise InputError(f"{field}: cannot be made both least and most")
         texts = [where] if isinstance(where, str) else where
         conditions = tuple(Condition.parse(text, workload) for text in texts)
@@ -171,7 +175,7 @@ class Goal:
         )
 
     def shape(self, needed: Requirements, overuse_signatures: int | None) -> Requirements:
-        """Widens or narrows the shapes to propose, so that none that could be chosen is pruned."""
+        """Return the requirements, changed so that no shape that could be chosen is pruned."""
         after = {"overuse_bits": overuse_signatures or 0}
         exhaustive, valued = bool(_IRREGULAR.intersection(self.fields)), set[int]()
         for field, is_most in self.axes:
@@ -195,6 +199,7 @@ class Goal:
 
 
 def _narrowed(needed: Requirements, condition: Condition, overuse_signatures: int) -> Requirements:
+    """Return the requirements without the shapes that a condition would rule out anyway."""
     field, least, most = condition.field, condition.least or 0, condition.most
     if field == "overuse_bits" and least:
         earlier = needed.overuse[0] if needed.overuse else 0

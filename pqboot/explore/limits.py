@@ -6,22 +6,22 @@ from typing import Protocol
 
 import numpy as np
 
-from pqboot.explore.space import Column, Figure, Mask, Recorded
+from pqboot.explore.space import Column, ColumnName, Mask, RecordField
 
 _LEAST_MISS = 1e-300  # of a figure that equals a strict limit
 _UNKNOWN_MISS = 1e4  # It is farther than any known miss, and a sum with it still ranks the others.
 
 
 class Columns(Protocol):
-    def __getitem__(self, name: Figure, /) -> Column: ...
+    def __getitem__(self, name: ColumnName, /) -> Column: ...
 
 
 @dataclass(frozen=True, eq=False)
 class Limit:
-    """`key` is the user's word for it. It is a most, unless `is_least`."""
+    """An upper bound on a column, or a lower one if `is_least`. `key` is the user's word for it."""
 
     key: str
-    column: Figure
+    column: ColumnName
     value: float
     is_least: bool = False
     # Where the user stated no limit: the kind of set that the default is for, and the other rows.
@@ -34,8 +34,8 @@ class Limit:
         return self.is_least and not self.sign
 
     @property
-    def column_to_make_least(self) -> Figure:
-        if self.is_least and isinstance(self.column, Recorded):
+    def column_to_make_least(self) -> ColumnName:
+        if self.is_least and isinstance(self.column, RecordField):
             return self.column._replace(is_negated=True)
         return self.column
 
@@ -44,7 +44,7 @@ class Limit:
         return (column >= self.value if self.is_least else column <= self.value) | self.exempt
 
     def excess(self, table: Columns) -> Column:
-        """How far each row is from the limit, as the logarithm of a ratio: 0 within it."""
+        """Return how far each row is past the limit, as ln of a ratio. It is 0 within the limit."""
         with np.errstate(divide="ignore", invalid="ignore"):
             ratio = np.log(table[self.column] / float(self.value))
         ratio = -ratio if self.is_least else ratio
@@ -52,7 +52,8 @@ class Limit:
         return np.where(self.passes(table), 0.0, np.maximum(distance, _LEAST_MISS))
 
 
-def most(key: str, column: Figure, value: float | None) -> list[Limit]:
+def most(key: str, column: ColumnName, value: float | None) -> list[Limit]:
+    """Return a list with this upper bound, or an empty one if the user stated none."""
     return [] if value is None else [Limit(key, column, value)]
 
 
@@ -67,6 +68,7 @@ def security_limits(bits: float, signatures: int, overuse: tuple[float, int] | N
 
 
 def within(table: Columns, limits: Sequence[Limit], among: Mask) -> Mask:
+    """Return those of the rows `among` that meet every limit."""
     mask = among.copy()
     for limit in limits:
         mask &= limit.passes(table)
@@ -85,8 +87,13 @@ class Miss:
         return self.broken[0][0].key
 
 
-def nearest(table: Columns, limits: Sequence[Limit], among: Mask, objective: Figure) -> Miss | None:
-    """Nobody trades security for bytes, so a set that is strong enough is nearer than any other."""
+def nearest(
+    table: Columns, limits: Sequence[Limit], among: Mask, objective: ColumnName
+) -> Miss | None:
+    """Return the row that comes nearest to meeting the limits, and those that it breaks.
+
+    Nobody trades security for bytes, so a set that is strong enough is nearer than any other.
+    """
     rows = np.flatnonzero(among)
     if not len(rows):
         return None

@@ -17,7 +17,7 @@ from pqboot.base.records import declared
 from pqboot.costs.costing import Costs, Workload
 from pqboot.costs.record import SignerTimes
 from pqboot.costs.recording import Recorder
-from pqboot.devices.pricing import Lack, Unpriced
+from pqboot.devices.pricing import Missing, Unpriced
 from pqboot.devices.profile import Device
 from pqboot.explore.shapes import searchable
 from pqboot.explore.shapes.pruning import check_size
@@ -33,7 +33,7 @@ Rows: TypeAlias = NDArray[np.intp]
 Mask: TypeAlias = NDArray[np.bool_]
 
 
-class Recorded(NamedTuple):
+class RecordField(NamedTuple):
     """A numeric field of the cost record, as a column. Where more is better, it is negated."""
 
     field: str
@@ -41,7 +41,7 @@ class Recorded(NamedTuple):
 
 
 # The names of the other columns. The first two lines are those that a stage or a chain adds.
-Figure: TypeAlias = Recorded | Literal[
+ColumnName: TypeAlias = RecordField | Literal[
     "check_ms", "check_ms_high", "boot_ms", "boot_ms_high", "ranked_ms",
     "code_bytes", "stack_bytes", "ram_bytes", "score",
     "own_bits", "security_bits", "overuse_bits", "signatures", "capacity",
@@ -67,13 +67,13 @@ HASH_NAMES = (*_HASH_ALIASES, *PRIMITIVES)
 
 
 def plain_hash(name: str) -> str:
-    """`sha2` and `shake` are SLH-DSA's words for the families of SHA-256 and SHAKE256."""
+    """Return a hash's key in PRIMITIVES. SLH-DSA calls SHA-256 `sha2`, and SHAKE256 `shake`."""
     name = one_of("hash", name, HASH_NAMES)
     return _HASH_ALIASES.get(name, name)
 
 
 def has_hash_among(chosen: ParameterSet, hashes: Container[str]) -> bool:
-    """A set that is not hash-based has no choice of hash, and so passes."""
+    """Return whether the set's hash is one of these. A set with no choice of hash passes."""
     return not chosen.hash_based or plain_hash(chosen.hash_based.hash) in hashes
 
 
@@ -99,7 +99,7 @@ def enumerate_sets(
     levels: Iterable[float] = (),
     with_grids: bool = True,
 ) -> list[Proposal]:
-    """The bundled sets of these schemes and hashes, and then every scheme's own shapes.
+    """Return the bundled sets of these schemes and hashes, and then the custom shapes.
 
     `levels` are further levels of security to build shapes for, since a policy may demand them.
     """
@@ -151,7 +151,10 @@ class Family:
         return row_of(self.grid, row - self.rows.start)
 
     def bits(self, signatures: float, built_for: float) -> float:
-        """Before any pre-hash. A stateless grid holds only shapes that reach their level."""
+        """Return the security before any pre-hash.
+
+        A stateless grid holds only shapes that reach the level that it was built for.
+        """
         if not self.is_grid:
             return catalog.counted_bits(self.grid, signatures)
         return self.grid.security_bits(signatures) if self.grid.stateful else built_for
@@ -167,18 +170,19 @@ def _slowest_tree_seconds(chosen: HashBased, signer: Device | None) -> float:
 _slowest_tree_of_one_set = lru_cache(maxsize=1024)(_slowest_tree_seconds)
 
 
-def _figure(name: Figure, family: Family, workload: Workload, needed: Requirements) -> float:
+def _figure(name: ColumnName, family: Family, workload: Workload, needed: Requirements) -> float:
+    """Return one column for a family's rows. Raises Unpriced where it is unknown."""
     if family.optimize and workload.device and workload.device.builds:
         workload = replace(workload, device=workload.device.built(family.optimize))
     chosen, costs, trees = family.grid, Costs(family.grid, workload), family.grid.hash_based
     if name in _OF_SIGNER and not trees:
-        raise Unpriced(Lack.SIGNING, (chosen.scheme,))
+        raise Unpriced(Missing.SIGNING, (chosen.scheme,))
     match name:
-        case Recorded(field, True):
-            return -_figure(Recorded(field), family, workload, needed)
-        case Recorded(field) if field in _QUICK + _TOPS:
-            return _figure(cast(Figure, field), family, workload, needed)
-        case Recorded(field):
+        case RecordField(field, True):
+            return -_figure(RecordField(field), family, workload, needed)
+        case RecordField(field) if field in _QUICK + _TOPS:
+            return _figure(cast(ColumnName, field), family, workload, needed)
+        case RecordField(field):
             return Recorder(costs).figure(field)
         case "own_bits":  # a stateful key that is too small is caught by its signatures
             level = max(needed.security_bits, family.built_for_bits)
@@ -212,16 +216,16 @@ def _figure(name: Figure, family: Family, workload: Workload, needed: Requiremen
 
 
 def judge(
-    names: Iterable[Figure], workloads: Sequence[Workload], needed: Requirements
+    names: Iterable[ColumnName], workloads: Sequence[Workload], needed: Requirements
 ) -> Callable[[HashBased], Iterator[float]] | None:
-    """A `Requirements.judged_by` for these columns. None if they allow no pruning."""
-    columns: list[Figure] = []
+    """Return a `Requirements.judged_by` for these columns, or None if they allow no pruning."""
+    columns: list[ColumnName] = []
     for name in names:
-        field, is_negated = name if isinstance(name, Recorded) else (name, False)
+        field, is_negated = name if isinstance(name, RecordField) else (name, False)
         if field in ("verify_ms_low", *_TOPS) and not is_negated:
             # With rivals, this is the most or least of several sums. Each rises with all of these.
-            has_rivals = any(x.device and x.device.accuracy.rivals for x in workloads)
-            columns += ["fors_trees", "fors_nodes", "digest_bytes", "top_height"] * has_rivals
+            if any(x.device and x.device.accuracy.rivals for x in workloads):
+                columns += ["fors_trees", "fors_nodes", "digest_bytes", "top_height"]
             columns.append("verify_ms_bound")
         elif field in ("verify_ms_low", *_TOPS, "verify_io_share"):
             return None
@@ -237,14 +241,16 @@ def judge(
     return figures
 
 
-def _is_of_signer(name: Figure) -> bool:
-    return name.field in declared(SignerTimes) if isinstance(name, Recorded) else name in _OF_SIGNER
+def _is_of_signer(name: ColumnName) -> bool:
+    return (
+        name.field in declared(SignerTimes) if isinstance(name, RecordField) else name in _OF_SIGNER
+    )
 
 
-def _plainest(name: Figure) -> Figure:
-    """The one name of a column that has two."""
-    is_quick = isinstance(name, Recorded) and name.field in _QUICK and not name.is_negated
-    return cast(Figure, name[0]) if is_quick else name
+def _plainest(name: ColumnName) -> ColumnName:
+    """Return the usual name of a column that has two."""
+    is_quick = isinstance(name, RecordField) and name.field in _QUICK and not name.is_negated
+    return cast(ColumnName, name[0]) if is_quick else name
 
 
 class Candidates:
@@ -260,13 +266,13 @@ class Candidates:
         self.families: list[Family] = []
         for proposal in proposals:
             self.families.append(Family.starting(len(self), proposal))
-        self._columns: dict[Figure, Column] = {}
-        self._unknown: dict[tuple[Figure, int], Unknown] = {}
+        self._columns: dict[ColumnName, Column] = {}
+        self._unknown: dict[tuple[ColumnName, int], Unknown] = {}
 
     def __len__(self) -> int:
         return int(self.families[-1].rows.stop) if self.families else 0
 
-    def __getitem__(self, name: Figure) -> Column:
+    def __getitem__(self, name: ColumnName) -> Column:
         if (name := _plainest(name)) not in self._columns:
             column = np.full(len(self), np.nan)
             for family in self.families:
@@ -286,6 +292,7 @@ class Candidates:
         return dict(masks)
 
     def where(self, test: Callable[[Family], object]) -> Mask:
+        """Return a mask of the rows whose family passes a test."""
         mask = np.zeros(len(self), bool)
         for family in self.families:
             mask[family.rows] = test(family)
@@ -297,11 +304,11 @@ class Candidates:
     def set_at(self, row: int) -> ParameterSet:
         return self.family_of(row).set_at(row)
 
-    def why_unknown(self, name: Figure, among: Mask) -> list[Unknown]:
-        """Each reason why these rows have no figure in a column."""
+    def why_unknown(self, name: ColumnName, among: Mask) -> list[Unknown]:
+        """Return each reason why these rows have no figure in a column."""
         unknown, name = among & np.isnan(self[name]), _plainest(name)
         families = (family for family in self.families if unknown[family.rows].any())
-        lacking = Unknown(Unpriced(Lack.FIELD, (name[0],)), False)  # in only some rows of a grid
+        lacking = Unknown(Unpriced(Missing.FIELD, (name[0],)), False)  # in only some rows of a grid
         return list(
             dict.fromkeys(self._unknown.get((name, x.rows.start), lacking) for x in families)
         )

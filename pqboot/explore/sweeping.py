@@ -24,7 +24,7 @@ _CANDIDATES, _FEWEST_CHANGES, _MOST_CHANGES = 1_500_000, 4, 50
 
 
 def in_full(value: float) -> str:
-    """Writes a value with all of its digits, since two neighbours may differ only in the last."""
+    """Write a value with all of its digits, since two neighbours may differ only in the last."""
     return f"{value:,}"
 
 
@@ -108,7 +108,7 @@ class _Sweeper:
         return self.searched[value]
 
     def _crossing(self, low: Point, high: Point) -> tuple[float, float]:
-        """Bisects with only these two sets as candidates, which is far quicker than a search."""
+        """Bisect with only these two sets as candidates, which is far quicker than a search."""
         pair = [each.chosen for each in (low, high) if each.chosen]
         below, above = low.value, high.value
         while (middle := between(self.name, below, above)) is not None:
@@ -120,7 +120,7 @@ class _Sweeper:
         return below, above
 
     def changes(self, values: Sequence[float], most: int) -> Iterator[Change]:
-        """Yields the changes among these values from the lowest up, and bisects for `most`."""
+        """Yield the changes among these values from the lowest up, and bisect the first `most`."""
         gaps = list(pairwise(map(self.at, values)))
         with progress_bar("Bisecting", most) as advance:
             while gaps:

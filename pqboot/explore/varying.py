@@ -38,7 +38,7 @@ def _is_in_order(numbers: list[int]) -> bool:
 
 
 def _check_commas(listed: str) -> None:
-    """Refuses 1,500,2,500, which is in order only if its commas group thousands."""
+    """Refuse a list such as 1,500,2,500, which is in order only if its commas group thousands."""
     values = [each.strip() for each in listed.split(",") if each.strip()]
     if split := next((each for each in values if re.match(r"0\d\d", each)), None):
         raise InputError(f"vary: {split!r} is part of a number; a comma only separates values")
@@ -60,7 +60,7 @@ def _number(name: str, value: Quantity) -> float:
 
 
 def parse_vary(vary: Vary) -> tuple[str, list[float]]:
-    """Returns the setting's name, and its distinct values from the lowest up."""
+    """Return the setting's name, and its distinct values from the lowest up."""
     if isinstance(vary, str):
         name, _, listed = vary.partition("=")
         _check_commas(listed)
@@ -80,7 +80,7 @@ def parse_vary(vary: Vary) -> tuple[str, list[float]]:
 
 
 def between(name: str, low: float, high: float) -> float | None:
-    """Returns a value of the setting near the middle, or None if these two are neighbours.
+    """Return a value of the setting near the middle, or None if these two are neighbours.
 
     A value is a whole number, or has four significant digits if that is finer and the setting
     allows it.
@@ -101,7 +101,10 @@ def between(name: str, low: float, high: float) -> float | None:
 
 
 def _with_constant(search: Search, name: str, value: float) -> Search:
-    """`name` is a key of a profile, as in sha256.call_cycles, after `signer.` for the signer's."""
+    """Return the search with one constant of a profile changed.
+
+    `name` is a key such as sha256.call_cycles, with `signer.` before it for the signer's.
+    """
     owner, *keys = name.split(".")
     if (owner := owner.lower()) not in ("device", "signer"):
         owner, keys = "device", name.split(".")

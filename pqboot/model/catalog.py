@@ -41,7 +41,7 @@ def _spelled_out(text: str) -> ParameterSet:
 
 @cache
 def entries() -> dict[ParameterSet, Entry]:
-    """Every bundled set."""
+    """Return every bundled set, with what is said about it."""
     found = {}
     for path in sorted(bundled.folder("sets").glob("*.toml")):
         for group in tomllib.loads(path.read_text("utf-8"))["group"]:
@@ -59,7 +59,7 @@ def _by_name() -> dict[str, ParameterSet]:
 
 
 def did_you_mean(text: str) -> str:
-    """Returns a question that names the nearest sets with the same numbers, or nothing."""
+    """Return a question that names the nearest sets with the same numbers, or nothing."""
     plain = squashed(text[:100])
 
     def numbers(name: str) -> list[str]:
@@ -73,7 +73,7 @@ def did_you_mean(text: str) -> str:
 
 
 def sets_named(name: str) -> list[ParameterSet]:
-    """Returns the set with this name, or both where libraries give it to two of the same cost.
+    """Return the set with this name, or both where libraries give it to two of the same cost.
 
     The list is empty if the name is unknown.
     """
@@ -88,7 +88,7 @@ def sets_named(name: str) -> list[ParameterSet]:
 
 
 def parameter_set(name: SetLike) -> ParameterSet:
-    """The set with this name, which may be a library's own, or spelled out.
+    """Return the set with this name, which may be a library's own, or spelled out.
 
     >>> parameter_set("slh-dsa-sha2-128s").spec
     'slh-dsa:hash=sha2,n=16,h=63,d=7,a=12,k=14,lg_w=4'
@@ -112,7 +112,7 @@ def parameter_set(name: SetLike) -> ParameterSet:
 
 
 def describe(chosen: ParameterSet) -> Entry:
-    """A set's name and status. The name can be given back to any command.
+    """Return a set's name and status. The name can be given back to any command.
 
     >>> describe(parameter_set("hss:hash=sha256,n=32,h=15,lg_w=4")).name
     'LMS256H15W4'
@@ -127,12 +127,15 @@ def name_of(chosen: ParameterSet) -> str:
 
 
 def budget_of(chosen: ParameterSet) -> int:
-    """The signatures that a set is meant for."""
+    """Return the number of signatures that a set is meant for."""
     return describe(chosen).signatures or chosen.usual_signatures()
 
 
 def counted_bits(chosen: ParameterSet, signatures: float) -> float:
-    """The level that a set counts at. An approved one keeps its rating within its limit."""
+    """Return the bits of security that the planner credits a set with.
+
+    An approved set keeps its rating up to its standard's limit on signatures.
+    """
     entry, bits = describe(chosen), float(chosen.security_bits(signatures))
     if entry.status == "approved" and signatures <= (entry.signatures or 0):
         return max(bits, float(chosen.security_bits(1)))

@@ -19,7 +19,10 @@ _STRENGTH_BITS = {
 
 @dataclass(frozen=True)
 class Classical(ParameterSet):
-    """Sizes are raw: the modulus, the point (x, y) and the pair (r, s), with no ASN.1."""
+    """RSA or ECDSA.
+
+    Sizes are raw: the modulus, the point (x, y) and the pair (r, s), with no ASN.1.
+    """
 
     algorithm: str
     bits: int
@@ -56,7 +59,7 @@ class Classical(ParameterSet):
         return (SHA512 if self.bits == 384 else SHA256,)
 
     def verify_work(self, steps: float, message_bytes: int) -> Bill:
-        """The image's digest: SHA-384 for P-384, and otherwise SHA-256."""
+        """Return the hashing of the image: SHA-384 for P-384, and otherwise SHA-256."""
         return [bulk_hash(self.primitives[0], 0, message_bytes, 48 if self.bits == 384 else 32)]
 
 
@@ -83,5 +86,5 @@ class Ed25519(Classical):
         return (SHA512,)
 
     def verify_work(self, steps: float, message_bytes: int) -> Bill:
-        """Section 5.1.7 hashes R, the key and then the message, so no other digest can serve."""
+        """Return one hash of R, the key and the message, which no digest can replace (5.1.7)."""
         return [bulk_hash(SHA512, 2 * self.public_key_bytes, message_bytes, 64)]

@@ -15,30 +15,36 @@ from pqboot.model.work import Bill
 
 
 class Component(ABC):
+    """What a one-time and a few-time signature have in common."""
+
     keys: ClassVar[tuple[str, ...]]  # that a spelled-out name and a pqb_params may hold
     c_files: ClassVar[tuple[str, ...]]  # of native/core
     c_name: ClassVar[str | None] = None  # in its enum of pqboot_params.h, but for FIPS 205's own
     counter_bytes: ClassVar[int] = 0  # in its signature, if the signer grinds
 
     def symbols(self) -> dict[str, int]:
+        """Return all of its parameters, under the standard's symbols."""
         return {key: getattr(self, key) for key in self.keys}
 
     def parameters(self) -> dict[str, int]:
-        """The symbols that its name must spell out."""
+        """Return the symbols that a spelled-out name must give."""
         return self.symbols()
 
     @property
     def mean_tries(self) -> float:
-        """The digests that a signer grinds through for one that it can sign."""
+        """Return how many digests a signer tries, on average, to find one that it can sign."""
         return 1
 
     def example(self, generator: random.Random) -> bytes:
-        """For one that grinds: a digest that it can sign, and that gives a verifier most to do."""
+        """Return a digest that it can sign, and that gives a verifier the most to do.
+
+        Only a component whose signer grinds needs this.
+        """
         raise NotImplementedError
 
 
 class OneTime(Component):
-    """Signs n bytes with `len` chains of 2^lg_w - 1 steps."""
+    """A one-time signature, which signs n bytes with `len` chains of 2^lg_w - 1 steps."""
 
     n: int
     lg_w: int
@@ -61,7 +67,7 @@ class OneTime(Component):
 
     @property
     def full_steps(self) -> int:
-        """In making a key. A signer and a verifier share exactly these between them."""
+        """Return the chain steps in making a key. A signer and a verifier share these exactly."""
         return self.len * ((1 << self.lg_w) - 1)
 
     @property
@@ -70,30 +76,38 @@ class OneTime(Component):
 
     @property
     def security_bits(self) -> int:
-        """The bits of the signed value that it binds."""
+        """Return how many bits of the signed value a signature binds."""
         return 8 * self.n
 
     @abstractmethod
     def steps(self, layers: int = 1) -> Steps:
-        """The verifier's steps, over `layers` signatures on independent uniform values."""
+        """Return the distribution of the verifier's steps over `layers` signatures.
+
+        The signed values are taken to be independent and uniform.
+        """
 
     @abstractmethod
     def step_summary(self, layers: int, signatures: float, trials: int) -> StepSummary:
-        """With the best of `trials` values at the bottom layer. This serves a grid too."""
+        """Summarize `steps`, with the best of `trials` values at the bottom layer.
+
+        Unlike `steps`, this works on a grid too.
+        """
 
     @abstractmethod
     def steps_left(self, value: bytes) -> list[int]:
-        """The verifier's steps in each chain, for a signature on these n bytes."""
+        """Return the verifier's steps in each chain, for a signature on these n bytes."""
 
     def steps_for(self, value: bytes) -> int:
         return sum(self.steps_left(value))
 
     def encoding_work(self, hashes: SlhHashes, tries: float) -> Bill:
-        """Any hashing that turns a signed value into digits, this many times."""
+        """Return any hashing that turns a signed value into digits, done this many times."""
         return []
 
 
 class FewTime(Component):
+    """A few-time signature, which reveals k leaves that the message's digest selects."""
+
     a: int
     k: int
 
@@ -104,19 +118,20 @@ class FewTime(Component):
     @property
     @abstractmethod
     def digest_bytes(self) -> int:
-        """What it takes of H_msg's output."""
+        """Return how many bytes of H_msg's output select its leaves."""
 
     @property
     @abstractmethod
     def most_nodes(self) -> int:
-        """That a signature has room for, to authenticate its leaves."""
+        """Return how many authentication nodes a signature has room for."""
 
     @property
     def mean_nodes(self) -> float:
-        """Of those, the ones that are used."""
+        """Return how many of those nodes an average signature uses."""
         return self.most_nodes
 
     def nodes_for(self, md: bytes) -> int:
+        """Return how many of those nodes the signature on this digest uses."""
         return self.most_nodes
 
     @abstractmethod
@@ -124,7 +139,10 @@ class FewTime(Component):
 
     @abstractmethod
     def security_bits(self, h: int, signatures: float) -> float:
-        """Once these signatures have been spread over 2^h keys. It is not capped at 8n."""
+        """Return the bits left once these signatures have been spread over 2^h keys.
+
+        The result is not capped at 8n.
+        """
 
     @abstractmethod
     def sign_work(self, hashes: SlhHashes) -> Bill: ...

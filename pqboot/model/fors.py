@@ -22,6 +22,7 @@ MOST_LEAVES = 1 << 32  # that an address can number: section 4.2
 
 
 def log_revealed(uses: Floats, a: Floats, k: Floats) -> Floats:
+    """Return ln of the chance that a digest's k leaves are all known after this many uses."""
     revealed: Floats = k * np.log(-np.expm1(np.log1p(-np.exp2(-a)) * uses))
     return revealed
 
@@ -61,7 +62,7 @@ class Fors(FewTime):
         return few_time_bits(log_revealed, h, a, self.k, signatures)
 
     def sign_work(self, hashes: SlhHashes) -> Bill:
-        """Algorithms 15 and 16, and the public key"""
+        """Return the work of Algorithms 15 and 16, and of making the public key."""
         leaves = self.k * power_of_two(self.a)
         return [
             hashes.prf(Part.FORS, leaves + self.k),
@@ -71,7 +72,7 @@ class Fors(FewTime):
         ]
 
     def verify_work(self, hashes: SlhHashes, nodes: float) -> Bill:
-        """Algorithm 17"""
+        """Return the work of Algorithm 17."""
         return [
             *hashes.f(Part.FORS, self.k),
             *hashes.paths(Part.FORS, self.k, self.a),

@@ -19,7 +19,8 @@ MOST_ZEROS = MOST_MESSAGE_TRIES.bit_length() - 1
 
 @dataclass(frozen=True)
 class ForsC(Fors):
-    """
+    """FORS, on a digest that starts with `zero_bits` zeros.
+
     >>> round(ForsC(a=13, k=9, zero_bits=18).security_bits(h=66, signatures=2**64), 3)
     128.34
     """

@@ -17,7 +17,7 @@ _N = TypeVar("_N", int, float)
 
 
 def axis(values: ArrayLike) -> int:
-    """A parameter that takes each of these values in turn."""
+    """Return a parameter that takes each of these values in turn, typed as one number."""
     return cast(int, np.asarray(values))
 
 
@@ -30,7 +30,7 @@ def ceil_div(numerator: int, denominator: int) -> int:
 
 
 def power_of_two(exponent: int) -> int:
-    """Exact for one set. In floats for a grid, where int64 would wrap."""
+    """Return 2^exponent: exactly for one set, and in floats for a grid, where int64 would wrap."""
     return axis(np.exp2(exponent)) if is_axis(exponent) else 1 << exponent
 
 
@@ -53,19 +53,19 @@ def where(condition: object, chosen: _N, otherwise: _N) -> _N:
 
 
 def real(figure: float) -> float:
-    """For one set, Python's own float, and not numpy's or an int."""
+    """Return Python's own float for one set, and a grid's array as it is."""
     return figure if np.ndim(figure) else float(figure)
 
 
 def known_where(condition: object, figure: _N) -> _N | None:
-    """Elsewhere it is unknown: None for one set, and NaN in a grid."""
+    """Return the figure where the condition holds, and elsewhere None, or NaN in a grid."""
     if isinstance(condition, np.ndarray):
         return axis(np.where(condition, figure, np.nan))
     return figure if condition else None
 
 
 def by_row(figures: Callable[..., Sequence[float]], *parameters: int) -> Sequence[float]:
-    """Figures that only one set can give, worked out once for each distinct row of `parameters`."""
+    """Call a function that takes only one set, once for each distinct row of `parameters`."""
     if not any(map(is_axis, parameters)):
         return figures(*parameters)
     columns = np.array(np.broadcast_arrays(*parameters))
@@ -75,6 +75,7 @@ def by_row(figures: Callable[..., Sequence[float]], *parameters: int) -> Sequenc
 
 
 def _each_axis(grid: _T, change: Callable[[NDArray[np.int64]], object]) -> _T:
+    """Return a copy of the grid with `change` applied to each array, however deep it lies."""
     if isinstance(grid, np.ndarray):
         return cast(_T, change(grid))
     if isinstance(grid, tuple):
@@ -86,17 +87,17 @@ def _each_axis(grid: _T, change: Callable[[NDArray[np.int64]], object]) -> _T:
 
 
 def row_of(grid: _T, row: int) -> _T:
-    """One set of a grid, or the same part of one."""
+    """Return one set of a grid, or one component of a grid of components."""
     return _each_axis(grid, lambda values: int(values[row]))
 
 
 def rows_of(grid: _T, rows: NDArray[np.intp]) -> _T:
-    """The grid of these rows."""
+    """Return the smaller grid that has only these rows."""
     return _each_axis(grid, lambda values: values[rows])
 
 
 def joined(grids: Sequence[_T]) -> _T:
-    """The rows of grids that differ only in their axes."""
+    """Return one grid with the rows of all these, which must differ only in their axes."""
     first = grids[0]
     if isinstance(first, np.ndarray):
         return cast(_T, np.concatenate(cast(Sequence[ArrayLike], grids)))

@@ -13,7 +13,7 @@ COUNTER_BYTES = 4
 MOST_MESSAGE_TRIES, MOST_LAYER_TRIES = 1 << 28, 1 << 24
 
 
-class Luck(NamedTuple):
+class GrindingCounts(NamedTuple):
     """What differs between the signatures of a compact set, whose chain steps do not."""
 
     message_tries: float
@@ -21,7 +21,7 @@ class Luck(NamedTuple):
     auth_nodes: float  # those of the few-time signature that are used
 
 
-class Ground(NamedTuple):
+class GroundDigests(NamedTuple):
     """Digests that meet a compact set's conditions."""
 
     md: bytes
@@ -29,6 +29,7 @@ class Ground(NamedTuple):
 
 
 def check_tries(setting: str, mean_tries: float, most: int, remedy: str) -> None:
+    """Refuse a setting under which the signer's counter could run out."""
     if mean_tries > most:
         need = (
             f"it takes {count_text(mean_tries)} tries"
@@ -42,7 +43,7 @@ def check_tries(setting: str, mean_tries: float, most: int, remedy: str) -> None
 
 
 def tries_bound(mean_tries: float, searches: int, risk: float) -> float:
-    """What this many searches take in all, but for `risk`.
+    """Return a number of tries that this many searches exceed, in all, with chance `risk`.
 
     A search takes an exponential variable's worth of tries, rounded up, so all of them take less
     than one each more than a gamma variable.

@@ -5,7 +5,7 @@ from collections.abc import Hashable
 from typing import ClassVar, NamedTuple, Self
 
 from pqboot.model.components import OneTime
-from pqboot.model.grids import lesser, power_of_two
+from pqboot.model.grids import lesser, power_of_two, where
 from pqboot.model.parameter_set import ParameterSet
 from pqboot.model.steps import Steps, StepSummary
 from pqboot.model.winternitz import layered_steps
@@ -38,11 +38,11 @@ class HashBased(ParameterSet):
     @property
     @abstractmethod
     def full_steps(self) -> int:
-        """The steps in one key of each layer. What the verifier does not take, the signer does."""
+        """Return the steps in one key of each layer, which the signer and the verifier share."""
 
     @property
     def key_counts(self) -> list[tuple[OneTime, int]]:
-        """`one_time_keys`, each with the number of layers that have it. This serves a grid too."""
+        """Return each one-time key with the number of layers that have it, for a grid too."""
         return [(key, 1) for key in self.one_time_keys]
 
     @property
@@ -51,12 +51,12 @@ class HashBased(ParameterSet):
 
     @property
     def digest_bytes(self) -> int:
-        """Of the message digest."""
+        """Return the length of the message digest."""
         return self.n
 
     @property
     def code_variant(self) -> Hashable:
-        """What, beside its scheme and its numbers, changes the code of its verifier."""
+        """Return what, beside its scheme and its numbers, changes the code of its verifier."""
         return self.hash
 
     @property
@@ -72,17 +72,17 @@ class HashBased(ParameterSet):
         return []
 
     def quantum_bits(self, classical_bits: float) -> float:
-        """After Grover."""
+        """Return half the classical bits, which is what Grover's search leaves."""
         return classical_bits / 2
 
     @property
     def nist_category(self) -> int | None:
-        """A preimage of n bytes is as hard to find as an AES key of that length."""
+        """Return the category of the AES key that is as hard to find as a preimage of n bytes."""
         return {16: 1, 24: 3, 32: 5}.get(self.n)
 
     @abstractmethod
     def with_lg_w(self, lg_w: int) -> Self:
-        """The same set with this digit width throughout."""
+        """Return the same set with this digit width throughout."""
 
     @abstractmethod
     def keygen_work(self) -> Bill: ...
@@ -91,25 +91,26 @@ class HashBased(ParameterSet):
     def sign_work(
         self, steps: float, message_bytes: int, cache_depth: int = 0, trials: int = 1
     ) -> Bill:
-        """`steps` are those that the signature leaves to the verifier."""
+        """Return the work of making a signature that leaves `steps` to the verifier."""
 
     def lower_keygen_works(self) -> list[Bill]:
-        """For each lower level of a stateful set, from the top, the making of one tree."""
+        """Return the work of making one tree at each lower level, from the top down."""
         return []
 
     @property
     def cached_heights(self) -> tuple[int, ...]:
-        """Of the trees that a signer can keep, from the top."""
+        """Return the heights of the trees that a signer can keep, from the top down."""
         return (self.top_height,)
 
     def cache_depths(self, cache_bytes: int) -> tuple[int, ...]:
-        """The deepest caches that fit equal shares. At depth 0 a cache is only the root."""
+        """Return how far below its root each tree is cached, if they share the bytes equally."""
         heights = self.cached_heights
         depth = max(0, (cache_bytes // len(heights) // self.n + 1).bit_length() - 2)
         return tuple(lesser(depth, height) for height in heights)
 
     def cache_bytes(self, depth: int) -> int:
-        return (depth > 0) * (power_of_two(depth + 1) - 1) * self.n
+        """Return the size of a cache of this depth. At depth 0 it is only the public root."""
+        return where(depth > 0, (power_of_two(depth + 1) - 1) * self.n, 0)
 
 
 class Hypertree(HashBased):
@@ -121,7 +122,7 @@ class Hypertree(HashBased):
 
     @property
     def hp(self) -> int:
-        """h', the height of one tree."""
+        """Return h', the height of one tree."""
         return self.h // self.d
 
     @property
@@ -145,7 +146,7 @@ class Hypertree(HashBased):
         return [(self.one_time, self.d)]
 
     def rebuilt_leaves(self, cache_depth: int) -> int:
-        """For one signature. Each of the d trees has one node fewer than it has leaves."""
+        """Return how many leaves a signer makes again for one signature, in all d trees."""
         return (self.d - 1) * power_of_two(self.hp) + power_of_two(self.hp - cache_depth)
 
     def steps(self, trials: int = 1) -> Steps:

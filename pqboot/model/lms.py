@@ -100,7 +100,7 @@ class Lms(Stateful):
 
     @property
     def typecodes(self) -> list[tuple[int, int]]:
-        """Of the tree and of its one-time keys, at each level."""
+        """Return the typecodes of the tree and of its one-time keys, at each level."""
         return [
             (self._typecode(h, APPROVED_HEIGHTS, 5), self._typecode(lg_w, APPROVED_WIDTHS, 1))
             for h, lg_w in zip(self.heights, self.widths, strict=True)
@@ -130,12 +130,12 @@ class Lms(Stateful):
 
     @property
     def index_field(self) -> tuple[int, int, int]:
-        return 4 * self.hss, 4, self.top_height
+        return self._level_count_bytes, 4, self.top_height
 
     @property
     def type_fields(self) -> list[TypeField]:
-        """Sections 5.3, 5.4 and 6: the last byte of each, at the top level."""
-        top = 4 * self.hss
+        """Return the last byte of each type field at the top level (sections 5.3, 5.4 and 6)."""
+        top = self._level_count_bytes
         tree_type = top + 8 + self.n * (1 + self.one_time_keys[-1].len)
         return [
             TypeField("of another tree type", True, top + 3),
@@ -190,19 +190,25 @@ class Lms(Stateful):
         return replace(self, widths=(lg_w,) * self.trees)
 
     @property
+    def _level_count_bytes(self) -> int:
+        """Return the size of the count that HSS puts before a key or a signature."""
+        return 4 if self.hss else 0
+
+    @property
     def _key_bytes(self) -> int:
-        """Section 5.3"""
+        """Return the size of one tree's public key (section 5.3)."""
         return 24 + self.n
 
     @property
     def public_key_bytes(self) -> int:
-        return 4 * self.hss + self._key_bytes
+        return self._level_count_bytes + self._key_bytes
 
     @property
     def signature_bytes(self) -> int:
-        """Sections 5.4 and 6.2"""
+        """Return the size given in sections 5.4 and 6.2."""
         values = sum(1 + wots.len for wots in self.one_time_keys) + sum(self.heights)
-        return 4 * self.hss + 12 * self.trees + values * self.n + (self.trees - 1) * self._key_bytes
+        headers = self._level_count_bytes + 12 * self.trees  # Each level has q and two typecodes.
+        return headers + values * self.n + (self.trees - 1) * self._key_bytes
 
     @property
     def code_name(self) -> str:
@@ -223,7 +229,7 @@ class Lms(Stateful):
         return message_hashes(self._primitive, _TWEAK_BYTES + self.n, message_bytes, self.n, trials)
 
     def _digests(self, message_bytes: int, trials: int = 1) -> Bill:
-        """The bottom level signs the message, and each other level its child's key."""
+        """Return the digests of the message and of each lower level's public key."""
         return [
             self._digest(message_bytes, trials),
             self._hashes(Part.MESSAGE, self.trees - 1, self.n + self._key_bytes),
@@ -234,7 +240,7 @@ class Lms(Stateful):
         return [line, Runs(Part.CHAINS, self._primitive, "chain", chains, line.bytes_in, self.n)]
 
     def _tree(self, height: int, wots: Winternitz) -> Bill:
-        """Algorithms 1 and 5, with the secrets of appendix A."""
+        """Return the work of Algorithms 1 and 5, with the secrets of appendix A."""
         leaves = power_of_two(height)
         return [
             self._hashes(Part.CHAINS, leaves * wots.len, 1 + self.n),
@@ -245,7 +251,7 @@ class Lms(Stateful):
         ]
 
     def keygen_work(self) -> Bill:
-        """The top tree alone. A lower tree is made when a signature first needs it."""
+        """Return the work of the top tree. A lower tree is made when a signature first needs it."""
         return self._tree(self.top_height, self.one_time_keys[-1])
 
     @property
@@ -257,7 +263,7 @@ class Lms(Stateful):
         return self.widths
 
     def _descent(self, level: int) -> Bill:
-        """The SEED and I of each tree down to `level`, which are derived and never stored."""
+        """Return the work of deriving the SEED and I of each tree down to `level`."""
         seeds = self._hashes(Part.MESSAGE, level, 1 + self.n)
         return [seeds, seeds._replace(bytes_out=16)]
 
@@ -269,7 +275,7 @@ class Lms(Stateful):
         ]
 
     def _level_work(self, level: int, digest: Hashes, steps: float, cache_depth: int) -> Bill:
-        """Algorithm 3, and the path"""
+        """Return the work of Algorithm 3 at one level, and of its authentication path."""
         wots = self.one_time_keys[-1 - level]
         return [
             self._hashes(Part.MESSAGE, 1, 1 + self.n),  # the randomizer
@@ -295,7 +301,7 @@ class Lms(Stateful):
     def sign_work(
         self, steps: float, message_bytes: int, cache_depth: int = 0, trials: int = 1
     ) -> Bill:
-        """Algorithms 3 and 8"""
+        """Return the work of Algorithms 3 and 8."""
         chains = sum(wots.len for wots in self.one_time_keys)
         bill = [
             *self._descent(self.trees - 1),
@@ -310,7 +316,7 @@ class Lms(Stateful):
         return bill
 
     def verify_work(self, steps: float, message_bytes: int) -> Bill:
-        """Algorithms 4b and 6a"""
+        """Return the work of Algorithms 4b and 6a."""
         keys, paths = self.one_time_keys, (_TWEAK_BYTES + (1 + h) * self.n for h in self.heights)
         return [
             *self._digests(message_bytes),
@@ -334,7 +340,7 @@ def is_approved(
 
 @lru_cache(maxsize=1 << 15)
 def _step_summary(n: int, widths: tuple[int, ...], signatures: float, trials: int) -> StepSummary:
-    """Only the bottom level searches for rapid signatures. The others' order does not matter."""
+    """Summarize the steps of all levels. Only the bottom one searches for rapid signatures."""
     if trials == 1:
         steps = mixed_steps(n, tuple(sorted(widths, reverse=True)))
     else:

@@ -29,7 +29,8 @@ _TABLE_1 = {
 
 @dataclass(frozen=True)
 class MlDsa(ParameterSet):
-    """
+    """One of the three sets of FIPS 204, which k, the number of rows of its matrix, selects.
+
     >>> MlDsa(k=8).signature_bytes
     4627
     """
@@ -87,7 +88,7 @@ class MlDsa(ParameterSet):
         return float(_TABLE_1[self.k].collision_bits)
 
     def verify_work(self, steps: float, message_bytes: int) -> Bill:
-        """Algorithm 8.
+        """Return the hashing in Algorithm 8.
 
         Rejection sampling needs a sixth block for an entry of A, or a second for the challenge,
         with a chance under 2^-80. The count leaves those out.

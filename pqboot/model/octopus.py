@@ -23,7 +23,12 @@ _ROWS = int(TREE_HEIGHT.most)
 
 @cache
 def _top_tree(size: int) -> Floats:
-    """[c, u]: the ways to choose c of `size` leaves, with u inner nodes on their paths."""
+    """Return, at [c, u], the ways to choose c of `size` leaves with u inner nodes on paths.
+
+    A choice in the tree is a choice in its left side and one in its right, and both c and u add up,
+    so the table is the convolution of the two sides' tables. The root then adds one to u unless no
+    leaf is chosen.
+    """
     if size == 1:
         return np.ones((2, 1))
     half = 1 << (size - 1).bit_length() - 1
@@ -37,7 +42,11 @@ def _top_tree(size: int) -> Floats:
 
 
 def _parents(k: int) -> Floats:
-    """[j, c, p]: the chance that c nodes of the row of k 2^(j + 1) have p parents."""
+    """Return, at [j, c, p], the chance that c random nodes of row j have p distinct parents.
+
+    Row j has k 2^(j + 1) nodes. If c of them have p parents, then 2p - c of the others are their
+    siblings, and so the next node adds no parent with chance (2p - c) / (width - c).
+    """
     width, p = k * np.exp2(np.arange(1, _ROWS + 1))[:, None], np.arange(k + 1)
     chances = np.zeros((_ROWS, k + 1, k + 1))
     chances[:, 0, 0] = 1
@@ -50,7 +59,10 @@ def _parents(k: int) -> Floats:
 
 @cache
 def savings(k: int) -> Floats:
-    """[a, s]: the chance that k leaves need exactly k a - s nodes.
+    """Return, at [a, s], the chance that k leaves need exactly k a - s nodes.
+
+    This works down from the top tree. A row with c nodes on the paths saves k - c, and `_parents`
+    gives the chance of each count in the row above it.
 
     >>> savings(2)[1, :2] * 6  # of the six pairs of four leaves, two are siblings
     array([4., 2.])
@@ -71,7 +83,10 @@ def savings(k: int) -> Floats:
 
 @cache
 def tables(k: int) -> Floats:
-    """[i, a, s], where at least s must be saved: the mean tries, and then the mean saving."""
+    """Return the mean tries at [0, a, s], and the mean saving at [1, a, s].
+
+    Both are for a signer who grinds until at least s nodes are saved.
+    """
     chances = savings(k)
     at_least, saved = (
         np.cumsum(x[:, ::-1], 1)[:, ::-1] for x in (chances, chances * range(SAVINGS))

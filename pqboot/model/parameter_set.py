@@ -9,7 +9,7 @@ import numpy as np
 from pqboot.base.errors import InputError
 from pqboot.model.components import OneTime
 from pqboot.model.grids import is_axis
-from pqboot.model.grinding import Ground, Luck
+from pqboot.model.grinding import GrindingCounts, GroundDigests
 from pqboot.model.primitives import Prehash, Primitive
 from pqboot.model.steps import NO_STEPS, Steps, StepSummary
 from pqboot.model.work import Bill
@@ -52,33 +52,34 @@ class ParameterSet(ABC):
     @classmethod
     @abstractmethod
     def parse(cls, prefix: str, text: str) -> Self:
-        """The set spelled `prefix:text`."""
+        """Return the set that is spelled `prefix:text`."""
 
     @property
     @abstractmethod
     def scheme(self) -> str:
-        """Its prefix."""
+        """Return the prefix of its spelled-out name."""
 
     @property
     def family(self) -> str:
-        """The standard's name for sets of its scheme, with one tree or several as it has."""
+        """Return the standard's name for such sets, such as LMS or HSS."""
         return self.scheme.upper()
 
     @abstractmethod
     def parameters(self) -> Symbols:
-        """The standard's symbols and their values, in the order of a spelled-out name."""
+        """Return the standard's symbols and their values, in the order of a spelled-out name."""
 
     def symbols(self) -> Symbols:
-        """The parameters as a cost record shows them: numbers, where they can be."""
+        """Return the parameters as a cost record shows them, which is as numbers if it can."""
         return self.parameters()
 
     @property
     def spec(self) -> str:
+        """Return its spelled-out name."""
         pairs = (f"{key}={value}" for key, value in self.parameters().items())
         return f"{self.scheme}:{','.join(pairs)}"
 
     def specs(self) -> list[str]:
-        """Of each row of a grid."""
+        """Return the spelled-out name of each row of a grid."""
         parameters = {key: np.asarray(x) for key, x in self.parameters().items()}
         form = ",".join(f"{key}={'{}' if x.ndim else x}" for key, x in parameters.items())
         axes = (x.tolist() for x in parameters.values() if x.ndim)
@@ -94,14 +95,17 @@ class ParameterSet(ABC):
 
     @abstractmethod
     def security_bits(self, signatures: float) -> float:
-        """Classical security after this many signatures."""
+        """Return the classical security that is left after this many signatures."""
 
     @abstractmethod
     def verify_work(self, steps: float, message_bytes: int) -> Bill:
-        """`steps` is the total over all chains, and `message_bytes` includes any framing."""
+        """Return the hash calls of one verification.
+
+        `steps` is the total over all chains, and `message_bytes` includes any framing.
+        """
 
     def native(self) -> Native:
-        """The fields of a pqb_params. Enum members are given by name."""
+        """Return the fields of a pqb_params, with enum members given by name."""
         raise InputError(
             f"{self.scheme.upper()} is a baseline only: pqboot can compare its costs with those of "
             "other sets, but has no C code to run for it"
@@ -109,95 +113,101 @@ class ParameterSet(ABC):
 
     @property
     def code_name(self) -> str:
-        """Sets that share it, their hashes and their n cost a verifier the same for each call."""
+        """Return a name for its verifier's code.
+
+        Sets that share this name, their hashes and their n cost a verifier the same for each call.
+        """
         return self.scheme
 
     @property
     def c_files(self) -> tuple[str, ...]:
-        """Its own files in native/core."""
+        """Return the files in native/core that only its scheme needs."""
         return ()
 
     @property
     @abstractmethod
     def primitives(self) -> tuple[Primitive, ...]:
-        """The hashes that it verifies with. Chains use the first, and paths the last."""
+        """Return the hashes that it verifies with. Chains use the first, and paths the last."""
 
     @property
     def rows(self) -> int | None:
-        """Of a grid. None for one set."""
+        """Return the number of sets in a grid, or None if this is one set."""
         return np.size(self.signature_bytes) if is_axis(self.signature_bytes) else None
 
     @property
     def hash_based(self) -> "HashBased | None":
-        """Itself, if the model and the C reference can make its keys and sign."""
+        """Return itself if the model and the C reference can make its keys and sign."""
         return None
 
     @property
     def with_state(self) -> "Stateful | None":
-        """Itself, if its signer counts one-time keys."""
+        """Return itself if its signer must count the one-time keys that it has used."""
         return None
 
     def quantum_bits(self, classical_bits: float) -> float | None:
-        """None where nothing is known that relates the two."""
+        """Return the security against a quantum computer, or None if that does not follow."""
         return None if self.post_quantum else 0.0
 
     @property
     def may_keep_midstates(self) -> bool:
-        """Whether its verifier is built with the code to save a hash's state and restore it."""
+        """Return whether its verifier has the code to save a hash's state and restore it."""
         return False
 
     @property
     def short_name(self) -> str | None:
-        """For a label in a plot, where that is not the name in the catalog."""
+        """Return a label for a plot, or None if the name in the catalog will do."""
         return None
 
     @property
     def known_attack(self) -> Attack | None:
-        """One that beats the generic attacks of `security_bits`."""
+        """Return any attack that beats the generic ones that `security_bits` counts."""
         return None
 
     @property
     def nist_category(self) -> int | None:
-        """Of an approved or draft set, used as its standard allows."""
+        """Return the category of an approved or draft set that is used as its standard allows."""
         return None
 
     def is_weakened_by(self, prehash: Prehash) -> bool:
-        """Against FIPS 205, section 10.2.2, or FIPS 204, 5.4. SP 800-208 has no such rule."""
+        """Return whether the pre-hash is weaker than FIPS 205 (10.2.2) or FIPS 204 (5.4) allows.
+
+        SP 800-208 has no such rule.
+        """
         return self.frames_message and prehash.nist_category < (self.nist_category or 0)
 
     @property
     def frames_message(self) -> bool:
-        """Whether it signs the M' of FIPS 204 and FIPS 205, which has room for a context."""
+        """Return whether it signs the M' of FIPS 204 and FIPS 205, which can hold a context."""
         return False
 
     @property
     def is_variant(self) -> bool:
-        """Whether a search proposes it only when it is asked for variants."""
+        """Return whether a search proposes it only when it is asked for variants."""
         return False
 
     @property
     def approved_shape(self) -> bool:
-        """Whether a standard approves it by rule, without listing it."""
+        """Return whether a standard approves it by rule, without listing it."""
         return False
 
     @property
     def trees(self) -> int:
-        """Layers or levels of Merkle trees."""
+        """Return the number of layers or levels of Merkle trees."""
         return 0
 
     @property
     def capacity(self) -> float:
-        """The signatures that a key can make at all."""
+        """Return the number of signatures that a key can make at all."""
         return float("inf")
 
     def usual_signatures(self) -> int:
-        """The number of signatures to assume when nobody states one."""
+        """Return the number of signatures to assume when nobody states one."""
         return 2**64
 
     def signed_bytes(
         self, image_bytes: int, prehash: Prehash | None, context_bytes: int = 0
     ) -> int:
-        """The length of what the scheme itself hashes: FIPS 205, Algorithms 22 and 23."""
+        """Return the length of what the scheme itself hashes (FIPS 205, Algorithms 22 and 23)."""
         message_bytes = prehash.digest_bytes if prehash else image_bytes
         if not self.frames_message:
             return message_bytes
@@ -205,37 +215,40 @@ class ParameterSet(ABC):
 
     @property
     def one_time_keys(self) -> tuple[OneTime, ...]:
-        """One for each layer, from the bottom."""
+        """Return the one-time key of each layer, from the bottom up."""
         return ()
 
     def steps_for(self, signed_values: Iterable[bytes]) -> int:
-        """The verifier's chain steps, from the value that each one-time key really signed."""
+        """Return the verifier's chain steps, given the value that each one-time key signed."""
         pairs = zip(self.one_time_keys, signed_values, strict=True)
         return sum(wots.steps_for(value) for wots, value in pairs)
 
     @property
-    def luck(self) -> Luck | None:
-        """If its signer grinds counters: what its bills assume, which at first is the mean."""
+    def grinding_counts(self) -> GrindingCounts | None:
+        """Return the tries and nodes that its bills assume, or None if its signer never grinds.
+
+        They are the means, unless the set came from one of the next three methods.
+        """
         return None
 
     def at_worst(self) -> Self:
-        """The set, with bills for the signature that gives a verifier the most nodes to hash."""
+        """Return the set, with bills for the signature that has the most nodes to hash."""
         return self
 
-    def unlucky(self, risk: float) -> Self:
-        """The set, with bills for a signer whose tries are passed with only this chance."""
+    def with_tries_bound(self, risk: float) -> Self:
+        """Return the set, with bills for a number of tries that is exceeded with chance `risk`."""
         return self
 
     def as_run(self, trace: Trace) -> Self:
-        """The set, with bills for one signature."""
+        """Return the set, with bills for the one signature that was traced."""
         return self
 
-    def ground(self, seed: int = 0) -> Ground | None:
-        """If its signer grinds, digests like those that it finds, made up in a moment."""
+    def example_digests(self, seed: int = 0) -> GroundDigests | None:
+        """Return digests like those that its signer grinds for, or None if it never grinds."""
         return None
 
     def steps(self, trials: int = 1) -> Steps:
-        """The verifier's chain steps, when the signer keeps the best of `trials` digests."""
+        """Return the distribution of chain steps if the signer keeps the best of `trials`."""
         if not self.one_time_keys:
             return NO_STEPS
         bottom, *upper = self.one_time_keys

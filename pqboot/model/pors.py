@@ -29,6 +29,7 @@ _SPARE_BITS = 32  # of the digest, which keep the choice of leaves uniform
 
 
 def log_covered(uses: Floats, a: Floats, k: Floats) -> Floats:
+    """Return ln of the chance that a digest's k leaves are all known after this many uses."""
     from scipy.special import gammaln  # slow to load, and only compact sets need it
 
     t = k * np.exp2(a)
@@ -49,7 +50,8 @@ def most_saved(a: Integers, k: Integers) -> Integers:
 
 @dataclass(frozen=True)
 class Pors(FewTime):
-    """
+    """k leaves of one tree of k 2^a, with room for `auth_nodes` nodes to authenticate them.
+
     >>> key = Pors(a=16, k=8, auth_nodes=107)
     >>> round(key.security_bits(h=44, signatures=2**40), 3), round(key.mean_tries)
     (130.826, 611)
@@ -86,6 +88,7 @@ class Pors(FewTime):
         return 2 * ceil_div(self.k * self._depth + _SPARE_BITS, 16)
 
     def _looked_up(self, table: int) -> float:
+        """Return this key's entry in one of the two `octopus.tables`."""
         saved = np.minimum(self.k * self.a - self.auth_nodes, octopus.SAVINGS - 1)
         if not is_axis(self.k):
             found = octopus.tables(self.k)[table, self.a, saved]
@@ -121,28 +124,42 @@ class Pors(FewTime):
         ]
 
     def verify_work(self, hashes: SlhHashes, nodes: float) -> Bill:
-        """A binary tree has one inner node fewer than it has ends."""
+        """Return the work of hashing the leaves, and of joining them and the nodes two by two."""
         return [*hashes.f(Part.FORS, self.k), *hashes.forks(Part.FORS, self.k, self.k + nodes - 1)]
 
     def _nodes(self, places: list[int]) -> int:
-        """For the leaves at these places from the left. The root is node 1."""
+        """Return how many nodes authenticate the leaves at these places from the left.
+
+        Nodes are numbered as in a heap: the root is 1, and the children of i are 2i and 2i + 1.
+        """
         t, leftmost = self.k << self.a, 1 << self._depth
-        leaves = [x + leftmost - t * (x + leftmost >= 2 * t) for x in places]
+        # The bottom row ends before node 2t, and the leaves go on in the row above, from node t.
+        leaves = [x + leftmost if x + leftmost < 2 * t else x + leftmost - t for x in places]
         on_paths = {leaf >> up for leaf in leaves for up in range(leaf.bit_length())}
         return sum(node ^ 1 not in on_paths for node in on_paths - {1})
 
     def nodes_for(self, md: bytes) -> int:
+        """Return how many nodes authenticate the leaves that this digest selects.
+
+        The digest is a fraction below 1. Multiplying it by the number of leaves that are still free
+        picks one of them with the whole part, and leaves a fraction to pick the next.
+        """
         rest, one = int.from_bytes(md[: self.digest_bytes]), 256**self.digest_bytes
         taken: list[int] = []
         for i in range(self.k):
             place, rest = divmod(rest * ((self.k << self.a) - i), one)
             for each in sorted(taken):
-                place += each <= place
+                if each <= place:
+                    place += 1
             taken.append(place)
         return self._nodes(taken)
 
     def example(self, generator: random.Random) -> bytes:
-        """From one leaf in each tree, leaves are moved near others until enough is saved."""
+        """Return a digest whose leaves need exactly `auth_nodes`.
+
+        It starts with one leaf in each tree, and moves leaves near others until enough nodes are
+        saved. It then encodes the leaves as `nodes_for` decodes them.
+        """
         places = [i << self.a | generator.getrandbits(self.a) for i in range(self.k)]
         while excess := self._nodes(places) - self.auth_nodes:
             near = generator.choice(places) ^ generator.getrandbits(

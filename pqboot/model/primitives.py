@@ -24,7 +24,7 @@ class Primitive:
         return self.name
 
     def blocks(self, bytes_in: int, bytes_out: int) -> int:
-        """Compressions in one call: FIPS 180-4, section 5.1, and FIPS 202, Algorithm 8.
+        """Return the compressions in one call (FIPS 180-4, section 5.1; FIPS 202, Algorithm 8).
 
         >>> SHA256.blocks(55, 32), SHA256.blocks(56, 32), SHAKE128.blocks(34, 840)
         (1, 2, 5)
@@ -70,12 +70,15 @@ class Prehash:
 
     @property
     def collision_bits(self) -> int:
-        """A signature on a digest is as weak as the search for two images that share it."""
+        """Return the work to find two images with one digest, which caps a signature on it."""
         return 4 * self.digest_bytes
 
     @property
     def nist_category(self) -> int:
-        """Categories 2 and 4 are defined by collisions in SHA-256 and SHA-384. 0 is below all."""
+        """Return NIST's category for that work, or 0 if it is below them all.
+
+        Categories 2 and 4 are defined by collisions in SHA-256 and SHA-384.
+        """
         return {128: 2, 192: 4, 256: 5}.get(self.collision_bits, 0)
 
 
@@ -104,7 +107,7 @@ PREHASHES = {
 
 
 def find_prehash(name: str) -> Prehash:
-    """A pre-hash by its ACVP name, or by its everyday one.
+    """Return the pre-hash with this ACVP name or everyday name.
 
     >>> find_prehash("sha-384").name, find_prehash("SHAKE256").name
     ('SHA2-384', 'SHAKE-256')

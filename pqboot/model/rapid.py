@@ -11,7 +11,7 @@ NOT_CONFORMING = "trying randomizers does not conform to SP 800-208; trying a co
 
 
 def parse_rapid(trials: int | float | str, rapid: str | None) -> tuple[int, str]:
-    """The number of trials, and what each one varies."""
+    """Return the number of trials, and what each one varies."""
     count = TRIALS.integer("trials", trials)
     form = RANDOMIZER if rapid is None else one_of("rapid", rapid, RAPID)
     if rapid is not None and count == 1:
@@ -20,7 +20,7 @@ def parse_rapid(trials: int | float | str, rapid: str | None) -> tuple[int, str]
 
 
 def check_trials(trials: int, sets: Iterable[ParameterSet]) -> None:
-    """Refuses trials that none of `sets` could use."""
+    """Refuse trials that none of `sets` could use."""
     if trials > 1 and not any(chosen.stateful for chosen in sets):
         raise InputError(
             f"trials = {trials}: must be 1; only LMS and XMSS can try several digests to find one "

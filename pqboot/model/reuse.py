@@ -29,7 +29,7 @@ _SIGMAS = 12  # the mass beyond is under e^-70
 
 @lru_cache(maxsize=1024)
 def _reuse(signatures: float, h: int) -> tuple[Floats, Floats]:
-    """The values of G above zero that matter, and the natural logarithms of their weights."""
+    """Return the values of G above zero that matter, and ln of the probability of each."""
     chance = 2.0**-h
     mean = signatures * chance
     # Weighting by up to G^k moves the terms that matter as much as k above the mean of G.
@@ -54,6 +54,7 @@ def _reuse(signatures: float, h: int) -> tuple[Floats, Floats]:
 
 
 def _log_sum(logarithms: Floats) -> Floats:
+    """Return ln of the sum of the numbers that have these logarithms, along the last axis."""
     largest = logarithms.max(axis=-1, keepdims=True)
     # Terms under e^-700 of the largest add nothing, and subnormal floats are slow.
     shares = np.exp(np.maximum(logarithms - largest, -700))
@@ -62,14 +63,14 @@ def _log_sum(logarithms: Floats) -> Floats:
 
 
 def bits_at(chance: LogChance, h: int, a: object, k: object, signatures: float) -> Floats:
-    """At one height. `a` and `k` may be arrays."""
+    """Return the few-time term of security at one height. `a` and `k` may be arrays."""
     uses, weights = _reuse(float(signatures), h)
     logarithms = chance(uses, np.asarray(a, float)[..., None], np.asarray(k, float)[..., None])
     return (-_log_sum(weights + logarithms) / math.log(2)).clip(0.0)
 
 
 def few_time_bits(chance: LogChance, h: int, a: float, k: int, signatures: float) -> float:
-    """For one set, or for a grid, where it is worked out once for each distinct row."""
+    """Return the few-time term for a set or a grid, working out each distinct row once."""
     if not is_axis(h + a + k):
         return float(bits_at(chance, h, a, k, signatures))
     heights, depths, counts = np.broadcast_arrays(h, a, k)
@@ -84,7 +85,7 @@ def few_time_bits(chance: LogChance, h: int, a: float, k: int, signatures: float
 def fewest_trees(
     chance: LogChance, h: int, most_a: int, signatures: float, bits: float
 ) -> Integers:
-    """For each a from 1, the least k that reaches `bits`; MOST_TREES + 1 where none does."""
+    """For each a from 1, return the least k that reaches `bits`, or MOST_TREES + 1 if none."""
     a = np.arange(1, most_a + 1)
     too_few = np.zeros_like(a)
     for power in reversed(range(MOST_TREES.bit_length())):  # security rises with k

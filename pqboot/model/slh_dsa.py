@@ -12,7 +12,7 @@ from pqboot.model.counts import Part
 from pqboot.model.fors import Fors
 from pqboot.model.fors_c import ForsC
 from pqboot.model.grids import ceil_div, lesser, power_of_two
-from pqboot.model.grinding import Ground, Luck, tries_bound
+from pqboot.model.grinding import GrindingCounts, GroundDigests, tries_bound
 from pqboot.model.hash_based import Hypertree
 from pqboot.model.parameter_set import Attack, Native, Symbols, Trace
 from pqboot.model.pors import Pors
@@ -48,7 +48,8 @@ def usual_version(prefix: str) -> str:
 
 @dataclass(frozen=True)
 class SlhDsa(Hypertree):
-    """
+    """A hypertree of one-time keys, whose leaves sign few-time keys.
+
     >>> SlhDsa("sha2", 16, 63, 7, Fors(a=12, k=14), Winternitz(16, lg_w=4)).signature_bytes
     7856
     """
@@ -62,7 +63,8 @@ class SlhDsa(Hypertree):
     version: str = FIPS_205
     robust: bool = False
     prefix: str = "slh-dsa"
-    drawn: Luck | None = field(default=None, compare=False, repr=False)  # in place of the mean
+    # The bills take these in place of the means.
+    stated_counts: GrindingCounts | None = field(default=None, compare=False, repr=False)
 
     prefixes = tuple(COMPONENTS)
     kind = "stateless"
@@ -70,7 +72,8 @@ class SlhDsa(Hypertree):
     @classmethod
     def parse(cls, prefix: str, text: str) -> Self:
         older, (kinds, one_time) = prefix == "sphincs+", COMPONENTS[prefix]
-        keys = ("version", "thash") * older + ("hash", "n", "h", "d")
+        keys: tuple[str, ...] = ("version", "thash") if older else ()
+        keys += ("hash", "n", "h", "d")
         keys += (*dict.fromkeys(key for each in kinds for key in each.keys), *one_time.keys)
         spec = Spec(text, keys)
         few_time, *others = [each for each in kinds if each.keys[-1] in spec] or kinds[:1]
@@ -128,7 +131,9 @@ class SlhDsa(Hypertree):
 
     @property
     def code_name(self) -> str:
-        return self.prefix + "-robust" * self.robust + "-pors" * isinstance(self.few_time, Pors)
+        if isinstance(self.few_time, Pors):
+            return f"{self.prefix}-pors"
+        return f"{self.prefix}-robust" if self.robust else self.prefix
 
     @property
     def primitives(self) -> tuple[Primitive, ...]:
@@ -161,12 +166,12 @@ class SlhDsa(Hypertree):
 
     @property
     def digest_bytes(self) -> int:
-        """Section 11: m."""
+        """Return m, as in section 11."""
         return self.few_time.digest_bytes + ceil_div(self.h - self.hp, 8) + ceil_div(self.hp, 8)
 
     @property
     def signature_bytes(self) -> int:
-        """Figure 17"""
+        """Return the size of the signature in Figure 17."""
         hypertree = self.h * self.n + self.d * self.one_time.signature_bytes
         return self.n + self.few_time.signature_bytes(self.n) + hypertree
 
@@ -179,44 +184,48 @@ class SlhDsa(Hypertree):
         return lesser(float(self.one_time.security_bits), few_time)
 
     def usual_signatures(self) -> int:
-        """The largest power of two that leaves all of its bits, or else one signature."""
+        """Return the largest power of two that leaves all of its bits, or else one signature."""
         most = self.one_time.security_bits
         return next((1 << e for e in range(64, 0, -1) if self.security_bits(1 << e) >= most), 1)
 
     @property
-    def luck(self) -> Luck | None:
+    def grinding_counts(self) -> GrindingCounts | None:
         few = self.few_time
-        if self.drawn or not few.counter_bytes:
-            return self.drawn
-        return Luck(few.mean_tries, self.d * self.one_time.mean_tries, few.mean_nodes)
+        if self.stated_counts or not few.counter_bytes:
+            return self.stated_counts
+        return GrindingCounts(few.mean_tries, self.d * self.one_time.mean_tries, few.mean_nodes)
 
     def at_worst(self) -> Self:
-        if not self.few_time.counter_bytes or self.drawn:
+        if not self.few_time.counter_bytes or self.stated_counts:
             return self
-        return replace(self, drawn=Luck(1, self.d, self.few_time.most_nodes))
+        return replace(self, stated_counts=GrindingCounts(1, self.d, self.few_time.most_nodes))
 
-    def unlucky(self, risk: float) -> Self:
-        """Half of the risk is the message's, and half the layers'."""
-        if not (luck := self.luck):
+    def with_tries_bound(self, risk: float) -> Self:
+        """Give half of the risk to the message's tries, and half to those of the layers."""
+        if not (counts := self.grinding_counts):
             return self
         message = tries_bound(self.few_time.mean_tries, 1, risk / 2)
         layers = tries_bound(self.one_time.mean_tries, self.d, risk / 2)
-        return replace(self, drawn=luck._replace(message_tries=message, layer_tries=layers))
+        return replace(
+            self, stated_counts=counts._replace(message_tries=message, layer_tries=layers)
+        )
 
     def as_run(self, trace: Trace) -> Self:
-        if not self.luck:
+        if not self.grinding_counts:
             return self
-        return replace(self, drawn=Luck(*trace.tries, self.few_time.nodes_for(trace.md)))
+        return replace(
+            self, stated_counts=GrindingCounts(*trace.tries, self.few_time.nodes_for(trace.md))
+        )
 
-    def ground(self, seed: int = 0) -> Ground | None:
-        if not self.luck:
+    def example_digests(self, seed: int = 0) -> GroundDigests | None:
+        if not self.grinding_counts:
             return None
         generator = random.Random(seed)
         values = [self.one_time.example(generator) for _ in range(self.d)]
-        return Ground(self.few_time.example(generator), values)
+        return GroundDigests(self.few_time.example(generator), values)
 
     def _trees(self, leaves: int, trees: int) -> Bill:
-        """Algorithms 6 and 9"""
+        """Return the work of Algorithms 6 and 9, for trees with this many leaves in all."""
         hashes, key = self._hashes, self.one_time
         return [
             hashes.prf(Part.CHAINS, leaves * key.len),
@@ -226,19 +235,19 @@ class SlhDsa(Hypertree):
         ]
 
     def keygen_work(self) -> Bill:
-        """Algorithm 18"""
+        """Return the work of Algorithm 18."""
         return self._hashes.midstates() + self._trees(power_of_two(self.hp), 1)
 
     def sign_work(
         self, steps: float, message_bytes: int, cache_depth: int = 0, trials: int = 1
     ) -> Bill:
-        """Algorithm 19"""
+        """Return the work of Algorithm 19."""
         hashes, chains = self._hashes, self.d * self.one_time.len
         counter_bytes = self.few_time.counter_bytes
         digest, grinding = (message_bytes + counter_bytes, self.digest_bytes), Bill()
-        if luck := self.luck:
-            grinding += hashes.h_msg_again(*digest, counter_bytes, luck.message_tries)
-            grinding += self.one_time.encoding_work(hashes, luck.layer_tries)
+        if counts := self.grinding_counts:
+            grinding += hashes.h_msg_again(*digest, counter_bytes, counts.message_tries)
+            grinding += self.one_time.encoding_work(hashes, counts.layer_tries)
         return [
             *hashes.midstates(),
             *hashes.prf_msg(message_bytes),
@@ -251,12 +260,14 @@ class SlhDsa(Hypertree):
         ]
 
     def verify_work(self, steps: float, message_bytes: int) -> Bill:
-        """Algorithm 20"""
+        """Return the work of Algorithm 20."""
         hashes, few = self._hashes, self.few_time
         return [
             *hashes.midstates(),
             *hashes.h_msg(message_bytes + few.counter_bytes, self.digest_bytes),
-            *few.verify_work(hashes, self.drawn.auth_nodes if self.drawn else few.mean_nodes),
+            *few.verify_work(
+                hashes, self.stated_counts.auth_nodes if self.stated_counts else few.mean_nodes
+            ),
             *self.one_time.encoding_work(hashes, self.d),
             *hashes.chains(self.d * self.one_time.len, steps),
             *hashes.t(Part.KEY, self.d, self.one_time.len),

@@ -20,12 +20,12 @@ class SlhHashes:
 
     @property
     def narrow(self) -> Primitive:
-        """Behind F and PRF."""
+        """Return the hash behind F and PRF."""
         return SHA256 if self.hash == "sha2" else SHAKE256
 
     @property
     def wide(self) -> Primitive:
-        """Behind H, T and the two message functions: section 11.2.2."""
+        """Return the hash behind H, T and the two message functions (section 11.2.2)."""
         sha512 = self.hash == "sha2" and self.n > 16 and self.version != "3.0"
         return SHA512 if sha512 else self.narrow
 
@@ -38,7 +38,7 @@ class SlhHashes:
         return [Midstate(primitive, primitive.block_bytes) for primitive in used]
 
     def _seeded(self, part: Part, primitive: Primitive, calls: float, values: int) -> Hashes:
-        """PK.seed || ADRS || values, where SHA-2 pads the seed to a block of its own."""
+        """Return hashes of PK.seed || ADRS || values. SHA-2 pads the seed to a whole block."""
         tweaked = self._address_bytes + values * self.n
         if self.hash == "sha2":
             return Hashes(part, primitive, calls, tweaked, self.n, prefix=primitive.block_bytes)
@@ -47,7 +47,7 @@ class SlhHashes:
     def _expand(
         self, part: Part, primitive: Primitive, calls: float, seed_bytes: int, length: int
     ) -> Hashes:
-        """`length` bytes from a seed, by MGF1 or by SHAKE."""
+        """Return the hashes that stretch a seed to `length` bytes, by MGF1 or by SHAKE."""
         if digest := primitive.digest_bytes:
             return Hashes(part, primitive, calls * ceil_div(length, digest), seed_bytes + 4, digest)
         return Hashes(part, primitive, calls, seed_bytes, length)
@@ -65,7 +65,7 @@ class SlhHashes:
         return self._tweak(part, self.narrow, calls, 1, None)
 
     def t(self, part: Part, calls: float, values: int) -> Bill:
-        """T on this many values. On two, it is H."""
+        """Return the calls of T on this many values. On two values, T is H."""
         return self._tweak(part, self.wide, calls, values, None)
 
     def prf(self, part: Part, calls: float) -> Hashes:
@@ -82,7 +82,7 @@ class SlhHashes:
         return [inner, self._expand(Part.MESSAGE, self.wide, 1, seed_bytes, m)]
 
     def h_msg_again(self, message_bytes: int, m: int, counter_bytes: int, tries: float) -> Bill:
-        """The tries after the first, of a message that ends in a counter."""
+        """Return the tries after the first, on a message that ends in a counter."""
         inner, *stretching = cast(list[Hashes], self.h_msg(message_bytes, m))
         again = (line._replace(calls=line.calls * (tries - 1)) for line in stretching)
         return [retries(inner, tries, counter_bytes), *again]
@@ -104,7 +104,10 @@ class SlhHashes:
         ]
 
     def forks(self, part: Part, leaves: int, nodes: float) -> Bill:
-        """Paths that share their upper nodes. No accelerator takes these, so nothing is sent."""
+        """Return the work of paths that share their upper nodes.
+
+        No accelerator takes these over, so no bytes are sent for the run.
+        """
         return [
             *self._tweak(part, self.wide, nodes, 2, "fork"),
             Runs(part, self.wide, "fork", leaves, 0, 0),

@@ -49,7 +49,7 @@ class Spec:
         return one_of(key, self.text(key, default), map(str, allowed))
 
     def layers(self, most_height: int, default: str | None = None) -> tuple[int, int]:
-        """h and d, for a hypertree of equal trees."""
+        """Return h and d for a hypertree of equal trees."""
         h, d = self.integer("h", Range(1, most_height)), self.integer("d", Range(1, 64), default)
         if h % d or h // d > TREE_HEIGHT.most:
             raise InputError(

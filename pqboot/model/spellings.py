@@ -28,7 +28,7 @@ _Match: TypeAlias = re.Match[str]
 
 
 def squashed(name: str) -> str:
-    """Returns the name in lower case, with a separator only between two numbers.
+    """Return the name in lower case, with a separator only between two numbers.
 
     >>> squashed("ML-DSA 44"), squashed("XMSS^MT-SHA2_20/2_256")
     ('mldsa44', 'xmssmtsha2_20_2_256')
@@ -38,7 +38,7 @@ def squashed(name: str) -> str:
 
 
 def _trees(prefix: str, hash_: str, n: int, trees: list[tuple[str, str]]) -> str:
-    """Spells out LMS or HSS. Each tree is a height and a width in bits, from the top down."""
+    """Spell out LMS or HSS. Each tree is a height and a width in bits, from the top down."""
     heights = "+".join(str(TREE_HEIGHT.integer("H", height)) for height, _ in trees)
     widths = "+".join(one_of("W", width, ("1", "2", "4", "8")) for _, width in trees)
     function = "shake256" if "shake" in hash_ else "sha256"
@@ -69,7 +69,7 @@ def _slh_dsa(match: _Match) -> list[str]:
 
 
 def _sphincs(match: _Match) -> list[str]:
-    """Version 3.1 renamed the hashes from SHA256 and SHAKE256 to SHA2 and SHAKE."""
+    """Spell out SPHINCS+, whose version 3.1 renamed SHA256 and SHAKE256 to SHA2 and SHAKE."""
     version = "3.0" if match["hash"].endswith("256") else "3.1"
     hash_, size = "shake" if "shake" in match["hash"] else "sha2", match["size"]
     if not match["thash"]:
@@ -123,7 +123,7 @@ _FORMS: dict[str, Callable[[_Match], list[str]]] = {
 
 
 def readings(name: str) -> list[str]:
-    """Returns what another's name for a set can mean: nothing, one set, or two of the same cost.
+    """Return what another's name for a set can mean: nothing, one set, or two of the same cost.
 
     >>> readings("LMS/HSS L2_H10_W2")
     ['hss:hash=sha256,n=32,h=10+10,lg_w=2+2']

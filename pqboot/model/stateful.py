@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Self
 
-from pqboot.model.grids import by_row
+from pqboot.model.grids import by_row, where
 from pqboot.model.hash_based import HashBased
 from pqboot.model.winternitz import Winternitz
 from pqboot.model.work import Bill
@@ -21,7 +21,7 @@ def _mean_steps(n: int, lg_w: int, trials: int) -> float:
 
 
 class Stateful(HashBased):
-    """SP 800-208, section 8.1: the root of each lower tree is signed only once.
+    """A scheme whose signer signs the root of each lower tree once (SP 800-208, section 8.1).
 
     Levels are numbered from 0 at the top, and each has a cache of its own.
     """
@@ -41,49 +41,55 @@ class Stateful(HashBased):
         return self.capacity
 
     def security_bits(self, signatures: float) -> float:
-        """A one-time key that signs twice protects nothing."""
+        """Return the hash's strength, or 0 once a one-time key would have to sign twice."""
         strength = min(8 * self.n, self.primitives[0].strength_bits)
-        return float(strength) * (signatures <= self.capacity)
+        return where(signatures <= self.capacity, float(strength), 0.0)
 
     @property
     @abstractmethod
     def index_field(self) -> tuple[int, int, int]:
-        """Of the first leaf index in a signature: its offset, its bytes, and its tree's height."""
+        """Return the offset and the size of a signature's first leaf index, and its height."""
 
     @property
     def splits_into_modules(self) -> bool:
-        """Whether its one tree can be shared among signers that each have their own seed."""
+        """Return whether its one tree can be shared among signers that each have their own seed."""
         return False
 
     def with_heights(self, *heights: int) -> Self | None:
-        """The least set like it with levels this tall. None if there is no such set."""
+        """Return the smallest set like it whose levels are this tall, or None if there is none."""
         return None
 
     @property
     @abstractmethod
     def level_widths(self) -> tuple[int, ...]:
-        """Each level's lg_w."""
+        """Return the lg_w of each level, from the top down."""
 
     @abstractmethod
     def bottom_work(
         self, steps: float, message_bytes: int, cache_depth: int, trials: int = 1
     ) -> Bill:
-        """A signature within the current trees. `steps` are the verifier's, at that level alone."""
+        """Return the work of a signature that needs no new tree.
+
+        `steps` are those that it leaves to the verifier at the bottom level alone.
+        """
 
     @abstractmethod
     def certify_work(self, level: int, steps: float, cache_depth: int) -> Bill:
-        """A one-time key of `level` signs the new tree beneath it."""
+        """Return the work of signing a new tree with a one-time key of the `level` above it."""
 
     @abstractmethod
     def counter_work(self, message_bytes: int, trials: int) -> Bill:
-        """What trying counters adds to one signature. `message_bytes` includes the counter."""
+        """Return what trying counters adds to a signature. `message_bytes` includes the counter."""
 
     def mean_steps(self, level: int, trials: int = 1) -> float:
-        """The verifier's, at one level."""
+        """Return the mean of the verifier's steps at one level."""
         return by_row(lambda w: [_mean_steps(self.n, w, trials)], self.level_widths[level])[0]
 
     def opening_work(self, steps: Sequence[float], depths: Sequence[int]) -> Bill:
-        """A new tree at every lower level. `steps` and `depths` are each level's."""
+        """Return the work of making and signing a new tree at every lower level.
+
+        `steps` and `depths` have an entry for each level.
+        """
         bill: Bill = []
         for above, tree in enumerate(self.lower_keygen_works()):
             bill += tree + self.certify_work(above, steps[above], depths[above])

@@ -25,7 +25,7 @@ class Steps:
     stride: int
 
     def __add__(self, other: Steps) -> Steps:
-        """The sum of independent counts, by direct convolution: an FFT would lose the tail."""
+        """Return the distribution of the sum, by direct convolution: an FFT would lose the tail."""
         if self.stride == other.stride:
             return Steps(np.convolve(self.pmf, other.pmf), self.stride)
         if len(other.pmf) > len(self.pmf):
@@ -53,16 +53,16 @@ class Steps:
 
     @cached_property
     def at_least(self) -> NDArray[np.float64]:
-        """Summed from the far end, where the terms are smallest."""
+        """Return the chance of at least each count, adding the smallest terms first."""
         return np.cumsum(self.pmf[::-1])[::-1]
 
     def bound(self, signatures: float) -> int:
-        """The count that all of `signatures` stay within, but for BOUND_RISK (a union bound)."""
+        """Return a count that any of `signatures` exceeds with a chance of at most BOUND_RISK."""
         too_likely = np.count_nonzero(self.at_least > BOUND_RISK / signatures)
         return self.stride * (int(too_likely) - 1)
 
     def best_of(self, trials: int) -> Steps:
-        """The least of `trials` draws: what a signer who searches leaves to the verifier."""
+        """Return the distribution of the least of `trials` draws, which a rapid signer keeps."""
         if trials == 1:
             return self
         below = np.cumsum(self.pmf) - self.pmf

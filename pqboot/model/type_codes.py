@@ -28,7 +28,7 @@ class TopTree(NamedTuple):
 
 @cache
 def _meanings() -> dict[tuple[str, int], _Meaning]:
-    """The standards' codes, and the private ones of pqboot's custom sets."""
+    """Return what each type code means: the standards', and the private ones of custom sets."""
     found = {}
     for hash_, n, value in product(PRIMITIVES, (16, 24, 32), range(1, int(TREE_HEIGHT.most) + 1)):
         tree = Lms(hash_, n, (value,), (value,), hss=False)
@@ -50,7 +50,8 @@ def _tree(tree_code: int, one_time_code: int) -> Lms | None:
 
 
 def top_tree(key: bytes) -> TopTree | None:
-    """
+    """Return what a public key of LMS or HSS says, or None if the bytes are no such key.
+
     >>> top_tree(bytes.fromhex("00000002 00000006 00000003") + bytes(48))
     TopTree(tree=..., levels=2)
     """
@@ -63,7 +64,11 @@ def top_tree(key: bytes) -> TopTree | None:
 
 
 def _signed_tree(signature: bytes, offset: int) -> Lms | None:
-    """Section 5.4: q, the one-time signature with its code first, the tree's code, the path."""
+    """Return the tree of the LMS signature at this offset, or None if there is none.
+
+    Section 5.4 gives the order: q, the one-time signature with its code first, the tree's code, and
+    the path.
+    """
     if not (keys := _meanings().get((_ONE_TIME, _word(signature, offset + 4)))):
         return None
     chains = Lms(keys.hash, keys.n, (1,), (keys.value,), hss=False).one_time_keys[0].len
@@ -72,7 +77,7 @@ def _signed_tree(signature: bytes, offset: int) -> Lms | None:
 
 
 def lms_set_of(signature: bytes) -> Lms | None:
-    """The set of a whole signature of LMS or of HSS, which spells out every level: section 6.2."""
+    """Return the set of a whole LMS or HSS signature, which names every level (section 6.2)."""
     if (bare := _signed_tree(signature, 0)) and bare.signature_bytes == len(signature):
         return bare
     trees, offset = [], 4
@@ -88,19 +93,19 @@ def lms_set_of(signature: bytes) -> Lms | None:
 
 
 def one_level(chosen: HashBased, hss: bool) -> HashBased | None:
-    """The same tree as HSS or as bare LMS. Their bytes differ only by a count in front."""
+    """Return the same tree as HSS or as bare LMS, whose bytes differ only by a count in front."""
     if not isinstance(chosen, Lms) or chosen.trees > 1:
         return None
     return Lms(chosen.hash, chosen.n, chosen.heights, chosen.widths, hss)
 
 
 def xmss_sets_of(key: bytes) -> list[HashBased]:
-    """XMSS and XMSS^MT number their sets apart, so a key may be of one of each."""
+    """Return the sets that a key may be of: XMSS and XMSS^MT use the same numbers for theirs."""
     shapes = product(FAMILIES, SINGLE_TREES + MULTI_TREES)
     sets = (Xmss(hash_, n, h, d) for (hash_, n), (h, d) in shapes)
     return [each for each in sets if (each.oid, each.public_key_bytes) == (_word(key, 0), len(key))]
 
 
 def has_standard_codes(chosen: HashBased) -> bool:
-    """Whether other tools can tell this set from its key and signatures."""
+    """Return whether other tools can tell this set from its key and signatures."""
     return bool(chosen.oid) if isinstance(chosen, Xmss) else chosen.approved_shape

@@ -16,7 +16,7 @@ C_FILES = ("wots.h", "wots.c")  # the digits and chains, which LMS and XMSS use 
 
 @dataclass(frozen=True)
 class Winternitz(OneTime):
-    """FIPS 205, section 5. LMS and XMSS have the same digits and checksum.
+    """WOTS+, as in FIPS 205, section 5. LMS and XMSS have the same digits and checksum.
 
     >>> wots = Winternitz(n=16, lg_w=2)
     >>> wots.len, round(wots.steps().mean, 2), wots.steps().most
@@ -58,7 +58,7 @@ class Winternitz(OneTime):
 
     @property
     def _spare_bits(self) -> int:
-        """The zeros that end the last digit, when lg_w does not divide 8n."""
+        """Return how many zeros end the last digit, where lg_w does not divide 8n."""
         return self.len1 * self.lg_w - 8 * self.n
 
     def _steps_left(self, number: int, digits: int) -> list[int]:
@@ -81,6 +81,7 @@ class Winternitz(OneTime):
 
 @cache
 def _steps(wots: Winternitz, layers: int) -> Steps:
+    """Return the distribution of the steps in the message and checksum chains together."""
     if layers > 1:
         return _steps(wots, layers - 1) + _steps(wots, 1)
     # The checksum is the number of steps left in the message chains.
@@ -96,7 +97,7 @@ def _steps(wots: Winternitz, layers: int) -> Steps:
 
 
 def layered_steps(key: OneTime, layers: int, trials: int) -> Steps:
-    """Only the bottom layer searches for a rapid signature."""
+    """Return the steps of all layers, of which only the bottom one searches for few steps."""
     if trials == 1:
         return key.steps(layers)
     bottom = key.steps().best_of(trials)
@@ -110,6 +111,9 @@ def _step_summary(key: Winternitz, layers: int, signatures: float, trials: int) 
 
 @lru_cache(maxsize=1024)
 def mixed_steps(n: int, widths: tuple[int, ...]) -> Steps:
-    """Over one signature of each width. Sorted from the widest, many sums share their start."""
+    """Return the steps of one signature of each width.
+
+    Callers sort the widths from the widest, so that many sums share their start in the cache.
+    """
     last = Winternitz(n, widths[-1]).steps()
     return mixed_steps(n, widths[:-1]) + last if len(widths) > 1 else last

@@ -26,7 +26,7 @@ from pqboot.model.work import Bill
 
 @cache
 def _tries(length: int, lg_w: int) -> Floats:
-    """For each sum of `length` uniform digits, one over its chance."""
+    """For each sum of `length` uniform digits, return the mean tries that it takes to get it."""
     chances = np.ones(1)
     for _ in range(length):
         chances = np.convolve(chances, np.full(1 << lg_w, 2.0**-lg_w))
@@ -35,7 +35,8 @@ def _tries(length: int, lg_w: int) -> Floats:
 
 @dataclass(frozen=True)
 class WinternitzC(OneTime):
-    """
+    """A one-time key with no checksum, whose digits always leave `fixed_steps` to the verifier.
+
     >>> key = WinternitzC.usual(n=16, lg_w=4)
     >>> key.len, key.fixed_steps, round(key.mean_tries, 2)
     (32, 240, 65.68)
@@ -53,7 +54,7 @@ class WinternitzC(OneTime):
 
     @classmethod
     def usual(cls, n: int, lg_w: int) -> Self:
-        """It binds every bit, and takes the fewest tries."""
+        """Return the key that binds every bit, and takes the fewest tries."""
         length, spare_bits = divmod(8 * n, lg_w)
         return cls(n, lg_w, spare_bits, length * ((1 << lg_w) - 1) // 2)
 
@@ -91,7 +92,7 @@ class WinternitzC(OneTime):
 
     @property
     def security_bits(self) -> int:
-        """A bit that is neither signed nor zero is lost."""
+        """Return the bits that are signed or must be zero. A forger may choose any others."""
         return self.len * self.lg_w + self.wots_zero_bits
 
     @property
@@ -103,7 +104,8 @@ class WinternitzC(OneTime):
         return Steps(np.array([0.0, 1.0]), layers * self.fixed_steps)
 
     def step_summary(self, layers: int, signatures: float, trials: int) -> StepSummary:
-        return StepSummary(*[layers * self.fixed_steps] * 3)
+        steps = layers * self.fixed_steps
+        return StepSummary(mean=steps, bound=steps, max=steps)
 
     def steps_left(self, value: bytes) -> list[int]:
         number, top = int.from_bytes(value, "little"), (1 << self.lg_w) - 1

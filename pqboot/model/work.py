@@ -54,7 +54,7 @@ Bill: TypeAlias = list[Hashes | Midstate | Runs]
 def message_hashes(
     primitive: Primitive, head_bytes: int, message_bytes: int, bytes_out: int, calls: float = 1
 ) -> Hashes:
-    """The call that takes the message, after `head_bytes` of keys and randomizers."""
+    """Return the call that takes the message, after `head_bytes` of keys and randomizers."""
     streamed = max(0, message_bytes - SHORT_MESSAGE_BYTES)
     return Hashes(
         Part.MESSAGE, primitive, calls, head_bytes + message_bytes, bytes_out, 0, streamed
@@ -62,11 +62,12 @@ def message_hashes(
 
 
 def bulk_hash(primitive: Primitive, head_bytes: int, image_bytes: int, bytes_out: int) -> Hashes:
+    """Return a plain hash of an image, outside any signature scheme."""
     return message_hashes(primitive, head_bytes, image_bytes, bytes_out)._replace(bulk=True)
 
 
 def retries(first: Hashes, tries: float, counter_bytes: int, resumes: bool = True) -> Hashes:
-    """The tries after `first`, each from the state after the last block without the counter."""
+    """Return the tries after `first`, which each resume from the last block before the counter."""
     block = first.primitive.block_bytes
     kept = (first.bytes_in - counter_bytes) // block * block
     if not (resumes and kept):
@@ -75,7 +76,7 @@ def retries(first: Hashes, tries: float, counter_bytes: int, resumes: bool = Tru
 
 
 def without_midstates(bill: Bill, functions: Container[str]) -> Bill:
-    """The bill where `functions` cannot restore a state, and so hash their prefix every time."""
+    """Return the bill where `functions` cannot restore a state, and so hash each prefix again."""
     cold: Bill = []
     for line in bill:
         if line.primitive.function not in functions or isinstance(line, Runs):
@@ -86,7 +87,7 @@ def without_midstates(bill: Bill, functions: Container[str]) -> Bill:
 
 
 def without_runs(bill: Bill) -> Bill:
-    """The bill where the processor must make every call of a chain or a path itself."""
+    """Return the bill where the processor must make every call of a chain or a path itself."""
     lines = (line for line in bill if not isinstance(line, Runs))
     return [line._replace(run=None) if isinstance(line, Hashes) else line for line in lines]
 
@@ -105,7 +106,7 @@ def part_of(line: Hashes | Midstate | Runs) -> Part:
 
 
 def tally(bill: Bill) -> Counts:
-    """The bill's counters, by part and compression function."""
+    """Return the bill's counters, by part and compression function."""
     groups: dict[tuple[Part, str], list[Count]] = defaultdict(list)
     for line in bill:
         if not isinstance(line, Runs):
@@ -114,7 +115,10 @@ def tally(bill: Bill) -> Counts:
 
 
 def mix(bill: Bill) -> dict[str, float]:
-    """Calls, chains and streamed blocks for each compression: what makes jobs alike to time."""
+    """Return the calls, chains and streamed blocks for each compression.
+
+    Two jobs with a similar mix spend their time in a similar way.
+    """
     hashes = [line for line in bill if isinstance(line, Hashes)]
     amounts = {
         "calls": calls(bill),

@@ -34,7 +34,9 @@ MOST_HEIGHT = 64
 
 @dataclass(frozen=True)
 class Xmss(Hypertree, Stateful):
-    """Without `robust` this is XMSS simple: no masks, and one hash in place of the L-tree.
+    """XMSS or XMSS^MT.
+
+    Without `robust` it is XMSS simple, which has no masks, and one hash in place of the L-tree.
 
     >>> Xmss("sha256", n=32, h=10, d=1).signature_bytes
     2500
@@ -102,7 +104,7 @@ class Xmss(Hypertree, Stateful):
 
     @property
     def index_field(self) -> tuple[int, int, int]:
-        """Sections 4.1.8 and 4.2.3"""
+        """Return the index of sections 4.1.8 and 4.2.3."""
         return 0, 4 if self.d == 1 else ceil_div(self.h, 8), self.h
 
     @property
@@ -155,31 +157,37 @@ class Xmss(Hypertree, Stateful):
 
     @property
     def _primitive(self) -> Primitive:
-        """Campos et al., section 4.2: precomputation cuts a 544-bit rate to the 512 of the key."""
+        """Return its hash. Precomputation cuts a rate of 544 bits to 512 (Campos et al., 4.2)."""
         cut = PRIMITIVES.get(f"{self.hash}-r512") if self.precompute and self.n == 32 else None
         return cut or PRIMITIVES[self.hash]
 
     @property
     def _keyed_bytes(self) -> int:
-        """Section 5.1: toByte(domain) || KEY. SP 800-208 shortens the domain at n = 24."""
+        """Return the length of toByte(domain) || KEY in section 5.1.
+
+        SP 800-208 shortens the domain at n = 24.
+        """
         return (4 if self.n == 24 else self.n) + self.n
 
     @property
     def _prefix(self) -> int:
+        """Return how many bytes of each PRF call a midstate can stand for."""
         whole_blocks = self._keyed_bytes % self._primitive.block_bytes == 0
         return self._keyed_bytes if self.precompute and whole_blocks else 0
 
     def _midstates(self, signing: bool) -> Bill:
-        """One for PRF under SEED, which only masks use, and one for PRF_keygen."""
-        keys = self.robust + signing if self._prefix else 0
-        return [Midstate(self._primitive, self._prefix)] * keys
+        """Return a midstate for the PRF that makes masks, and for a signer one for PRF_keygen."""
+        if not self._prefix:
+            return []
+        midstate = Midstate(self._primitive, self._prefix)
+        return [midstate for is_needed in (self.robust, signing) if is_needed]
 
     def _prf(self, part: Part, calls: float, bytes_in: int) -> Hashes:
         rest = self._keyed_bytes - self._prefix + bytes_in
         return Hashes(part, self._primitive, calls, rest, self.n, self._prefix)
 
     def _tweak(self, part: Part, calls: float, values: int, run: Run | None = None) -> Bill:
-        """Algorithms 2 and 7: a key, and a mask for each value."""
+        """Return the work of Algorithms 2 and 7, which derive a key, and a mask for each value."""
         head = self._keyed_bytes if self.robust else self.n + _ADDRESS_BYTES
         lines = [Hashes(part, self._primitive, calls, head + values * self.n, self.n)]
         if self.robust:
@@ -194,17 +202,17 @@ class Xmss(Hypertree, Stateful):
         ]
 
     def _secrets(self, keys: int) -> Hashes:
-        """SP 800-208, section 7.2.1"""
+        """Return the derivation of the chains' secrets (SP 800-208, section 7.2.1)."""
         return self._prf(Part.CHAINS, keys * self.one_time.len, self.n + _ADDRESS_BYTES)
 
     def _compress(self, keys: int) -> Bill:
-        """Algorithm 8"""
+        """Return the work of Algorithm 8, which hashes each one-time key into a leaf."""
         if self.robust:
             return self._tweak(Part.KEY, keys * (self.one_time.len - 1), 2)
         return self._tweak(Part.KEY, keys, self.one_time.len)
 
     def _trees(self, leaves: int, trees: int) -> Bill:
-        """Algorithm 9"""
+        """Return the work of Algorithm 9, for trees with this many leaves in all."""
         return [
             self._secrets(leaves),
             *self._chains(leaves, leaves * self.one_time.full_steps),
@@ -217,7 +225,7 @@ class Xmss(Hypertree, Stateful):
         return message_hashes(self._primitive, head, message_bytes, self.n, trials)
 
     def keygen_work(self) -> Bill:
-        """The top tree alone. A lower tree is made when a signature first needs it."""
+        """Return the work of the top tree. A lower tree is made when a signature first needs it."""
         return self._midstates(signing=True) + self._trees(power_of_two(self.hp), 1)
 
     @property
@@ -232,7 +240,7 @@ class Xmss(Hypertree, Stateful):
         return [self.keygen_work() for _ in range(1, self.d)]
 
     def _layers(self, layers: int, steps: float, rebuilt_leaves: int) -> Bill:
-        """Algorithm 11, once for each layer"""
+        """Return the work of Algorithm 11, once for each layer."""
         return [
             self._secrets(layers),
             *self._chains(layers, layers * self.one_time.full_steps - steps),
@@ -246,7 +254,7 @@ class Xmss(Hypertree, Stateful):
     def sign_work(
         self, steps: float, message_bytes: int, cache_depth: int = 0, trials: int = 1
     ) -> Bill:
-        """Algorithms 12 and 16"""
+        """Return the work of Algorithms 12 and 16."""
         layers = self._layers(self.d, steps, self.rebuilt_leaves(cache_depth))
         return self._randomized(message_bytes, trials) + layers
 
@@ -263,7 +271,7 @@ class Xmss(Hypertree, Stateful):
         return [retries(self._digest(message_bytes), trials, COUNTER_BYTES, self.precompute)]
 
     def verify_work(self, steps: float, message_bytes: int) -> Bill:
-        """Algorithms 14 and 17"""
+        """Return the work of Algorithms 14 and 17."""
         sent = _ADDRESS_BYTES + (1 + self.hp) * self.n
         return [
             *self._midstates(signing=False),

@@ -53,7 +53,7 @@ class HardeningShare:
 
 
 @dataclass(frozen=True)
-class UntestedRival:
+class UntestedBetterSet:
     """A set that would be chosen, were it not for limits that it cannot be tested against."""
 
     name: str
@@ -62,7 +62,7 @@ class UntestedRival:
 
 
 Advice: TypeAlias = (
-    ImageDominates | OnlyMac | HardeningShare | UntestedRival | SmallerSignature | Reserve
+    ImageDominates | OnlyMac | HardeningShare | UntestedBetterSet | SmallerSignature | Reserve
 )
 
 
@@ -75,12 +75,12 @@ def _hardening(plan: StagePlan) -> Iterator[Advice]:
         yield HardeningShare(share, parts.pass_ms)
 
 
-def _untested_rival(plan: StagePlan) -> Iterator[Advice]:
-    if (row := plan.untested_rival) is not None:
+def _untested_better_set(plan: StagePlan) -> Iterator[Advice]:
+    if (row := plan.untested_better_set) is not None:
         options = plan.options
         keys = dict.fromkeys(limit.key for limit in options.untested(row))
         size = int(options["signature_bytes"][row])
-        yield UntestedRival(name_of(options.table.set_at(row)), size, tuple(keys))
+        yield UntestedBetterSet(name_of(options.table.set_at(row)), size, tuple(keys))
 
 
 def _image(plan: StagePlan) -> Iterator[Advice]:
@@ -119,7 +119,7 @@ def _smaller(plan: StagePlan, row: int) -> Iterator[Advice]:
 
 
 def _most_signatures(plan: StagePlan, row: int) -> int | None:
-    """Those that a stateful key holds, or that leave a stateless one at the stage's level."""
+    """Return how many a stateful key holds, or a stateless one makes at the stage's level."""
     stage, chosen = plan.stage, plan.options.table.set_at(row)
     if chosen.stateful:
         return int(plan.options["signatures"][row])
@@ -136,7 +136,7 @@ def _most_signatures(plan: StagePlan, row: int) -> int | None:
 
 
 def advice(plan: StagePlan) -> list[Advice]:
-    found = [*_untested_rival(plan), *_hardening(plan), *_image(plan)]
+    found = [*_untested_better_set(plan), *_hardening(plan), *_image(plan)]
     if (row := plan.row) is not None:
         found += _smaller(plan, row)
         stateful = bool(plan.options.stateful[row])

@@ -14,15 +14,15 @@ from pqboot.explore.space import Mask
 from pqboot.model import catalog
 from pqboot.plan.choice import StagePlan
 from pqboot.plan.options import FASTEST, SMALLEST
-from pqboot.plan.reasons import NoTimes, Standing, Verdict
+from pqboot.plan.reasons import NoTimes, SetVerdict, Standing
 from pqboot.plan.timing import StageCost, stage_record
 
-_Verdict = Annotated[Verdict, Field("Verdict")]
+_Verdict = Annotated[SetVerdict, Field("Verdict")]
 
 
 @dataclass(frozen=True)
 class Saving:
-    """Against the recommendation. A loss is negative."""
+    """What a set saves against the recommendation. A loss is negative."""
 
     saved_signature_bytes: Annotated[float | None, counted("Saves", "bytes", show=signed)] = None
     saved_ms: Annotated[float | None, estimated("Saves", "ms", show=signed)] = None
@@ -45,7 +45,7 @@ class BestOfFamily:
 
 
 def _best_of(plan: StagePlan, among: Mask) -> int | None:
-    """The best that fits; else the best within the limits; else the nearest that is secure."""
+    """Return the best row that fits, or else the best within the limits, or else the nearest."""
     options = plan.options
     if plan.row is not None and among[plan.row]:
         return plan.row
@@ -57,27 +57,27 @@ def _best_of(plan: StagePlan, among: Mask) -> int | None:
     return miss.row if (miss := options.nearest(secure)) else None
 
 
-def _weighed(plan: StagePlan, row: int) -> Verdict:
+def _weighed(plan: StagePlan, row: int) -> SetVerdict:
     options, obstacles = plan.options, plan.obstacles(row)
     if not options.priced[row]:
         its_row = np.arange(len(options.table)) == row
         obstacles = [*obstacles, NoTimes(tuple(options.why_unknown("check_ms", its_row)))]
-    return Verdict(Standing.WEIGHED, obstacles)
+    return SetVerdict(Standing.WEIGHED, obstacles)
 
 
-def _beside(plan: StagePlan, row: int) -> tuple[StageCost, Saving, Verdict]:
+def _beside(plan: StagePlan, row: int) -> tuple[StageCost, Saving, SetVerdict]:
     options, saving = plan.options, Saving()
     if plan.row is not None:
         columns = options["signature_bytes"], options["check_ms"]
         savings = (float(each[plan.row] - each[row]) for each in columns)
         saving = Saving(*(None if math.isnan(each) else each for each in savings))
     if row == plan.row:
-        return options.record(row), saving, Verdict(Standing.RECOMMENDED)
+        return options.record(row), saving, SetVerdict(Standing.RECOMMENDED)
     return options.record(row), saving, _weighed(plan, row)
 
 
 def alternatives(plan: StagePlan) -> list[Alternative]:
-    """The recommendation, and what relaxing one rule at a time would give."""
+    """Return the recommendation, and what relaxing one rule at a time would give."""
     options, table = plan.options, plan.options.table
     stateful = options.stateful
     usable = np.ones(len(table), bool) if plan.stage.stateful else ~stateful
@@ -96,7 +96,7 @@ def alternatives(plan: StagePlan) -> list[Alternative]:
         "Nearest": plan.nearest_row,
         "Fastest that fits": plan.least_that_fits(options.priced, FASTEST),
         "Smallest that fits": plan.least_that_fits(options.allowed, SMALLEST),
-        "Best but for a limit on signing": plan.untested_rival,
+        "Best but for a limit on signing": plan.untested_better_set,
         **{
             f"Best {status}": _best_of(plan, having(status))
             for status in ("approved", "draft", "custom")
@@ -116,10 +116,10 @@ def alternatives(plan: StagePlan) -> list[Alternative]:
 
 
 def _unranked(name: str, plan: StagePlan, among: Mask) -> BestOfFamily:
-    """A family with no set that is both secure enough and priced."""
+    """Return the line for a family with no set that is both secure enough and priced."""
     options = plan.options
     if (row := options.least(among & options.secure, ["signature_bytes"])) is None:
-        return BestOfFamily(name, None, None, Verdict(Standing.TOO_WEAK))
+        return BestOfFamily(name, None, None, SetVerdict(Standing.TOO_WEAK))
     return BestOfFamily(name, options.record(row), None, _weighed(plan, row))
 
 
@@ -127,11 +127,11 @@ def _baselines(plan: StagePlan) -> Iterator[BestOfFamily]:
     for chosen in catalog.entries():
         if not chosen.post_quantum:
             name, record = f"{chosen.family}, classical", stage_record(plan.stage, chosen)
-            yield BestOfFamily(name, record, None, Verdict(Standing.BASELINE))
+            yield BestOfFamily(name, record, None, SetVerdict(Standing.BASELINE))
 
 
 def ranking(plan: StagePlan) -> list[BestOfFamily]:
-    """Every family on one scale, best first, with the reason for each that is excluded."""
+    """Return the best set of every family, best first, with the reason for any exclusion."""
     options = plan.options
     masks: dict[str, Mask] = defaultdict(lambda: np.zeros(len(options.table), bool))
     for family in options.table.families:

@@ -15,7 +15,7 @@ from pqboot.plan.advice import Advice, advice
 from pqboot.plan.alternatives import Alternative, alternatives
 from pqboot.plan.assumptions import Assumptions, assumptions
 from pqboot.plan.borrowing import Flip, flips
-from pqboot.plan.caveats import Warned, caveats
+from pqboot.plan.caveats import RaisedCaveat, caveats
 from pqboot.plan.chain import chain_limits
 from pqboot.plan.choice import Plan, StagePlan
 from pqboot.plan.parts import Parts
@@ -24,7 +24,7 @@ from pqboot.plan.remedies import Remedy, remedies
 from pqboot.plan.scenario import Scenario
 from pqboot.plan.stage import Stage
 from pqboot.plan.timing import StageCost
-from pqboot.plan.verifier import Verifier, stage_bytes
+from pqboot.plan.verifier import BuiltVerifier, stage_bytes
 
 if TYPE_CHECKING:
     from pqboot.costs.checking import CheckRun
@@ -49,10 +49,10 @@ class StageAnswer:
     shown: StageCost | None
     is_lower_bound: bool  # whether that is all that the time of its signature check is
     parts: Parts | None
-    verifier: Verifier | None
+    verifier: BuiltVerifier | None
     code_bytes: int | None  # all that can be measured, which is not all if it has `other_code`
     code_is_whole: bool
-    caveats: tuple[Warned | Flip, ...]
+    caveats: tuple[RaisedCaveat | Flip, ...]
 
     @property
     def recommended(self) -> StageCost | None:
@@ -85,7 +85,7 @@ class Answer:
 
 
 @dataclass(frozen=True)
-class Checked:
+class CheckedSets:
     """Each stage's alternatives, and the check of their hash counts against the C reference."""
 
     alternatives: tuple[list[Alternative], ...]
@@ -151,11 +151,11 @@ def sets_of(options: list[Alternative]) -> list[ParameterSet]:
     return list(dict.fromkeys(parameter_set(each.record.cost.name) for each in options))
 
 
-def checked(plan: Plan) -> Checked:
+def checked(plan: Plan) -> CheckedSets:
     """Check each set that a report shows, on the image and device of the first stage with it."""
     others = tuple(map(alternatives, counting("Weighing alternatives", plan.stages)))
     if not reference.available():
-        return Checked(others, [])
+        return CheckedSets(others, [])
     from pqboot.costs.checking import MESSAGE_BYTES, check_set
 
     jobs: dict[ParameterSet, tuple[Stage, float]] = {}
@@ -171,4 +171,4 @@ def checked(plan: Plan) -> Checked:
         if stage.verifier_prehash:
             length = stage.verifier_prehash.digest_bytes
         runs += check_set(chosen, length, seconds, reference.Options(cold=stage.device.cold))
-    return Checked(others, runs)
+    return CheckedSets(others, runs)

@@ -9,7 +9,7 @@ from pqboot.explore.space import Proposal
 from pqboot.model.catalog import name_of
 from pqboot.plan.assumptions import functions_used
 from pqboot.plan.choice import StagePlan
-from pqboot.plan.options import Options
+from pqboot.plan.options import StageOptions
 
 _FACTORS = (0.5, 2.0)
 
@@ -50,7 +50,7 @@ def flips(plan: StagePlan) -> list[Flip]:
         ]
         for factor in _FACTORS if is_used else _FACTORS[:1]:
             device = _scaled(stage.device, function, factor)
-            again = Options(stage.model_copy(update={"device": device}), proposals)
+            again = StageOptions(stage.model_copy(update={"device": device}), proposals)
             row = again.best_alone
             if row is not None and (other := again.table.set_at(row)) != best:
                 found.append(Flip(function, factor, name_of(other)))

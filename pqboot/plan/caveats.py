@@ -6,7 +6,7 @@ from enum import Enum, auto
 
 import numpy as np
 
-from pqboot.explore.space import Figure, Unknown
+from pqboot.explore.space import ColumnName, Unknown
 from pqboot.model.catalog import counted_bits, name_of
 from pqboot.model.stateful import COUNTER, RANDOMIZER
 from pqboot.plan.choice import StagePlan
@@ -19,7 +19,7 @@ class Caveat(Enum):
     PROVISIONAL = auto()
     OTHER_VERIFIER = auto()
     PARTIAL_TIME = auto()
-    PARTIAL_RIVAL = auto()
+    POSSIBLY_FASTER_SET = auto()
     NO_TIME = auto()
     NO_RANGE = auto()
     NOT_RUN = auto()
@@ -47,12 +47,12 @@ class Caveat(Enum):
 
 
 @dataclass(frozen=True)
-class Warned:
+class RaisedCaveat:
     """A caveat, with any facts that the stage's own figures do not give."""
 
     about: Caveat
-    rival: str = ""  # another set, and the time of its check
-    rival_ms: float | None = None
+    other_set: str = ""  # another set, and the time of its check
+    other_ms: float | None = None
     unknown: tuple[Unknown, ...] = ()  # why a time is unknown
     possible_gain: float | None = None  # the share by which an untried chain could be better
 
@@ -62,20 +62,20 @@ def _about_the_set(plan: StagePlan) -> dict[Caveat, object]:
         return {}
     stage, cost, signer = plan.stage, record.cost, record.cost.signer
     assert cost.times and signer
-    top, rival, verifier = cost.times.verify_ms_high, plan.rival, plan.verifier
-    rival_ms = math.inf if rival is None else plan.options["verify_ms_bound"][rival]
+    top, runner_up, verifier = cost.times.verify_ms_high, plan.runner_up, plan.verifier
+    other_ms = math.inf if runner_up is None else plan.options["verify_ms_bound"][runner_up]
     pauses = (signer.sign_seconds_max or 0) > (stage.limits.max_sign_seconds or math.inf)
     is_partial, time = plan.options.partial[plan.row], record.time
     return {
         Caveat.OTHER_VERIFIER: stage.target and stage.builds,
         Caveat.PARTIAL_TIME: is_partial,
-        Caveat.PARTIAL_RIVAL: not is_partial and plan.partial_rival is not None,
+        Caveat.POSSIBLY_FASTER_SET: not is_partial and plan.possibly_faster_set is not None,
         Caveat.NO_TIME: None in (time.check_ms, time.boot_ms),
         Caveat.NO_RANGE: time.check_ms and not time.check_ms_high and not is_partial,
         Caveat.NOT_RUN: verifier and not verifier.cycles,
         Caveat.ESTIMATE_OFF: verifier and abs(verifier.estimate_error or 0) > MOST_ESTIMATE_ERROR,
         Caveat.LEFT_OUT: verifier and verifier.left_out,
-        Caveat.CLOSE_SECOND: top and rival_ms <= top,
+        Caveat.CLOSE_SECOND: top and other_ms <= top,
         Caveat.HARDENING_LEFT_OUT: time.hardening_ms and not stage.counts_hardening,
         Caveat.ONE_PASS: stage.builds and not stage.build.hardening and stage.passes == 1,
         Caveat.UNTIMED_SETS: time.check_ms and plan.untimed.any(),
@@ -96,26 +96,28 @@ def _about_the_set(plan: StagePlan) -> dict[Caveat, object]:
     }
 
 
-def _with_its_facts(what: Caveat, plan: StagePlan) -> Warned:
+def _with_its_facts(what: Caveat, plan: StagePlan) -> RaisedCaveat:
     options = plan.options
     match what:
-        case Caveat.CLOSE_SECOND | Caveat.PARTIAL_RIVAL:
-            row = plan.rival if what is Caveat.CLOSE_SECOND else plan.partial_rival
+        case Caveat.CLOSE_SECOND | Caveat.POSSIBLY_FASTER_SET:
+            row = plan.runner_up if what is Caveat.CLOSE_SECOND else plan.possibly_faster_set
             assert row is not None
             name, ms = name_of(options.table.set_at(row)), float(options["check_ms"][row])
-            return Warned(what, rival=name, rival_ms=ms)
+            return RaisedCaveat(what, other_set=name, other_ms=ms)
         case Caveat.NO_TIME:
-            column: Figure = "boot_ms" if np.isnan(options["boot_ms"][plan.row]) else "check_ms"
+            column: ColumnName = "boot_ms" if np.isnan(options["boot_ms"][plan.row]) else "check_ms"
             its_row = np.arange(len(options.table)) == plan.row
-            return Warned(what, unknown=tuple(options.why_unknown(column, its_row)))
+            return RaisedCaveat(what, unknown=tuple(options.why_unknown(column, its_row)))
         case Caveat.UNTIMED_SETS:
-            return Warned(what, unknown=tuple(options.why_unknown("check_ms", plan.untimed)[:1]))
+            return RaisedCaveat(
+                what, unknown=tuple(options.why_unknown("check_ms", plan.untimed)[:1])
+            )
         case Caveat.GAVE_UP_CHOOSING if plan.joint:
-            return Warned(what, possible_gain=plan.joint.unproven)
-    return Warned(what)
+            return RaisedCaveat(what, possible_gain=plan.joint.unproven)
+    return RaisedCaveat(what)
 
 
-def caveats(plan: StagePlan) -> list[Warned]:
+def caveats(plan: StagePlan) -> list[RaisedCaveat]:
     options = plan.options
     is_first = options is plan.chain.stages[0]
     applies = {

@@ -9,9 +9,9 @@ import numpy as np
 
 from pqboot.explore.front import first, front
 from pqboot.explore.limits import Limit, Miss, most, nearest, within
-from pqboot.explore.space import Column, Figure, Mask, Rows
+from pqboot.explore.space import Column, ColumnName, Mask, Rows
 from pqboot.plan.knapsack import ROUNDING, Matrix, pack
-from pqboot.plan.options import SMALLEST, Options
+from pqboot.plan.options import SMALLEST, StageOptions
 from pqboot.plan.reasons import Broken, FailsElsewhere, Obstacle
 from pqboot.plan.scenario import Scenario
 from pqboot.plan.stage import Stage
@@ -26,7 +26,7 @@ def chain_limits(scenario: Scenario) -> list[Limit]:
 
 
 @dataclass(frozen=True)
-class Joint:
+class JointChoice:
     """A row for each stage. With a `miss`, they are the nearest that the chain comes."""
 
     rows: list[int]
@@ -38,8 +38,8 @@ class Joint:
 class Aim(NamedTuple):
     """What one stage makes least in a choice for the whole chain, and among which of its rows."""
 
-    options: Options
-    objective: tuple[Figure, ...]
+    options: StageOptions
+    objective: tuple[ColumnName, ...]
     among: Mask | bool = True
 
     @property
@@ -61,7 +61,10 @@ def _build_of(stage: Stage) -> Hashable:
 
 
 def _weights(aims: Sequence[Aim]) -> list[float]:
-    """Objectives add up as they are if they share a unit, and else as ratios to their best."""
+    """Return the factor on each stage's objective in the chain's score.
+
+    Objectives add up as they are if they share a unit, and otherwise as ratios to their best.
+    """
     if len({aim.objective for aim in aims}) == 1:
         return [1.0] * len(aims)
     rows = (aim.options.least_in_size_limits(aim.rows, aim.objective) for aim in aims)
@@ -72,7 +75,7 @@ def _weights(aims: Sequence[Aim]) -> list[float]:
 class Chain:
     """Stages of a scenario, and its rules about them. Under `one_verifier` they share rows."""
 
-    def __init__(self, scenario: Scenario, stages: Sequence[Options]) -> None:
+    def __init__(self, scenario: Scenario, stages: Sequence[StageOptions]) -> None:
         self.stages, self.one_verifier = stages, scenario.one_verifier
         self.stated = chain_limits(scenario)
         self._limits = [replace(each, value=each.value * (1 + ROUNDING)) for each in self.stated]
@@ -90,24 +93,25 @@ class Chain:
         rows = front(aim.options, names, aim.rows)
         return rows, np.column_stack([aim.options[name][rows] for name in names])
 
-    def _totals(self, rows: Sequence[int]) -> dict[Figure, Column]:
+    def _totals(self, rows: Sequence[int]) -> dict[ColumnName, Column]:
         pairs = list(zip(self.stages, rows, strict=True))
         return {
             name: np.sum([each[name][[row]] for each, row in pairs], 0) for name in self._columns
         }
 
-    def _sums(self, names: Iterable[Figure]) -> dict[Figure, Column]:
-        """For each row, where every stage takes it."""
+    def _sums(self, names: Iterable[ColumnName]) -> dict[ColumnName, Column]:
+        """Return the chain's totals for each row, if every stage takes that row."""
         return {name: reduce(np.add, (each[name] for each in self.stages)) for name in names}
 
-    def _miss(self, totals: dict[Figure, Column], among: Mask) -> Miss:
+    def _miss(self, totals: dict[ColumnName, Column], among: Mask) -> Miss:
         miss = nearest(totals, self.stated, among, self._columns[0])
         assert miss
         return miss
 
     def _any_sets(
         self, aims: Sequence[Aim], fronts: Sequence[tuple[Rows, Matrix]], weights: Sequence[float]
-    ) -> Joint:
+    ) -> JointChoice:
+        """Return the best chain in which each stage may have its own set, or else the nearest."""
         rows, figures = zip(*fronts, strict=True)
         scores = [each[:, 0] * weight for each, weight in zip(figures, weights, strict=True)]
         # An unknown costs more than any chain of known scores.
@@ -124,7 +128,7 @@ class Chain:
         if (best := pack(scored, limits)).picks is not None:
             score = sum(each[pick, 0] for each, pick in zip(scored, best.picks, strict=True))
             unproven = None if best.is_exact else 1 - best.least_score / score
-            return Joint(self._polished(aims, rows_of(best.picks)), unproven=unproven)
+            return JointChoice(self._polished(aims, rows_of(best.picks)), unproven=unproven)
         # The nearest chain keeps all limits but one if it can, and is as near that one as can be.
         uses = [each[:, 1:] for each in figures]
         near = [[int(np.argmin((each / limits).sum(axis=1))) for each in uses]]
@@ -133,16 +137,17 @@ class Chain:
             near += filter(None, [pack(moved, np.roll(limits, -spared)[1:].tolist()).picks])
         totals = np.array([sum(map(np.ndarray.__getitem__, uses, picks)) for picks in near])
         miss = self._miss(dict(zip(self._columns, totals.T, strict=True)), np.ones(len(near), bool))
-        return Joint(rows_of(near[miss.row]), miss, None if best.is_exact else 1.0)
+        return JointChoice(rows_of(near[miss.row]), miss, None if best.is_exact else 1.0)
 
     def _polished(self, aims: Sequence[Aim], rows: list[int]) -> list[int]:
-        """Among chains of the same score, each stage breaks ties as it would alone."""
+        """Return a chain of the same score, in which each stage breaks ties as it would alone."""
         for place, aim in enumerate(aims):
             row = aim.options.least(aim.rows & self.room(place, rows), aim.objective)
             rows[place] = rows[place] if row is None else row
         return rows
 
-    def _one_set(self, aims: Sequence[Aim], weights: Sequence[float]) -> Joint | None:
+    def _one_set(self, aims: Sequence[Aim], weights: Sequence[float]) -> JointChoice | None:
+        """Return the best set for all stages, or else the nearest. None if no set fits them all."""
         if not (fitting := np.all([aim.rows for aim in aims], axis=0)).any():
             return None
         ties = aims[0].objective[1:]
@@ -150,11 +155,11 @@ class Chain:
         totals["score"] = np.sum([x.figures * w for x, w in zip(aims, weights, strict=True)], 0)
         row = first(totals, ["score", *ties], within(totals, self._limits, fitting))
         if row is not None:
-            return Joint([row] * len(aims))
+            return JointChoice([row] * len(aims))
         miss = self._miss(totals, fitting)
-        return Joint([miss.row] * len(aims), miss)
+        return JointChoice([miss.row] * len(aims), miss)
 
-    def _choose(self, aims: Sequence[Aim]) -> Joint | None:
+    def _choose(self, aims: Sequence[Aim]) -> JointChoice | None:
         weights = _weights(aims)
         fronts = [] if self.one_verifier else [self._front(aim) for aim in aims]
         while all(aim.rows.any() for aim in aims):
@@ -173,7 +178,7 @@ class Chain:
                 fronts[place] = self._front(aims[place])
         return None
 
-    def choose(self) -> Joint | None:
+    def choose(self) -> JointChoice | None:
         """Return a row for each stage, all of which have a set. None if no one set fits them all.
 
         A balanced stage first asks for speed. It then takes the smallest signature that is nearly
@@ -193,7 +198,7 @@ class Chain:
             return joint
         return replace(balanced, unproven=joint.unproven or balanced.unproven)
 
-    def _totals_with(self, place: int, rows: Sequence[int] | None) -> dict[Figure, Column]:
+    def _totals_with(self, place: int, rows: Sequence[int] | None) -> dict[ColumnName, Column]:
         """Return the totals for each row of one stage. The others follow it, or keep `rows`."""
         own = self.stages[place]
         if rows is None:

@@ -8,28 +8,32 @@ import numpy as np
 
 from pqboot.base.progress import counting
 from pqboot.explore.shapes.pruning import rounded
-from pqboot.explore.space import Figure, Mask, Proposal, enumerate_sets
+from pqboot.explore.space import ColumnName, Mask, Proposal, enumerate_sets
 from pqboot.model.catalog import name_of
 from pqboot.model.parameter_set import ParameterSet
-from pqboot.plan.chain import Chain, Joint
+from pqboot.plan.chain import Chain, JointChoice
 from pqboot.plan.failures import why_none
-from pqboot.plan.options import FASTEST, Options
+from pqboot.plan.options import FASTEST, StageOptions
 from pqboot.plan.parts import Parts, boot_parts
 from pqboot.plan.reasons import Choice, Failure, Fit, NoSharedSet, NotTested, Obstacle, OverLimit
 from pqboot.plan.scenario import Scenario, ScenarioLike, load_scenario
 from pqboot.plan.stage import Stage
 from pqboot.plan.timing import StageCost
-from pqboot.plan.verifier import Verifier
+from pqboot.plan.verifier import BuiltVerifier
 
 
 @dataclass(frozen=True)
 class StagePlan:
-    """Unless the stage fits, `row` is None, and `nearest_row` is what came closest."""
+    """The choice for one stage.
 
-    options: Options = field(repr=False)
+    `row` is the recommended candidate. If the stage does not fit it is None, and `nearest_row` is
+    what came closest.
+    """
+
+    options: StageOptions = field(repr=False)
     place: int
     chain: Chain = field(repr=False)  # this stage, and the others that have a set of their own
-    joint: Joint | None = field(repr=False)
+    joint: JointChoice | None = field(repr=False)
     row: int | None
     failure: Failure | None = None
     nearest_row: int | None = None
@@ -61,7 +65,7 @@ class StagePlan:
         return None if self.row is None else self.options.record(self.row)
 
     @cached_property
-    def verifier(self) -> Verifier | None:
+    def verifier(self) -> BuiltVerifier | None:
         return None if self.row is None else self.options.verifier(self.row)
 
     @property
@@ -105,13 +109,15 @@ class StagePlan:
 
     @cached_property
     def room(self) -> Mask:
+        """Return the rows that the chain's rules allow, beside the other stages' choices."""
         return self.chain.room(*self._in_chain)
 
     def obstacles(self, row: int) -> list[Obstacle]:
         """Return the limits that this set misses or was not tested against."""
         return self.options.obstacles(row) or self.chain.obstacles(*self._in_chain, row)
 
-    def least_that_fits(self, among: Mask, objective: Sequence[Figure]) -> int | None:
+    def least_that_fits(self, among: Mask, objective: Sequence[ColumnName]) -> int | None:
+        """Return the row that is least on these figures and has no obstacle, if there is one."""
         left = self.room & among
         while (row := self.options.least(left & self.options.fitting, objective)) is not None:
             if not self.obstacles(row):
@@ -130,7 +136,7 @@ class StagePlan:
         return self.options.allowed & self.options.secure & ~self.options.priced
 
     @cached_property
-    def untested_rival(self) -> int | None:
+    def untested_better_set(self) -> int | None:
         """Return a set that would win if it could be tested against a limit on signing."""
         options = self.options
         untested = options.undecided & ~options.within_limits
@@ -143,18 +149,22 @@ class StagePlan:
         row = options.best(among, options.least_in_size_limits) if untested.any() else None
         return row if row is not None and untested[row] else None
 
-    def _has_rivals(self, among: Mask) -> bool:
-        """A set has a row for each build, and a grid may repeat it, so rows do not tell."""
+    def _has_other_sets(self, among: Mask) -> bool:
+        """Return whether any of these rows is another set than the chosen one.
+
+        A set has a row for each build, and a grid may repeat it, so counting rows does not tell.
+        """
         rows = np.flatnonzero(among)[: 3 * len(self.options.by_build)].tolist()
         return any(self.options.table.set_at(row) != self.chosen for row in rows)
 
     @cached_property
     def grounds(self) -> Choice:
+        """Return why the recommended set was chosen."""
         options, row, alone = self.options, self.row, self.options.best_alone
         assert row is not None and alone is not None
         if self.stage.set:
             return Choice.NAMED
-        if options.priced[row] and not self._has_rivals(
+        if options.priced[row] and not self._has_other_sets(
             options.allowed & options.secure & options.priced
         ):
             return Choice.ONLY_TIMED if self.untimed.any() else Choice.ONLY_FITTING
@@ -162,19 +172,19 @@ class StagePlan:
             return Choice.SHARED
         if options.table.set_at(alone) != self.chosen:
             return Choice.CONCEDED
-        if not self._has_rivals(options.fitting):
+        if not self._has_other_sets(options.fitting):
             return Choice.ONLY_FITTING
         figures = options[options.objective[0]]
         if np.isnan(figures[row]):
             return Choice.UNRANKED
-        if self.untested_rival is not None:
+        if self.untested_better_set is not None:
             return Choice.BEST_OF_THE_TESTED
         unknown = (self.untimed & ~options.fitting) | (options.fitting & np.isnan(figures))
         return Choice.BEST_OF_THE_TIMED if unknown.any() else Choice.BEST
 
     @cached_property
-    def partial_rival(self) -> int | None:
-        """A set that fits and might be the faster, but whose time is only a lower bound."""
+    def possibly_faster_set(self) -> int | None:
+        """Return a set that fits and might be faster, but whose time is only a lower bound."""
         options = self.options
         if options.objective != FASTEST or self.row is None or not options.partial.any():
             return None
@@ -182,8 +192,8 @@ class StagePlan:
         return self.best_that_fits(options.partial & may_win)
 
     @cached_property
-    def rival(self) -> int | None:
-        """The fastest set of another design, where time alone decided.
+    def runner_up(self) -> int | None:
+        """Return the fastest set of another design, where time alone decided.
 
         Within one design, a slower set just has more of the same work, so the order is sure.
         """
@@ -213,7 +223,7 @@ class Plan:
         verdicts = {stage.verdict for stage in self.stages}
         return next(x for x in (Fit.DOES_NOT_FIT, Fit.NOT_TESTED, Fit.FITS) if x in verdicts)
 
-    def total(self, column: Figure) -> float | None:
+    def total(self, column: ColumnName) -> float | None:
         """Return the sum of `boot_ms`, `boot_ms_high`, `signature_bytes` or `public_key_bytes`.
 
         It is None unless the chain fits and every stage has that figure.
@@ -225,7 +235,7 @@ class Plan:
 
 
 def _sets(stages: Sequence[Stage], with_ruled_out: bool) -> list[Proposal]:
-    """The sets that could serve all of these stages."""
+    """Return the sets that could serve all of these stages."""
     pinned = [Proposal(each) for each in dict.fromkeys(x.set for x in stages if x.set)]
     if pinned and not with_ruled_out:
         return pinned
@@ -253,7 +263,7 @@ def _proposals(stages: Sequence[Stage], with_ruled_out: bool) -> list[Proposal]:
     return [each._replace(optimize=optimize) for optimize in builds for each in sets] or sets
 
 
-def _merit(options: Options) -> tuple[float, ...]:
+def _merit(options: StageOptions) -> tuple[float, ...]:
     """Return a key by which the best of several forms of one stage comes first."""
     row = options.least_in_size_limits(options.fitting, options.objective)
     if row is None:
@@ -262,19 +272,24 @@ def _merit(options: Options) -> tuple[float, ...]:
 
 
 def _with_best_prehash(stage: Stage, total_ms: float | None) -> Stage:
-    """Where a target takes several digests and the stage names none, each is tried.
+    """Return the stage with its best digest, if its target takes several and it names none.
 
     Otherwise a looser policy, which allows a slower digest too, could make the stage worse.
     """
     if len(stage.prehash_choices) < 2:
         return stage
     forms = [stage.model_copy(update={"prehash": each}) for each in stage.prehash_choices]
-    tried = (Options(each, _proposals([each], with_ruled_out=False), total_ms) for each in forms)
+    tried = (
+        StageOptions(each, _proposals([each], with_ruled_out=False), total_ms) for each in forms
+    )
     return min(tried, key=_merit).stage
 
 
 def _hardened_alike(stages: Sequence[Stage]) -> Sequence[Stage]:
-    """Stages that share pqboot's verifier all get its second pass, unless they name a hardening."""
+    """Return stages that can share pqboot's verifier.
+
+    If one makes a second pass, so do all the others that name no hardening.
+    """
     if not any(stage.builds and stage.hardening == "twice" for stage in stages):
         return stages
     alike = []
@@ -285,8 +300,11 @@ def _hardened_alike(stages: Sequence[Stage]) -> Sequence[Stage]:
     return alike
 
 
-def _plans(scenario: Scenario, stages: Sequence[Options]) -> list[StagePlan]:
-    """A stage that has no set takes none from the others: the chain's rules apply to the rest."""
+def _plans(scenario: Scenario, stages: Sequence[StageOptions]) -> list[StagePlan]:
+    """Choose a set for each stage, under the rules of the chain.
+
+    A stage that has no set takes none from the others: the rules then apply to the rest.
+    """
     chain = Chain(scenario, [options for options in stages if options.best_alone is not None])
     joint = chain.choose() if chain.rules and chain.stages else None
     plans = []
@@ -321,7 +339,9 @@ def _to_run(plan: StagePlan) -> int | None:
 
 
 def make_plan(scenario: ScenarioLike, with_ruled_out: bool = True, run: bool = True) -> Plan:
-    """`with_ruled_out` also prices sets that cannot be chosen, to show what they would save.
+    """Choose a set for every stage of a scenario.
+
+    `with_ruled_out` also prices sets that cannot be chosen, to show what they would save.
 
     With `run`, each winner's verifier is run, and the choice is made again if one is too slow.
 
@@ -335,7 +355,7 @@ def make_plan(scenario: ScenarioLike, with_ruled_out: bool = True, run: bool = T
     stages = []
     for stage in counting("Searching", forms):
         proposals = shared or _proposals([stage], with_ruled_out)
-        stages.append(Options(stage, proposals, scenario.max_total_ms))
+        stages.append(StageOptions(stage, proposals, scenario.max_total_ms))
         _ = stages[-1].best_alone  # the long step, taken here so that the bar shows it
     while True:
         plans = _plans(scenario, stages)

@@ -73,7 +73,7 @@ def _rows(base: Plan, other: Plan) -> Iterator[OnDevice]:
 
 
 def comparison(plan: Plan, devices: Iterable[Device]) -> list[OnDevice]:
-    """Stage by stage, with the scenario's own device first."""
+    """Return a row for each stage on each device, with the scenario's own device first."""
     stages = plan.scenario.stages
     # Where the stages have several devices, even one of those makes another scenario.
     others = [

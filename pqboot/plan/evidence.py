@@ -10,24 +10,24 @@ from pqboot.costs.costing import Costs
 from pqboot.devices.pricing import Price, Unpriced
 from pqboot.explore.front import front
 from pqboot.explore.limits import Limit, within
-from pqboot.explore.space import Family, Figure, Mask
+from pqboot.explore.space import ColumnName, Family, Mask
 from pqboot.model.catalog import name_of
 from pqboot.model.parameter_set import ParameterSet
 from pqboot.plan.alternatives import Alternative, BestOfFamily, ranking
-from pqboot.plan.answers import Checked, sets_of
+from pqboot.plan.answers import CheckedSets, sets_of
 from pqboot.plan.choice import Plan, StagePlan
 from pqboot.plan.comparison import OnDevice, comparison
-from pqboot.plan.options import Options
+from pqboot.plan.options import StageOptions
 from pqboot.plan.signers import RapidOption, RedundancyOption, rapid_options, redundancy_options
 
-_AXES: tuple[Figure, ...] = ("signature_bytes", "check_ms")
+_AXES: tuple[ColumnName, ...] = ("signature_bytes", "check_ms")
 _MOST_STANDARD_SETS = 14
 _WIDTHS = range(1, 9)
 
 
 @dataclass(frozen=True)
 class PlottedSet:
-    """Under the names that plots read, it has the size and the time of the stage's whole check."""
+    """The size and time of a stage's whole check with one set, under the names that plots read."""
 
     name: Name
     signature_bytes: Annotated[int, counted("Signature", "bytes")]
@@ -56,7 +56,7 @@ class Evidence:
     compared: list[OnDevice]
 
 
-def _plotted(options: Options, rows: Iterable[int]) -> list[PlottedSet]:
+def _plotted(options: StageOptions, rows: Iterable[int]) -> list[PlottedSet]:
     sizes, times = (options[axis] for axis in _AXES)
     return [
         PlottedSet(name_of(options.table.set_at(row)), int(sizes[row]), float(times[row]))
@@ -64,7 +64,7 @@ def _plotted(options: Options, rows: Iterable[int]) -> list[PlottedSet]:
     ]
 
 
-def _fronts(options: Options, among: Mask) -> dict[str, list[PlottedSet]]:
+def _fronts(options: StageOptions, among: Mask) -> dict[str, list[PlottedSet]]:
     """Return those of size and time, whatever the policy, among sets that the signer can afford."""
     usable, kinds = within(options, options.signer_limits, among), options.table.kinds
     return {
@@ -75,7 +75,7 @@ def _fronts(options: Options, among: Mask) -> dict[str, list[PlottedSet]]:
 
 
 def _group_of(family: Family) -> Hashable:
-    """Each scheme is a group, and so is each hash of a stateless scheme."""
+    """Return a family's group: its scheme and status, and for a stateless scheme its hash."""
     grid = family.grid
     return grid.scheme, family.status, None if grid.stateful else grid.primitives[0]
 
@@ -124,7 +124,7 @@ def stage_evidence(plan: StagePlan, alternatives: list[Alternative]) -> StageEvi
     )
 
 
-def evidence(plan: Plan, checked: Checked) -> Evidence:
+def evidence(plan: Plan, checked: CheckedSets) -> Evidence:
     devices = plan.scenario.compare_devices
     stages = tuple(map(stage_evidence, plan.stages, checked.alternatives))
     return Evidence(stages, comparison(plan, devices) if devices else [])

@@ -4,20 +4,20 @@ import math
 
 import numpy as np
 
-from pqboot.devices.pricing import Lack, Unpriced
+from pqboot.devices.pricing import Missing, Unpriced
 from pqboot.explore.limits import Miss, nearest
 from pqboot.explore.space import Mask, Unknown
 from pqboot.model.catalog import name_of
-from pqboot.plan.options import ESTIMATES, Options
+from pqboot.plan.options import ESTIMATES, StageOptions
 from pqboot.plan.reasons import Failure, NoShapes, NotTested, OverLimit
 
 
-def _only(options: Options, row: int) -> Mask:
+def _only(options: StageOptions, row: int) -> Mask:
     mask: Mask = np.arange(len(options.table)) == row
     return mask
 
 
-def _not_tested(options: Options) -> tuple[NotTested, int] | None:
+def _not_tested(options: StageOptions) -> tuple[NotTested, int] | None:
     """Return a set that might fit, with what is unknown about it."""
     footprints, undecided = options.footprints, options.undecided
     if (row := options.best(undecided, options.least_in_size_limits)) is not None:
@@ -26,14 +26,14 @@ def _not_tested(options: Options) -> tuple[NotTested, int] | None:
             why for x in limits for why in options.why_unknown(x.column, _only(options, row))
         ]
     elif (row := options.best(undecided & footprints.given_up)) is not None:
-        limits, unknown = footprints.limits, [Unknown(Unpriced(Lack.NOT_BUILT), of_signer=False)]
+        limits, unknown = footprints.limits, [Unknown(Unpriced(Missing.NOT_BUILT), of_signer=False)]
     else:
         return None
     name = name_of(options.table.set_at(row))
     return NotTested(name, tuple(limits), tuple(dict.fromkeys(unknown))), row
 
 
-def over_limit(options: Options, among: Mask) -> OverLimit | None:
+def over_limit(options: StageOptions, among: Mask) -> OverLimit | None:
     """Return the nearest of these rows that is known to miss a limit, with those that it misses."""
     footprints = options.footprints
     if (built := among & footprints.measured & footprints.too_large).any():
@@ -59,7 +59,7 @@ def over_limit(options: Options, among: Mask) -> OverLimit | None:
     )
 
 
-def why_none(options: Options) -> tuple[Failure, int | None]:
+def why_none(options: StageOptions) -> tuple[Failure, int | None]:
     """Return what binds a stage that has no set, and the nearest row."""
     left = options.asked_for.copy()
     if not left.any():

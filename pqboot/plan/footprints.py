@@ -5,9 +5,9 @@ from collections.abc import Hashable
 
 import numpy as np
 
-from pqboot.devices.pricing import Lack, Unpriced
+from pqboot.devices.pricing import Missing, Unpriced
 from pqboot.explore.limits import Limit, most
-from pqboot.explore.space import Candidates, Column, Family, Figure, Mask
+from pqboot.explore.space import Candidates, Column, ColumnName, Family, Mask
 from pqboot.model.grids import axis
 from pqboot.plan import builder
 from pqboot.plan.stage import Stage
@@ -24,7 +24,7 @@ MOST_UNNAMED_BUILDS = 100
 
 
 def _code_of(family: Family) -> Hashable:
-    """What decides the code that is compiled, whatever the numbers in it."""
+    """Return what decides the code that is compiled, whatever the numbers in it."""
     if not (trees := family.grid.hash_based):
         return family.grid, family.optimize
     return trees.scheme, trees.n, trees.code_variant, family.optimize
@@ -74,14 +74,14 @@ class Footprints:
         """Return why no set can be shown to meet this limit, if that is so."""
         stage = self._stage
         if not stage.builds:
-            return Unpriced(Lack.OTHER_CODE)
+            return Unpriced(Missing.OTHER_CODE)
         if not self._can_build:
-            return Unpriced(Lack.NO_COMPILER)
+            return Unpriced(Missing.NO_COMPILER)
         if stage.other_code and getattr(stage.build, f"other_{limit.column}") is None:
-            return Unpriced(Lack.LEFT_OUT, tuple(stage.other_code))
+            return Unpriced(Missing.LEFT_OUT, tuple(stage.other_code))
         return None
 
-    def __getitem__(self, name: Figure) -> Column:
+    def __getitem__(self, name: ColumnName) -> Column:
         return self._columns[name]
 
     @property
@@ -118,7 +118,10 @@ class Footprints:
                 self.given_up |= alike & unnamed & ~self.too_large
 
     def alike(self, row: int) -> Mask:
-        """The rows of this design. A loop over one or two trees is folded away, unlike more."""
+        """Return the rows that compile to the same code as this one, but for its constants.
+
+        The compiler folds away a loop over one or two trees, so those differ from three or more.
+        """
         table, code = self._table, _code_of(self._table.family_of(row))
         trees = np.minimum(table["trees"], 3)
         same: Mask = table.where(lambda family: _code_of(family) == code) & (trees == trees[row])

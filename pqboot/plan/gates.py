@@ -11,8 +11,8 @@ from pqboot.plan.comparison import OnDevice
 
 
 @dataclass(frozen=True)
-class Step:
-    """A stage that no set fits counts with its nearest."""
+class GateStep:
+    """The whole boot on one device. A stage that no set fits counts with its nearest."""
 
     device: Annotated[str, Field("Device")]
     gate_equivalents: Annotated[int, estimated("Gate equivalents")]
@@ -27,7 +27,7 @@ class Step:
     saved_bytes: Annotated[int | None, counted("Saves", "bytes", show=signed)] = None
 
 
-def _against_smaller(step: Step, others: Iterable[Step]) -> Step:
+def _against_smaller(step: GateStep, others: Iterable[GateStep]) -> GateStep:
     smaller = (each for each in others if each.gate_equivalents < step.gate_equivalents)
     if not (best := min(smaller, key=lambda each: each.boot_ms, default=None)):
         return step
@@ -43,22 +43,22 @@ def _against_smaller(step: Step, others: Iterable[Step]) -> Step:
     )
 
 
-def steps(compared: Iterable[OnDevice]) -> Iterator[Step]:
-    """From the smallest, for each device that has an area and a time for every stage.
+def steps(compared: Iterable[OnDevice]) -> Iterator[GateStep]:
+    """Yield a step for each device that has an area and all times, from the smallest up.
 
     A step is between devices that differ only in their hashing hardware, under one mapping.
     """
     by_device = defaultdict[str, list[OnDevice]](list)
     for row in compared:
         by_device[row.device].append(row)
-    alike = defaultdict[object, list[Step]](list)
+    alike = defaultdict[object, list[GateStep]](list)
     stages = max(map(len, by_device.values()), default=0)
     for name, own in by_device.items():
         times = [row.boot_ms for row in own if row.boot_ms is not None]
         if (area := own[0].profile.area) and len(times) == stages:
             fits, profile = all(row.name for row in own), own[0].profile
             size = sum(row.stored_signature_bytes or 0 for row in own) if fits else None
-            step = Step(name, area.gate_equivalents, sum(times), size, fits, area.mapping)
+            step = GateStep(name, area.gate_equivalents, sum(times), size, fits, area.mapping)
             alike[area.mapping, profile.cpu, profile.clock_mhz, own[0].passes].append(step)
     for group in alike.values():
         group.sort(key=lambda each: each.gate_equivalents)

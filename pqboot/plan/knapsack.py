@@ -35,7 +35,10 @@ _MOST_STEP_SIZES, _MOST_STEPS = 24, 1024  # of a limit that is tabulated
 
 @dataclass(frozen=True)
 class Packing:
-    """`picks` is None if no chain was found. It is proven the best, or none, if `is_exact`."""
+    """The option that each stage takes, or None if no chain was found.
+
+    If `is_exact`, the chain is proven the best, or it is proven that there is none.
+    """
 
     picks: list[int] | None
     is_exact: bool = True
@@ -43,7 +46,7 @@ class Packing:
 
 
 def _prices(stages: Sequence[Matrix]) -> Matrix | None:
-    """The duals of the linear relaxation. None if even that has no solution."""
+    """Return the dual prices of the linear relaxation, or None if even that has no solution."""
     from scipy import optimize, sparse
 
     every = np.vstack(stages)
@@ -54,20 +57,24 @@ def _prices(stages: Sequence[Matrix]) -> Matrix | None:
     if relaxed.status == 2:
         return None
     # Any prices give a true bound, so a solver that fails costs only time.
-    prices: Matrix = -relaxed.ineqlin.marginals * scale if relaxed.success else 0 * limits
+    prices: Matrix = (
+        -relaxed.ineqlin.marginals * scale if relaxed.success else np.zeros_like(limits)
+    )
     return np.maximum(prices, 0)
 
 
 def _from_each_on(amounts: Sequence[Matrix]) -> Matrix:
-    """Row i is the sum of the amounts from i to the end. The last row is empty."""
-    sums: Matrix = np.cumsum([0 * amounts[0], *amounts[::-1]], axis=0)[::-1]
+    """Return a matrix whose row i is the sum of the amounts from i on. The last row is zero."""
+    sums: Matrix = np.cumsum([np.zeros_like(amounts[0]), *amounts[::-1]], axis=0)[::-1]
     return sums
 
 
 def _in_steps(
     stages: Sequence[Matrix], limits: Sequence[float]
 ) -> tuple[int | None, list[Rows], int]:
-    """The column to tabulate, each option's steps above its stage's least, and the steps to spare.
+    """Choose the limit to tabulate, and measure it in whole steps.
+
+    Return its column, each option's steps above the least of its stage, and the steps to spare.
 
     Where the steps must be made coarser they are rounded down, which keeps the bound true.
     """
@@ -82,7 +89,10 @@ def _in_steps(
 
 
 class _Search:
-    """In each matrix, a row is an option: its score, then its shares of the limits."""
+    """A search for the best chain.
+
+    Each stage is a matrix with a row for each option: its score, and then its share of each limit.
+    """
 
     def __init__(self, stages: Sequence[Matrix], limits: Sequence[float], prices: Matrix) -> None:
         column, self.steps, self.spare = _in_steps(stages, limits)
@@ -104,7 +114,7 @@ class _Search:
         self.floor = float(self.bounds[0, self.spare, 0])
 
     def _bounds(self, weights: Matrix) -> Matrix:
-        """The least that the rest can add: by stages done, by steps left, and by set of prices."""
+        """Return the least that the other stages can add, by stages done, steps left and prices."""
         bounds = np.full((len(self.stages) + 1, self.spare + 1, len(weights)), np.inf)
         bounds[-1] = -weights[:, 1:].sum(axis=1) * (1 + ROUNDING)
         for done, (options, steps) in reversed(
@@ -119,7 +129,10 @@ class _Search:
     def _pairs(
         self, done: int, totals: Matrix, left: Rows, target: float
     ) -> tuple[Rows, Rows, bool]:
-        """The pairs of a partial chain and a next option that the tightest bound lets through."""
+        """Return the pairs of a partial chain and a next option that the tightest bound allows.
+
+        The last value is false if there were more than MOST_PAIRS, and some were left out.
+        """
         priced, steps = self.stages[done] @ self.weights[0], self.steps[done]
         order = np.lexsort((priced, steps))
         used, starts = np.unique(steps[order], return_index=True)
@@ -142,7 +155,7 @@ class _Search:
         return chain, order[starts[group] + within_group], bool(is_whole)
 
     def under(self, target: float) -> Packing:
-        """The best chain that scores no more than `target`."""
+        """Return the best chain that scores no more than `target`."""
         totals, left = np.zeros((1, self.weights.shape[1])), np.array([self.spare])
         history, is_exact = [], True
         stages = list(zip(self.stages, self.steps, strict=True))
@@ -168,7 +181,7 @@ class _Search:
 
 
 def _any_chain(stages: Sequence[Matrix], limits: Sequence[float], least_score: float) -> Packing:
-    """Whatever its score: the one that uses least of the first limit, which is an easier search."""
+    """Return the chain that uses least of the first limit, which is an easier one to find."""
     found = pack([each[:, 1:] for each in stages], limits[1:])
     used = (each[pick, 1] for each, pick in zip(stages, found.picks or (), strict=False))
     if found.picks is None or sum(used) > limits[0] * (1 + ROUNDING):
@@ -177,7 +190,9 @@ def _any_chain(stages: Sequence[Matrix], limits: Sequence[float], least_score: f
 
 
 def pack(stages: Sequence[Matrix], limits: Sequence[float]) -> Packing:
-    """A row of a stage's matrix is an option: its score, then its use of each limit.
+    """Pick one option from each stage, for the least total score within the limits.
+
+    Each stage is a matrix with a row for each option: its score, and then its use of each limit.
 
     >>> stage = np.array([[1.0, 9.0], [2.0, 5.0], [7.0, 1.0]])
     >>> pack([stage, stage * [3, 1]], [14]).picks

@@ -7,14 +7,14 @@ from itertools import islice
 
 import numpy as np
 
-from pqboot.devices.pricing import Lack, Unpriced, cannot_run
+from pqboot.devices.pricing import Missing, Unpriced, cannot_run
 from pqboot.explore.front import first
 from pqboot.explore.limits import Limit, Miss, most, nearest, security_limits, within
 from pqboot.explore.space import (
     Candidates,
     Column,
+    ColumnName,
     Family,
-    Figure,
     Mask,
     Proposal,
     Unknown,
@@ -37,7 +37,7 @@ from pqboot.plan.timing import (
     stored_bytes,
     why_untimed,
 )
-from pqboot.plan.verifier import Verifier, verifier_of
+from pqboot.plan.verifier import BuiltVerifier, verifier_of
 
 # Left alone, the fastest custom set to verify takes days to sign. This is about twice the work of
 # the costliest set in the SP 800-230 draft.
@@ -45,9 +45,9 @@ DEFAULT_CUSTOM_SIGN_CALLS = 2**32
 
 # What each `minimize` ranks by, and how it breaks ties. A balanced stage first finds its fastest
 # set, and then takes the smallest of those that are at most BALANCED_SLACK slower.
-FASTEST: tuple[Figure, ...] = ("ranked_ms", "verify_ms_bound", "signature_bytes", "sign_calls")
-SMALLEST: tuple[Figure, ...] = ("signature_bytes", "check_ms", "sign_calls")
-OBJECTIVES: dict[str, tuple[Figure, ...]] = {
+FASTEST: tuple[ColumnName, ...] = ("ranked_ms", "verify_ms_bound", "signature_bytes", "sign_calls")
+SMALLEST: tuple[ColumnName, ...] = ("signature_bytes", "check_ms", "sign_calls")
+OBJECTIVES: dict[str, tuple[ColumnName, ...]] = {
     "balanced": FASTEST,
     "verify_ms": FASTEST,
     "signature_bytes": SMALLEST,
@@ -55,24 +55,27 @@ OBJECTIVES: dict[str, tuple[Figure, ...]] = {
 }
 BALANCED_SLACK = 0.1
 # For each column that a deadline is held to, the estimate that it is the top of.
-ESTIMATES: dict[Figure, Figure] = {"boot_ms_high": "boot_ms", "check_ms_high": "check_ms"}
+ESTIMATES: dict[ColumnName, ColumnName] = {"boot_ms_high": "boot_ms", "check_ms_high": "check_ms"}
 
-Picker = Callable[[Mask, Sequence[Figure]], int | None]
+Picker = Callable[[Mask, Sequence[ColumnName]], int | None]
 
 
-class Options:
-    """A stage's view of a table of candidates."""
+class StageOptions:
+    """A stage's candidates, with their figures for that stage and the rules that they break.
+
+    A candidate is a row of `table`. Indexing by a name gives a column, and a mask selects rows.
+    """
 
     def __init__(
         self, stage: Stage, proposals: Sequence[Proposal], total_ms: float | None = None
     ) -> None:
-        """`total_ms` is the chain's deadline, which a set with no whole time cannot be held to."""
+        """Take the chain's deadline as `total_ms`, since it rules out a set with no time."""
         self.stage, self._total_ms = stage, total_ms
         self.table = Candidates(proposals, stage.workload, stage.requirements)
         self.footprints = Footprints(stage, self.table)
         self.runs: dict[int, float] = {}  # a pass in ms, for the rows that have been run
 
-    def __getitem__(self, name: Figure) -> Column:
+    def __getitem__(self, name: ColumnName) -> Column:
         stage, table = self.stage, self.table
         match name:
             case "boot_ms" | "boot_ms_high" if stage.verify_at == "install":
@@ -133,7 +136,7 @@ class Options:
 
     @cached_property
     def partial(self) -> Mask:
-        """The rows whose time is only a lower bound."""
+        """Return the rows whose time is only a lower bound."""
         device, hybrid = self.stage.device, self.stage.hybrid
         of_hybrid = bool(hybrid and device.has_partial_price(hybrid))
         return self.table.where(lambda family: of_hybrid or device.has_partial_price(family.grid))
@@ -146,7 +149,7 @@ class Options:
     def stage_at(self, row: int) -> Stage:
         return self.stage.built(self.table.family_of(row).optimize)
 
-    def why_unknown(self, name: Figure, among: Mask) -> list[Unknown]:
+    def why_unknown(self, name: ColumnName, among: Mask) -> list[Unknown]:
         """Return each reason why these rows have no figure in a column."""
         stage, estimate = self.stage, ESTIMATES.get(name, name)
         reasons = [why for limit, why in self.footprints.untested.items() if limit.column == name]
@@ -155,22 +158,22 @@ class Options:
             if not reasons and (unpriced := self.table.why_unknown("verify_ms_bound", among)):
                 return unpriced
             if not reasons and self._needs_a_run:
-                reasons = [Unpriced(Lack.NO_COMPILER)]
+                reasons = [Unpriced(Missing.NO_COMPILER)]
             if not reasons:
                 sets = self.table.set_at(int(among.argmax())), stage.hybrid
                 names = (name_of(x) for x in sets if x and stage.device.has_partial_price(x))
-                reasons = [Unpriced(Lack.PARTIAL, tuple(names))]
+                reasons = [Unpriced(Missing.PARTIAL, tuple(names))]
         unknown = [Unknown(reason, of_signer=False) for reason in reasons]
         return unknown or self.table.why_unknown(name, among)
 
     def _share(self, way: Redundancy) -> Column:
+        """Return how many signatures each redundant signer can make, if they share in this way."""
         table, count = self.table, self.stage.signers.redundant_signers
         shape = axis(table["capacity"]), axis(table["top_height"]), axis(table["trees"])
-        with np.errstate(invalid="ignore"):  # a stateless set's capacity is infinite
-            return np.asarray(way.share(count, *shape))
+        return np.asarray(way.share(count, *shape))
 
     def _public_keys(self) -> Column:
-        """A stateful set takes the way to share it that needs the fewest."""
+        """Return how many keys each row needs. A stateful set is shared in the way with fewest."""
         stage, keys = self.stage, np.ones(len(self.table))
         for way in reversed(stage.signers.ways):
             serves = self.stateful & (self._share(way) >= stage.most_signatures)
@@ -200,7 +203,7 @@ class Options:
         kinds = (
             {"hash-based": trees} if stage.set else {"standard": trees & ~custom, "custom": custom}
         )
-        times: dict[str, Figure] = {
+        times: dict[str, ColumnName] = {
             "max_keygen_seconds": "slowest_tree_seconds",
             "max_sign_seconds": "sign_seconds",
         }
@@ -287,7 +290,7 @@ class Options:
 
     @cached_property
     def exclusions(self) -> list[tuple[RuledOut, Mask]]:
-        """The rules that no figure can change, in the order that they are given as reasons."""
+        """Return the rules that no figure can change, in the order in which they are reasons."""
         return list(self._exclusions())
 
     @cached_property
@@ -301,7 +304,7 @@ class Options:
 
     @property
     def fitting(self) -> Mask:
-        """Under a code or stack limit, a row here fits only once `footprints` accepts it."""
+        """Return the rows that fit. Under a limit on code or RAM, `footprints` must agree too."""
         if self.footprints.untested:
             return np.zeros(len(self.table), bool)
         return self.allowed & self.within_limits & ~self.footprints.refused
@@ -335,7 +338,7 @@ class Options:
         return undecided
 
     @property
-    def objective(self) -> tuple[Figure, ...]:
+    def objective(self) -> tuple[ColumnName, ...]:
         return OBJECTIVES[self.stage.minimize]
 
     @property
@@ -349,11 +352,11 @@ class Options:
         good: Mask = (figures <= (1 + slack) * figures[row]) | np.isnan(figures[row])
         return good
 
-    def least(self, among: Mask, objective: Sequence[Figure]) -> int | None:
+    def least(self, among: Mask, objective: Sequence[ColumnName]) -> int | None:
         """Return the row that is least on these figures, whether or not it fits."""
         return first(self, objective, among)
 
-    def least_in_size_limits(self, among: Mask, objective: Sequence[Figure]) -> int | None:
+    def least_in_size_limits(self, among: Mask, objective: Sequence[ColumnName]) -> int | None:
         """Return the least row whose verifier is not too large, building as few as it can."""
         while (row := self.least(among & ~self.footprints.refused, objective)) is not None:
             if self.footprints.accepts(row):
@@ -407,7 +410,7 @@ class Options:
     def record(self, row: int) -> StageCost:
         return stage_record(self.stage_at(row), self.table.set_at(row), self.run_ms(row))
 
-    def verifier(self, row: int) -> Verifier | None:
+    def verifier(self, row: int) -> BuiltVerifier | None:
         return verifier_of(self.stage_at(row), self.table.set_at(row))
 
     def confirms(self, row: int) -> bool:

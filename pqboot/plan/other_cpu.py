@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from pqboot.devices.pricing import Lack, Unpriced, price_bill
+from pqboot.devices.pricing import Missing, Unpriced, price_bill
 from pqboot.model import work
 from pqboot.model.primitives import Prehash
 from pqboot.plan import builder
@@ -27,9 +27,9 @@ def slowdown(stage: Stage, function: Prehash) -> float:
     Raises Unpriced if that would take a simulation, and none can be run.
     """
     if not stage.builds:
-        raise Unpriced(Lack.OTHER_CPU, (function.name,))
+        raise Unpriced(Missing.OTHER_CPU, (function.name,))
     if not builder.can_build():
-        raise Unpriced(Lack.NO_COMPILER)
+        raise Unpriced(Missing.NO_COMPILER)
     device = stage.built_device.as_measured
     design = Design.parse(
         _CARRIER,

@@ -11,7 +11,7 @@ from pqboot.plan.timing import StageTime, mac_ms, stage_record
 
 @dataclass(frozen=True)
 class Parts:
-    """They add up to `boot_ms`. The first three are of the first pass."""
+    """The parts that add up to `boot_ms`. The first three are those of the first pass."""
 
     flash_ms: Annotated[float | None, estimated("Flash", "ms", "Unknown without its rate")]
     image_hash_ms: Annotated[float, estimated("Image hash", "ms")]

@@ -22,7 +22,7 @@ from pqboot.base.documents import (
     whole,
 )
 from pqboot.base.numbers import SECURITY_BITS, Range
-from pqboot.explore.space import Candidates, Family, Figure, Mask
+from pqboot.explore.space import Candidates, ColumnName, Family, Mask
 from pqboot.model.catalog import Status
 from pqboot.model.parameter_set import ParameterSet
 from pqboot.model.primitives import PREHASHES, Prehash
@@ -31,12 +31,12 @@ from pqboot.plan.reasons import Cause, RuledOut
 
 
 def _category(family: Family) -> int:
-    """0 for a set that NIST has not rated."""
+    """Return the set's NIST category, or 0 if NIST has not rated it."""
     return (family.status != "custom" and family.grid.nist_category) or 0
 
 
 class Exclusion(Table):
-    """Rules out the sets that meet all of its conditions."""
+    """A rule of a policy, which rules out the sets that meet all of its conditions."""
 
     reason: Annotated[str, TEXT]
     schemes: Annotated[tuple[str, ...], choices(SCHEMES)] = tuple(SCHEMES)
@@ -61,8 +61,9 @@ class Exclusion(Table):
         return hybrid is None or hybrid.security_bits(1) >= self.hybrid_below_bits
 
     def hits(
-        self, table: Candidates, hybrid: ParameterSet | None, bits: Figure = "own_bits"
+        self, table: Candidates, hybrid: ParameterSet | None, bits: ColumnName = "own_bits"
     ) -> Mask:
+        """Return the rows that this rule excludes."""
         prehash = table.workload.prehash
         is_spared = self.spares_hybrid(hybrid) or (self.prehash_mode and not prehash)
         if is_spared or self.spares(prehash or table.workload.digest):
@@ -98,13 +99,13 @@ class Policy(Table):
         return not any(rule.hits_all_custom for rule in self.exclude)
 
     def allows_digest(self, digest: Prehash) -> bool:
-        """Whether any set may sign it."""
+        """Return whether any set may sign this digest."""
         rules = (x for x in self.exclude if x.model_fields_set == {"reason", "prehash_other_than"})
         return all(rule.spares(digest) for rule in rules)
 
     @property
     def levels(self) -> list[float]:
-        """Levels of security that it demands of shapes which a search builds to measure."""
+        """Return the levels of security that it demands of the shapes that a search builds."""
         rules = (rule for rule in self.exclude if self.allows_custom or "hss" in rule.schemes)
         return [rule.below_bits for rule in rules if rule.below_bits]
 
@@ -129,7 +130,8 @@ class Policy(Table):
 
 
 def load_policy(policy: str | Path, beside: Path = Path()) -> Policy:
-    """
+    """Load a bundled policy by name, or a policy file.
+
     >>> load_policy("CNSA-2.0").exclude[0].schemes
     ('slh-dsa', 'sphincs+', 'sphincs+c')
     """

@@ -92,7 +92,7 @@ class Standing(Enum):
 
 
 @dataclass(frozen=True)
-class Verdict:
+class SetVerdict:
     standing: Standing
     obstacles: Sequence[Obstacle] = ()
 

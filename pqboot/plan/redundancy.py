@@ -8,11 +8,11 @@ sub-tree with a seed of its own, which section 6.1 does not allow.
 from enum import StrEnum
 
 from pqboot.explore.shapes.requirements import Heights, height_for
-from pqboot.model.grids import power_of_two
+from pqboot.model.grids import power_of_two, where
 
 
 class Redundancy(StrEnum):
-    """In order of preference, where a set could serve in more than one way."""
+    """The ways to have several signers, in order of preference where a set allows several."""
 
     TWO_LEVELS = "two-levels"
     SUB_TREES = "sub-trees"
@@ -23,10 +23,11 @@ class Redundancy(StrEnum):
         return self is not Redundancy.SUB_TREES
 
     def public_keys(self, signers: int) -> int:
-        """How many the verifier must hold."""
+        """Return how many public keys the verifier must hold."""
         return signers if self is Redundancy.INDEPENDENT_KEYS else 1
 
     def heights(self, signers: int, signatures: int) -> Heights:
+        """Return the least heights of a key with which each signer can make these signatures."""
         own, shared = height_for(signatures), height_for(signers)
         match self:
             case Redundancy.TWO_LEVELS:
@@ -37,12 +38,12 @@ class Redundancy(StrEnum):
                 return Heights(own)
 
     def share(self, signers: int, capacity: float, top_height: int, trees: int) -> float:
-        """The signatures that each module can make."""
+        """Return how many signatures each module can make, or 0 if the key cannot be so shared."""
         has_room = top_height >= height_for(signers)
         match self:
             case Redundancy.TWO_LEVELS:
-                return (has_room & (trees > 1)) * capacity / power_of_two(top_height)
+                return where(has_room & (trees > 1), capacity / power_of_two(top_height), 0.0)
             case Redundancy.SUB_TREES:
-                return has_room * capacity / power_of_two(height_for(signers))
+                return where(has_room, capacity / power_of_two(height_for(signers)), 0.0)
             case Redundancy.INDEPENDENT_KEYS:
                 return capacity

@@ -37,7 +37,7 @@ _MOST_SPEED_UP = 2  # a clock that is faster still is another chip
 
 
 @dataclass(frozen=True)
-class Change:
+class KeyChange:
     place: int | None  # of the stage, or None for a key of the whole chain
     key: str
     value: Value
@@ -47,13 +47,13 @@ class Change:
 class Remedy:
     """With all of `changes`, the stages at `places` fit, and get the sets in `names`."""
 
-    changes: tuple[Change, ...]
+    changes: tuple[KeyChange, ...]
     places: tuple[int, ...]
     names: tuple[str, ...]
 
 
 def _with_key(stage: Stage, key: str, value: Value) -> Stage:
-    """As if the file had this key."""
+    """Return the stage as it would be if its file had this key."""
     read: object = value
     match key:
         case "clock_mhz":
@@ -76,7 +76,7 @@ def _with_key(stage: Stage, key: str, value: Value) -> Stage:
     return stage.model_copy(update={key: read})
 
 
-def _changed(scenario: Scenario, changes: Sequence[Change], places: Sequence[int]) -> Scenario:
+def _changed(scenario: Scenario, changes: Sequence[KeyChange], places: Sequence[int]) -> Scenario:
     stages = {place: scenario.stages[place] for place in places}
     chain: dict[str, object] = {}
     for change in changes:
@@ -88,13 +88,13 @@ def _changed(scenario: Scenario, changes: Sequence[Change], places: Sequence[int
 
 
 def _rounded_up(value: float) -> int | float:
-    """To three digits."""
+    """Round a value up to three significant digits."""
     rounded = float(Context(3, ROUND_CEILING).create_decimal(repr(float(value))))
     return int(rounded) if rounded.is_integer() else rounded
 
 
 def _admitting(limit: Limit, figure: float) -> dict[str, Value]:
-    """The keys with which a set of this figure passes."""
+    """Return the keys and values with which a set that has this figure would pass."""
     if limit.is_least:
         if figure >= 1:
             return {limit.key: math.floor(figure)}
@@ -105,7 +105,7 @@ def _admitting(limit: Limit, figure: float) -> dict[str, Value]:
 
 
 def _miss(plan: StagePlan, why: OverLimit) -> Miss:
-    """With one verifier, only a set that the other stages can take is of any use."""
+    """Return the miss to mend. With one verifier, the set must suit the other stages too."""
     if plan.chain.one_verifier and not why.is_chain:
         others = [each.fitting for each in plan.chain.stages if each.best_alone is not None]
         shared = np.all([plan.options.allowed & plan.options.secure, *others], axis=0)
@@ -115,7 +115,7 @@ def _miss(plan: StagePlan, why: OverLimit) -> Miss:
 
 
 def _lifting(stage: Stage, rule: RuledOut | NoShapes) -> dict[str, Value]:
-    """The keys that lift a rule. A target is a fact of the bootloader, and stays."""
+    """Return the keys that lift a rule. A target is a fact of the bootloader, and stays."""
     match rule.cause if isinstance(rule, RuledOut) else None:
         case Cause.STATEFUL:
             return {"stateful": True}
@@ -154,28 +154,28 @@ def _next_keys(plan: StagePlan) -> dict[str, Value]:
     return {}
 
 
-def _next_changes(stages: Sequence[StagePlan], places: Sequence[int]) -> Iterator[Change]:
+def _next_changes(stages: Sequence[StagePlan], places: Sequence[int]) -> Iterator[KeyChange]:
     for place, plan in zip(places, stages, strict=True):
         for key, value in _next_keys(plan).items():
-            yield Change(None if key in Scenario.model_fields else place, key, value)
+            yield KeyChange(None if key in Scenario.model_fields else place, key, value)
 
 
-def _tried(scenario: Scenario, changes: Sequence[Change], places: Sequence[int]) -> Plan | None:
+def _tried(scenario: Scenario, changes: Sequence[KeyChange], places: Sequence[int]) -> Plan | None:
     try:
         return make_plan(_changed(scenario, changes, places), with_ruled_out=False)
     except InputError:  # such as a digest that the device has no price for
         return None
 
 
-def _remedy(changes: Sequence[Change], places: Sequence[int], fitted: Plan) -> Remedy:
+def _remedy(changes: Sequence[KeyChange], places: Sequence[int], fitted: Plan) -> Remedy:
     names = (name_of(stage.chosen) for stage in fitted.stages if stage.chosen)
     return Remedy(tuple(changes), tuple(places), tuple(names))
 
 
 def _smallest(plan: Plan, places: Sequence[int]) -> Remedy | None:
-    """Moves each limit just as far as the nearest set needs."""
+    """Return the remedy that moves each limit just as far as the nearest set needs."""
     stages: Sequence[StagePlan] = [plan.stages[place] for place in places]
-    made: dict[tuple[int | None, str], Change] = {}
+    made: dict[tuple[int | None, str], KeyChange] = {}
     for _ in range(_MOST_ROUNDS):
         more = {(each.place, each.key): each for each in _next_changes(stages, places)}
         if more.items() <= made.items():
@@ -190,9 +190,12 @@ def _smallest(plan: Plan, places: Sequence[int]) -> Remedy | None:
 
 
 def _with_small_builds(plan: Plan, places: Sequence[int]) -> Remedy | None:
-    """The nearest set is found before any is built, and so is a fast build that needs more ROM."""
+    """Return a remedy that suits the small build.
+
+    The nearest set is found before any is built, and so is a fast build that needs more ROM.
+    """
     small = [
-        Change(place, "optimize", "size")
+        KeyChange(place, "optimize", "size")
         for place in places
         if not plan.stages[place].stage.build.optimize
     ]
@@ -205,7 +208,7 @@ def _with_small_builds(plan: Plan, places: Sequence[int]) -> Remedy | None:
 
 
 def _factor(plan: Plan, remedy: Remedy) -> float:
-    """The product of the factors by which it raises the stages' limits."""
+    """Return the product of the factors by which a remedy raises the limits."""
     factors = []
     for change in remedy.changes:
         limits = plan.scenario if change.place is None else plan.stages[change.place].stage.limits
@@ -234,20 +237,20 @@ def _faster_clock(plan: StagePlan) -> int | float | None:
     return clock_mhz if max(speed_ups) <= _MOST_SPEED_UP and clock_mhz <= CLOCK_MHZ.most else None
 
 
-def _keeping_the_limits(plan: StagePlan) -> Iterator[Change]:
-    """Single changes that may do instead."""
+def _keeping_the_limits(plan: StagePlan) -> Iterator[KeyChange]:
+    """Yield single changes that may make the stage fit, and raise no limit."""
     if plan.stage.set:
-        yield Change(plan.place, "set", None)
+        yield KeyChange(plan.place, "set", None)
     elif not plan.stage.stateful:
-        yield Change(plan.place, "stateful", True)
+        yield KeyChange(plan.place, "stateful", True)
     broken = plan.failure.miss.broken if isinstance(plan.failure, OverLimit) else ()
     keys, stage = {limit.key for limit, _ in broken}, plan.stage
     if "max_ram_bytes" in keys and stage.memory_mapped is None:
-        yield Change(plan.place, "memory_mapped", True)
+        yield KeyChange(plan.place, "memory_mapped", True)
     if keys & set(_DEADLINES) and stage.flash_bytes_per_second and not stage.copy_to_ram:
-        yield Change(plan.place, "copy_to_ram", True)
+        yield KeyChange(plan.place, "copy_to_ram", True)
     if clock_mhz := _faster_clock(plan):
-        yield Change(plan.place, "clock_mhz", clock_mhz)
+        yield KeyChange(plan.place, "clock_mhz", clock_mhz)
 
 
 def _with_a_tested_set(plan: Plan, places: Sequence[int]) -> Remedy | None:
@@ -258,7 +261,7 @@ def _with_a_tested_set(plan: Plan, places: Sequence[int]) -> Remedy | None:
         if isinstance(plan.stages[place].failure, NotTested):
             over = over_limit(options, options.allowed & options.secure)
             for limit, figure in over.miss.broken if over else ():
-                changes += [Change(place, *each) for each in _admitting(limit, figure).items()]
+                changes += [KeyChange(place, *each) for each in _admitting(limit, figure).items()]
     tried = _tried(plan.scenario, changes, places) if changes else None
     return _remedy(changes, places, tried) if tried and tried.fits else None
 
@@ -281,7 +284,7 @@ def _of_group(plan: Plan, places: Sequence[int]) -> Iterator[Remedy]:
 
 
 def remedies(plan: Plan) -> dict[tuple[int, ...], list[Remedy]]:
-    """For each stage that fails, the smallest change that was found, and then any others.
+    """For each stage that fails, return the smallest change that was found, and any others.
 
     Where a rule ties the stages together, they are mended as one.
     """

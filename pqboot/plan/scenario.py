@@ -90,7 +90,7 @@ def _inherit(top: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
 
 
 def _resolved(keys: dict[str, Any], beside: Path) -> dict[str, Any]:
-    """The keys with their files loaded and their alternatives folded in."""
+    """Return a stage's keys, with their files loaded and their alternatives folded in."""
     if "device" not in keys:
         raise InputError(
             f"device is missing: give a file, or one of {', '.join(bundled.names('devices'))}"
@@ -169,7 +169,7 @@ def _chain(table: dict[str, Any], beside: Path) -> dict[str, Any]:
 
 
 def load_scenario(scenario: ScenarioLike) -> Scenario:
-    """A bundled scenario by name, a file, or a dictionary with a file's keys.
+    """Load a bundled scenario by name, a file, or a dictionary with a file's keys.
 
     >>> load_scenario("wagner").stages[0].signatures
     29200

@@ -8,7 +8,7 @@ from pqboot.base.records import INLINE, Field, estimated
 from pqboot.explore.shapes.requirements import Heights, height_for
 from pqboot.explore.space import Proposal
 from pqboot.model.stateful import COUNTER, RANDOMIZER, Stateful
-from pqboot.plan.options import Options
+from pqboot.plan.options import StageOptions
 from pqboot.plan.redundancy import Redundancy
 from pqboot.plan.stage import Signers, Stage
 from pqboot.plan.timing import StageCost, stage_record
@@ -38,7 +38,7 @@ class RedundancyOption:
 
 
 def rapid_options(stage: Stage, chosen: Stateful) -> list[RapidOption]:
-    """What more trials would buy, in the stage's form of them if its policy allows that."""
+    """Return what more trials would buy, in the stage's form of them if its policy allows it."""
     rapid = COUNTER if stage.policy.conforming else stage.rapid
     if rapid == COUNTER and stage.target and not stage.target.takes_counter:
         return []
@@ -54,7 +54,7 @@ def rapid_options(stage: Stage, chosen: Stateful) -> list[RapidOption]:
 
 
 def redundancy_options(stage: Stage, chosen: Stateful) -> list[RedundancyOption]:
-    """The chosen widths for one signer, and in each way to have more that the policy allows."""
+    """Return sets like the chosen one: for one signer, and for each allowed way to have more."""
     count = stage.signers.redundant_signers
     count, most = count if count > 1 else _SHOWN_SIGNERS, stage.most_signatures
 
@@ -62,7 +62,7 @@ def redundancy_options(stage: Stage, chosen: Stateful) -> list[RedundancyOption]
         asked = stage.model_copy(update={"signers": signers})
         if not (shape := chosen.with_heights(*least[1:] if least.below else least[:1])):
             return None
-        rules = Options(asked, [Proposal(shape)]).exclusions
+        rules = StageOptions(asked, [Proposal(shape)]).exclusions
         if any(rows[0] for rule, rows in rules if rule.key in ("policy", "target")):
             return None
         record = stage_record(asked, shape)

@@ -36,7 +36,7 @@ from pqboot.explore.space import (
     HASH_NAMES,
     STANDARD_HASHES,
     STANDARD_SCHEMES,
-    Figure,
+    ColumnName,
     judge,
     plain_hash,
 )
@@ -66,7 +66,7 @@ from pqboot.rom.builds import Optimize
 SIGNER_SECONDS, CUSTOM_SIGNER_SECONDS = 86_400, 3_600
 OBJECTIVES = ("balanced", "verify_ms", "signature_bytes", "sign_seconds")
 # Every figure that a stage ranks or limits follows from these.
-_JUDGED: tuple[Figure, ...] = (
+_JUDGED: tuple[ColumnName, ...] = (
     *("signature_bytes", "verify_ms_high"),
     *("sign_calls", "sign_seconds", "slowest_tree_seconds"),
 )
@@ -114,7 +114,7 @@ class Scope(Table):
         return tuple(map(plain_hash, self.hashes))
 
 
-class Build(Table):
+class BuildSettings(Table):
     """How the verifier is compiled, and how much of it a deadline counts, as stated."""
 
     cpu: Annotated[str | None, choice(Processor)] = None
@@ -140,7 +140,7 @@ class Signers(Table):
 GROUPS: dict[str, type[Table]] = {
     "limits": Limits,
     "scope": Scope,
-    "build": Build,
+    "build": BuildSettings,
     "signers": Signers,
 }
 NOT_KEYS = (*GROUPS, "profile", "profile_file", "prehash_choices", "accepts_either")
@@ -180,7 +180,7 @@ class Stage(Table):
 
     limits: InstanceOf[Limits]
     scope: InstanceOf[Scope]
-    build: InstanceOf[Build]
+    build: InstanceOf[BuildSettings]
     signers: InstanceOf[Signers]
 
     # These follow from the keys, and are not keys themselves.
@@ -227,23 +227,23 @@ class Stage(Table):
 
     @property
     def hashed_bytes(self) -> int:
-        """The image, with as much of the target's header as is signed."""
+        """Return the size of the image, with as much of the target's header as is signed."""
         header = self.target.header if self.target else None
         return self.image_bytes + (header.hashed_bytes if header else 0)
 
     @property
     def digest(self) -> Prehash | None:
-        """The image's hash, where it is taken before the verifier is called, in pure mode."""
+        """Return the image's hash, if it is taken before the verifier is called in pure mode."""
         return None if self.signs is Signs.IMAGE else self.prehash
 
     @property
     def verifier_prehash(self) -> Prehash | None:
-        """The image's hash, where the verifier takes it, as HashML-DSA and HashSLH-DSA do."""
+        """Return the image's hash, if the verifier takes it, as HashML-DSA and HashSLH-DSA do."""
         return self.prehash if self.signs is Signs.IMAGE else None
 
     @property
     def message_bytes(self) -> int:
-        """What the verifier is given."""
+        """Return the size of what the verifier is given."""
         if not self.digest:
             return self.hashed_bytes
         return self.manifest_bytes or self.digest.digest_bytes
@@ -265,7 +265,7 @@ class Stage(Table):
 
     @property
     def builds(self) -> tuple[str, ...]:
-        """Those to weigh, from the fastest. The small one gains nothing but room."""
+        """Return the builds to weigh, fastest first. The small one matters only if size does."""
         if not self.device.builds:
             return ()
         if self.build.optimize:
@@ -273,7 +273,7 @@ class Stage(Table):
         return (Optimize.SPEED, Optimize.SIZE) if self.limits.on_footprint else (Optimize.SPEED,)
 
     def built(self, optimize: str | None) -> "Stage":
-        """The stage with its build settled."""
+        """Return the stage with this build."""
         build = self.build.model_copy(update={"optimize": optimize})
         return self.model_copy(update={"build": build}) if optimize else self
 
@@ -342,7 +342,7 @@ class Stage(Table):
 
     @property
     def most_signatures(self) -> int:
-        """What a stateful key must hold, since it has no security past its last signature."""
+        """Return how many signatures a stateful key must hold, which includes any overuse."""
         return max(self.signatures, self.overuse_signatures or 0)
 
     @property
@@ -366,7 +366,7 @@ class Stage(Table):
         return CUSTOM_SIGNER_SECONDS if is_custom and not self.set else SIGNER_SECONDS
 
     def redundancy_of(self, chosen: ParameterSet) -> Redundancy | None:
-        """How the signers would share this set. None if they need not, or cannot."""
+        """Return how the signers would share this set, or None if they need not or cannot."""
         if not (trees := chosen.with_state):
             return None
         shape = self.signers.redundant_signers, trees.capacity, trees.top_height, trees.trees

@@ -40,7 +40,7 @@ Text: TypeAlias = Annotated[str, TEXT]
 
 
 class Signs(StrEnum):
-    """The message. Only an image with a pre-hash is signed as HashML-DSA or HashSLH-DSA."""
+    """What is signed. Only an image with a pre-hash is signed as HashML-DSA or HashSLH-DSA."""
 
     IMAGE = "image"
     DIGEST = "digest"
@@ -72,7 +72,10 @@ def read_prehash(name: str, value: object) -> Prehash | None:
 
 
 def _each(read: Callable[[str, object], object]) -> BeforeValidator:
-    """One value or several. A spelled-out set has commas of its own."""
+    """Return a validator for one value or several.
+
+    A spelled-out set has commas of its own, so only semicolons separate those.
+    """
 
     def read_all(name: str, value: object) -> tuple[object, ...]:
         marks = ";" if ":" in str(value) else "[,;]"
@@ -89,8 +92,11 @@ class Sets(Table):
     source: Text = ""
 
 
-class Message(Table):
-    """Here and in `Signatures`, a list starts with the default, and None leaves a stage free."""
+class MessageRules(Table):
+    """What a target signs.
+
+    Here and in `SignatureRules`, a list starts with the default, and None leaves a stage free.
+    """
 
     signs: Annotated[Signs | None, choice(Signs)] = None
     prehash: Annotated[tuple[InstanceOf[Prehash] | None, ...] | None, _each(read_prehash)] = None
@@ -106,7 +112,7 @@ class Message(Table):
         return self
 
 
-class Signatures(Table):
+class SignatureRules(Table):
     per_image: Annotated[tuple[int, ...] | None, _each(PER_IMAGE.integer)] = None
     hybrid: Annotated[tuple[InstanceOf[ParameterSet] | None, ...] | None, _each(read_hybrid)] = None
     hybrid_rule: Annotated[
@@ -116,7 +122,7 @@ class Signatures(Table):
 
 
 class Header(Table):
-    """A header with room for signatures cannot be under them, and so is not hashed."""
+    """An image's header. If it holds the signatures it cannot be under them, and is not hashed."""
 
     bytes: Annotated[int, whole(BYTES)]
     holds: Annotated[tuple[str, ...], choices(("signatures", "keys"))] = ()
@@ -127,7 +133,8 @@ class Header(Table):
         return 0 if "signatures" in self.holds else self.bytes
 
     def held_bytes(self, signature_bytes: float, key_bytes: float) -> float:
-        return signature_bytes * ("signatures" in self.holds) + key_bytes * ("keys" in self.holds)
+        sizes = {"signatures": signature_bytes, "keys": key_bytes}
+        return sum(size for what, size in sizes.items() if what in self.holds)
 
 
 class BuildOption(Table):
@@ -151,8 +158,8 @@ class Target(Table):
     note: Text = ""
     passes: Annotated[int | None, whole(PASSES)] = None  # how many times it verifies in a boot
     sets: Sets
-    message: Message = Message.model_construct()
-    signatures: Signatures = Signatures.model_construct()
+    message: MessageRules = MessageRules.model_construct()
+    signatures: SignatureRules = SignatureRules.model_construct()
     header: Header | None = None
     build_option: tuple[BuildOption, ...] = ()
 
@@ -161,12 +168,13 @@ class Target(Table):
 
     @property
     def takes_counter(self) -> bool:
-        """Whether a rapid signer's counter has a place: only the end of an image gives it one."""
+        """Return whether a rapid signer's counter has a place, which is at the end of an image."""
         return self.message.signs in (None, Signs.IMAGE)
 
 
 def load_target(target: str | Path, beside: Path = Path()) -> Target:
-    """
+    """Load a bundled target by name, or a target file.
+
     >>> load_target("Caliptra").signatures.per_image
     (2,)
     """

@@ -22,14 +22,14 @@ _READERS: dict[str, Callable[[str, object], object]] = {
 
 
 def spelled(value: object) -> str:
-    """A setting as a file would give it."""
+    """Return a setting as a file would give it."""
     if isinstance(value, ParameterSet):
         return name_of(value)
     return value.name if isinstance(value, Prehash) else str(value).lower()
 
 
 def settings(target: Target) -> dict[str, Sequence[object]]:
-    """What the target takes for each key of a stage that it has a rule about."""
+    """Return what the target takes for each key of a stage that it has a rule about."""
     message, signatures = target.message, target.signatures
     taken: dict[str, Sequence[object] | None] = {
         "signs": [message.signs] if message.signs else None,
@@ -56,7 +56,7 @@ def _usable_prehashes(
 
 
 def _scope(target: Target) -> dict[str, object]:
-    """A target that names a scheme or a hash outside the standards has asked for it."""
+    """Return the standard schemes and hashes, and any others that the target's sets have."""
     sets = target.sets.names
     hashes = (plain_hash(each.hash_based.hash) for each in sets if each.hash_based)
     return {
@@ -66,7 +66,10 @@ def _scope(target: Target) -> dict[str, object]:
 
 
 def under_target(keys: Mapping[str, Any], target: Target, usual_bits: float) -> dict[str, Any]:
-    """`keys` has its policy loaded. `usual_bits` is the level of a stage that states none."""
+    """Return a stage's keys with its target's defaults, and refuse any that it cannot take.
+
+    `keys` has its policy loaded. `usual_bits` is the level of a stage that states none.
+    """
     stated = {key: value for key, value in keys.items() if value is not None}
     defaults = _scope(target)
     for key, taken in settings(target).items():

@@ -7,7 +7,7 @@ from pqboot.base.records import INLINE, Field, counted, estimated
 from pqboot.costs.costing import Costs
 from pqboot.costs.record import Cost
 from pqboot.costs.recording import Recorder
-from pqboot.devices.pricing import Lack, Unpriced, carried_over, price_bill
+from pqboot.devices.pricing import Missing, Unpriced, carried_over, price_bill
 from pqboot.devices.ranges import Job, margin_of
 from pqboot.model import work
 from pqboot.model.catalog import name_of
@@ -22,7 +22,7 @@ _MAC_BYTES = 32
 
 
 class Times(NamedTuple):
-    """Those of a whole check, in milliseconds, for one set or a grid. StageTime defines each."""
+    """The times of a whole check in milliseconds, for a set or a grid. StageTime defines each."""
 
     flash_ms: float
     digest_ms: float
@@ -38,7 +38,7 @@ _Top = Annotated[
 
 @dataclass(frozen=True)
 class StageTime:
-    """A time is None where it is unknown, or does not apply."""
+    """The times of a stage. Each is None where it is unknown, or does not apply."""
 
     flash_ms: Annotated[
         float | None, estimated("Flash, first pass", "ms", "The image, key and signature")
@@ -74,12 +74,12 @@ class StageCost:
 
 
 def _flash_ms(stage: Stage, read_bytes: float) -> float:
-    """Reading is taken not to overlap hashing, which errs on the slow side."""
+    """Return the time to read flash. It never overlaps hashing, which errs on the slow side."""
     return 1e3 * read_bytes / stage.flash_bytes_per_second if stage.flash_bytes_per_second else 0.0
 
 
 def mac_bill(image_bytes: int) -> work.Bill:
-    """HMAC-SHA-256 of the image: the reference proof of Bos et al., section 3.2."""
+    """Return the work of HMAC-SHA-256 on the image, as in Bos et al., section 3.2."""
     lengths = (image_bytes, _MAC_BYTES)
     return [work.bulk_hash(SHA256, SHA256.block_bytes, length, _MAC_BYTES) for length in lengths]
 
@@ -100,7 +100,7 @@ def mac_ms(stage: Stage, at_top: bool = False) -> float:
 
 
 def _digest_ms(stage: Stage, at_top: bool) -> float:
-    """The one hash of the image that every signature in pure mode shares."""
+    """Return the time of the one hash of the image that every signature in pure mode shares."""
     if not (digest := stage.digest):
         return 0.0
     bill: work.Bill = [work.bulk_hash(digest.primitive, 0, stage.hashed_bytes, digest.digest_bytes)]
@@ -108,6 +108,7 @@ def _digest_ms(stage: Stage, at_top: bool) -> float:
 
 
 def _hybrid_ms(stage: Stage, verify_ms: float, at_top: bool) -> float:
+    """Return the time that the classical half adds to a verification that takes `verify_ms`."""
     if not stage.hybrid:
         return 0.0
     costs = Costs(stage.hybrid, replace(stage.workload, prehash=None))
@@ -125,7 +126,7 @@ def _hybrid_ms(stage: Stage, verify_ms: float, at_top: bool) -> float:
     if stage.is_on_other_cpu:
         name = name_of(stage.hybrid)
         if stage.device.operations[name] == stage.device.as_measured.operations.get(name):
-            raise Unpriced(Lack.OTHER_CPU, (name,))
+            raise Unpriced(Missing.OTHER_CPU, (name,))
         digest_ms = _hashing_ms(
             stage, [digest], find_prehash(f"SHA2-{8 * digest.bytes_out}"), at_top
         )
@@ -139,13 +140,16 @@ def _hybrid_ms(stage: Stage, verify_ms: float, at_top: bool) -> float:
 
 
 def stored_bytes(stage: Stage, field: str, own: float) -> float:
-    """`signature_bytes` or `public_key_bytes`, of all an image's signatures and their halves."""
+    """Return `signature_bytes` or `public_key_bytes` for all of an image's signatures.
+
+    That includes the classical half of each.
+    """
     classical = int(getattr(stage.hybrid, field)) if stage.hybrid else 0
     return stage.signatures_per_image * (own + classical)
 
 
 def held_bytes(stage: Stage, signature_bytes: float, public_key_bytes: float) -> float:
-    """What the target's header must have room for."""
+    """Return how many bytes the target's header must have room for."""
     if not (header := stage.target.header if stage.target else None):
         return 0
     signatures = stored_bytes(stage, "signature_bytes", signature_bytes)
@@ -181,7 +185,7 @@ def check_times(
     Raises Unpriced if the device lacks a constant.
     """
     if stage.is_on_other_cpu and not stage.builds:  # There is no verifier to run on it.
-        raise Unpriced(Lack.OTHER_CPU, ("a verification",))
+        raise Unpriced(Missing.OTHER_CPU, ("a verification",))
     count, digest_ms = stage.signatures_per_image, _digest_ms(stage, at_top)
     hybrid_ms = count * _hybrid_ms(stage, verify_ms, at_top)
     computing_ms = digest_ms + count * verify_ms + hybrid_ms
@@ -255,7 +259,7 @@ def _whole_time(stage: Stage, costs: Costs, verify_ms: float | None, run_ms: flo
 
 
 def _as_the_weaker_half(cost: Cost, classical: ParameterSet) -> Cost:
-    """Where either signature boots the image, a forger chooses the one to break."""
+    """Return the record with the security of the weaker half, since a forger can choose."""
     bits = min(cost.security_bits, classical.security_bits(1))
     overuse = cost.overuse and replace(
         cost.overuse, overuse_bits=min(cost.overuse.overuse_bits, bits)
@@ -267,7 +271,10 @@ def _as_the_weaker_half(cost: Cost, classical: ParameterSet) -> Cost:
 
 
 def stage_record(stage: Stage, chosen: ParameterSet, run_ms: float = 0) -> StageCost:
-    """`run_ms` is a pass as a run found it, which may raise the top of the range."""
+    """Return a set's costs for this stage.
+
+    `run_ms` is the time of a pass as a run found it, which may raise the top of the range.
+    """
     costs, way = Costs(chosen, stage.workload), stage.redundancy_of(chosen)
     cost = Recorder(costs).record
     keys = way.public_keys(stage.signers.redundant_signers) if way else 1

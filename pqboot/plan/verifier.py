@@ -21,8 +21,11 @@ _WHOLE = "With all that the stage needs beside the binary: limits use this"
 
 
 @dataclass(frozen=True)
-class Verifier:
-    """Without the `rom` extra, nothing is built, and the fields from `code_bytes` on are None."""
+class BuiltVerifier:
+    """The binary that verifies a stage.
+
+    Without the `rom` extra nothing is built, and the fields from `code_bytes` on are None.
+    """
 
     label: Annotated[Label, INLINE]
     left_out: Annotated[str | None, Field("Left out", about="What the stage needs beside it")]
@@ -47,7 +50,7 @@ class Verifier:
 
 
 def design_of(stage: Stage, chosen: ParameterSet) -> Design:
-    """For a stage whose device times pqboot's verifier."""
+    """Return the design of pqboot's verifier for this set and stage."""
     return Design.parse(
         chosen,
         stage.cpu,
@@ -115,12 +118,15 @@ def _left_out(stage: Stage) -> str | None:
     return " and ".join(parts + stage.other_code) or None
 
 
-def verifier_of(stage: Stage, chosen: ParameterSet) -> Verifier | None:
-    """Runs it on the stage's message at the bound on steps. None if the device times other code."""
+def verifier_of(stage: Stage, chosen: ParameterSet) -> BuiltVerifier | None:
+    """Build the verifier, and run it on the stage's message at the bound on steps.
+
+    Return None if the device times other code than pqboot's.
+    """
     if not stage.device.builds:
         return None
     design = design_of(stage, chosen)
-    named = Verifier(design.label, _left_out(stage), _command(stage, design))
+    named = BuiltVerifier(design.label, _left_out(stage), _command(stage, design))
     if not builder.can_build():
         return named
     # The simulator has the hardware that the profile was measured on. If a derived profile has

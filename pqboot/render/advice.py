@@ -7,11 +7,11 @@ from dataclasses import asdict, dataclass, field
 from typing import assert_never
 
 from pqboot.base.figures import cell, count_text, fine_percent, percent
-from pqboot.devices.pricing import Lack
+from pqboot.devices.pricing import Missing
 from pqboot.plan import advice as found
 from pqboot.plan.answers import Answer, StageAnswer
 from pqboot.plan.reasons import NotTested
-from pqboot.plan.remedies import BUILT, Change, Remedy
+from pqboot.plan.remedies import BUILT, KeyChange, Remedy
 from pqboot.render import limits
 from pqboot.render.verdicts import failure
 
@@ -33,11 +33,11 @@ _STEPS = {
 # How to get each figure that a limit could not be tested without.
 _CALIBRATE = "Time that work on the chip, and make a profile of it with pqboot calibrate."
 _TESTS = {
-    Lack.LEFT_OUT: "Measure that code, and give what it adds as {keys}.",
-    Lack.OTHER_CODE: "Measure that code yourself, or take a profile of pqboot's verifier.",
-    Lack.NO_COMPILER: 'In a clone of pqboot, `pip install ".[rom]"` installs it.',
-    Lack.NOT_BUILT: "Name a set, or fewer schemes and hashes.",
-    Lack.SIGNING: "Put that limit only on the stages that take a hash-based set.",
+    Missing.LEFT_OUT: "Measure that code, and give what it adds as {keys}.",
+    Missing.OTHER_CODE: "Measure that code yourself, or take a profile of pqboot's verifier.",
+    Missing.NO_COMPILER: 'In a clone of pqboot, `pip install ".[rom]"` installs it.',
+    Missing.NOT_BUILT: "Name a set, or fewer schemes and hashes.",
+    Missing.SIGNING: "Put that limit only on the stages that take a hash-based set.",
 }
 
 
@@ -64,7 +64,7 @@ def stage_names(answer: Answer, places: Sequence[int]) -> str:
 
 
 def said_once(answer: Answer, remarks: Iterable[tuple[Sequence[int], str]]) -> list[str]:
-    """Each remark once, after the stages that it is about."""
+    """Return each remark once, after the names of the stages that it is about."""
     about: dict[str, list[int]] = defaultdict(list)
     for places, text in remarks:
         about[text] += places
@@ -73,7 +73,7 @@ def said_once(answer: Answer, remarks: Iterable[tuple[Sequence[int], str]]) -> l
     return [f"{stage_names(answer, x)}: {text}" if x else text for text, x in about.items()]
 
 
-def _step(change: Change, names_stage: bool) -> str:
+def _step(change: KeyChange, names_stage: bool) -> str:
     key, value = change.key, change.value
     if key in _STEPS:
         action = _STEPS[key]
@@ -154,7 +154,7 @@ def _hardening(what: found.HardeningShare) -> str:
     )
 
 
-def _untested_rival(what: found.UntestedRival) -> str:
+def _untested_better_set(what: found.UntestedBetterSet) -> str:
     nouns = limits.listed([f"the {limits.noun(key)}" for key in what.keys])
     return (
         f"{what.name}, with {what.signature_bytes:,} bytes of signature, would be the better "
@@ -200,8 +200,8 @@ def _advice(what: found.Advice, stage: StageAnswer) -> Item:
             text = "A boot only reads the image and checks its MAC, so no set changes its time."
         case found.HardeningShare():
             kind, text = "hardening_share", _hardening(what)
-        case found.UntestedRival():
-            kind, text = "untested_set", _untested_rival(what)
+        case found.UntestedBetterSet():
+            kind, text = "untested_set", _untested_better_set(what)
         case found.SmallerSignature():
             kind, text = "smaller_signature", _smaller(what)
         case found.Reserve():
@@ -212,13 +212,13 @@ def _advice(what: found.Advice, stage: StageAnswer) -> Item:
 
 
 def items(answer: Answer) -> list[Item]:
-    """What keeps the scenario from fitting comes first, and the keys' reserves last."""
+    """Return all the advice. What keeps the scenario from fitting is first, and reserves last."""
     each = [_advice(what, stage) for stage in answer.stages for what in answer.advice[stage.place]]
     return [*_mending(answer), *sorted(each, key=lambda item: item.kind == "spare_signatures")]
 
 
 def paragraphs(answer: Answer, advice: Sequence[Item]) -> tuple[list[str], list[str]]:
-    """Those on what fails, where each remedy follows its cause, and the rest."""
+    """Return the paragraphs on what fails, with each remedy after its cause, and then the rest."""
     urgent: list[str] = []
     rest = []
     for item in advice:

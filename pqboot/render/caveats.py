@@ -4,12 +4,12 @@ from pqboot.base.figures import cell, duration
 from pqboot.devices.pricing import spelled
 from pqboot.plan.answers import StageAnswer
 from pqboot.plan.borrowing import Flip
-from pqboot.plan.caveats import Caveat, Warned
+from pqboot.plan.caveats import Caveat, RaisedCaveat
 from pqboot.plan.footprints import MOST_UNNAMED_BUILDS
 from pqboot.render.verdicts import RANDOMIZERS, SUB_TREES, because
 
 
-def _about_the_set(what: Warned, answer: StageAnswer) -> str:
+def _about_the_set(what: RaisedCaveat, answer: StageAnswer) -> str:
     stage, record, chosen = answer.stage, answer.recommended, answer.shown_set
     assert record and chosen
     cost, signer = record.cost, record.cost.signer
@@ -47,8 +47,8 @@ def _about_the_set(what: Warned, answer: StageAnswer) -> str:
             )
         case Caveat.CLOSE_SECOND:
             return (
-                f"The top two lie within the profile's error: {what.rival} "
-                f"takes {cell(what.rival_ms)} ms, against this set's "
+                f"The top two lie within the profile's error: {what.other_set} "
+                f"takes {cell(what.other_ms)} ms, against this set's "
                 f"{cell(record.time.check_ms)} ms. Time both before you choose."
             )
         case Caveat.HARDENING_LEFT_OUT:
@@ -99,10 +99,10 @@ def _about_the_set(what: Warned, answer: StageAnswer) -> str:
                 f"The time is a lower bound, since {stage.device.name} has only a part of this "
                 "work. No deadline can be held to it: time it on your chip."
             )
-        case Caveat.PARTIAL_RIVAL:
+        case Caveat.POSSIBLY_FASTER_SET:
             return (
-                f"{what.rival} fits too, and may be faster. It ranks last only "
-                f"because its {cell(what.rival_ms)} ms on {stage.device.name} "
+                f"{what.other_set} fits too, and may be faster. It ranks last only "
+                f"because its {cell(what.other_ms)} ms on {stage.device.name} "
                 "is a lower bound. Time both before you choose."
             )
         case Caveat.EITHER_HALF:
@@ -118,7 +118,7 @@ def _about_the_set(what: Warned, answer: StageAnswer) -> str:
     raise AssertionError(what)
 
 
-def _sentence(what: Warned | Flip, answer: StageAnswer) -> str:
+def _sentence(what: RaisedCaveat | Flip, answer: StageAnswer) -> str:
     if isinstance(what, Flip):
         change = "halved" if what.factor < 1 else "doubled"
         return (

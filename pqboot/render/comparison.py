@@ -8,20 +8,22 @@ from pqboot.base.records import tabulate, to_frame
 from pqboot.plan.comparison import OnDevice
 from pqboot.plan.gates import steps
 from pqboot.render import limits
-from pqboot.render.document import Block, Column, Document, Drawing, Figure, Heading, Table, Text
+from pqboot.render.document import (
+    Block,
+    Column,
+    Document,
+    Drawing,
+    Figure,
+    Heading,
+    TableBlock,
+    Text,
+)
 from pqboot.render.verdicts import step_words, words
 
 SHOWN = (
     *("stage", "device", "clock_mhz", "code", "passes", "name", "stored_signature_bytes"),
-    *(
-        "check_ms",
-        "same_set_ms",
-        "speed_up",
-        "set_changes",
-        "gate_equivalents",
-        "verdict",
-        "assuming",
-    ),
+    *("check_ms", "same_set_ms", "speed_up", "set_changes", "gate_equivalents"),
+    *("verdict", "assuming"),
 )
 _ON_THE_PAGE = (
     *("stage", "device", "clock_mhz", "code", "passes", "name", "stored_signature_bytes"),
@@ -41,7 +43,7 @@ def notes(compared: Sequence[OnDevice]) -> list[str]:
 
 def blocks(compared: Sequence[OnDevice]) -> Iterator[Block]:
     yield Heading("On other hardware")
-    yield Table("devices-compared", compared, _ON_THE_PAGE, words)
+    yield TableBlock("devices-compared", compared, _ON_THE_PAGE, words)
     yield from (Text(note) for note in notes(compared))
     found = list(steps(compared))
     if not (sentences := [step_words(each) for each in found if each.over]):
@@ -49,7 +51,7 @@ def blocks(compared: Sequence[OnDevice]) -> Iterator[Block]:
     mappings = "; ".join(dict.fromkeys(each.mapping for each in found))
     yield Heading("What the gates buy", 3)
     yield Text(" ".join(sentences))
-    yield Table("gates", found, _STEPS)
+    yield TableBlock("gates", found, _STEPS)
     yield Figure(
         "gates",
         "Gates beside the processor, against the whole boot with each device's best sets. Areas "

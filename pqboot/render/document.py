@@ -44,7 +44,7 @@ class Code:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class VerdictBlock:
     """A stage's name, its verdict, its set if it fits, and the reason."""
 
     stage: str
@@ -63,8 +63,8 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Table:
-    """`name` is that of its CSV, which has every field, and of its LaTeX, which has those shown."""
+class TableBlock:
+    """A table. Its CSV has every field, and its LaTeX only those that are shown."""
 
     name: str
     results: Sequence[object]
@@ -85,7 +85,7 @@ class Table:
 
     @cached_property
     def columns(self) -> dict[str, Field]:
-        """A column with no value is left out."""
+        """Return the columns to show, without any that has no value."""
         fields = self.records.only(self._keys).fields
         for each in self.shown:
             if isinstance(each, Column) and (own := fields.get(each.key)):
@@ -136,7 +136,7 @@ class Figure:
 
 
 @dataclass(frozen=True)
-class Part:
+class BarSegment:
     """A share of the boot's time. None is unknown."""
 
     label: str
@@ -149,12 +149,12 @@ class Overview:
 
     verdict: str
     result: Fit
-    table: Table
-    parts: Sequence[Part]
+    table: TableBlock
+    parts: Sequence[BarSegment]
     caption: str
 
-    def amount(self, part: Part) -> str:
-        """A share of a whole that has an unknown part would mislead, so none is given."""
+    def amount(self, part: BarSegment) -> str:
+        """Return a part's time, with its share unless an unknown part would make that mislead."""
         if part.ms is None:
             return "unknown"
         text = f"{cell(float(part.ms))} ms"
@@ -165,8 +165,8 @@ class Overview:
             return f"{text} (over 99%)"
         return f"{text} ({f'{share:.0%}' if share > 0.005 else 'under 1%'})"
 
-    def share(self, part: Part) -> float:
-        """Of the time that is known."""
+    def share(self, part: BarSegment) -> float:
+        """Return a part's share of the time that is known."""
         return part.ms / sum(each.ms or 0 for each in self.parts) if part.ms else 0
 
 
@@ -178,11 +178,11 @@ class Fold:
     blocks: Sequence["Block"]
 
 
-Block: TypeAlias = Heading | Text | Code | Verdict | Table | Figure | Overview | Fold
+Block: TypeAlias = Heading | Text | Code | VerdictBlock | TableBlock | Figure | Overview | Fold
 
 
 def flattened(blocks: Sequence[Block]) -> Iterator[Block]:
-    """Each block, followed by those that it holds."""
+    """Yield each block, followed by those that it holds."""
     for block in blocks:
         yield block
         if isinstance(block, Fold):
@@ -197,13 +197,13 @@ def _markdown(block: Block) -> str:
         case Heading():
             return f"{'#' * block.level} {escaped(block.text)}\n"
         case Text():
-            return f"{'> ' * bool(block.tone)}{escaped(block.text)}\n"
+            return f"{'> ' if block.tone else ''}{escaped(block.text)}\n"
         case Code():
             return textwrap.indent(block.text, "    ") + "\n"
-        case Verdict():
+        case VerdictBlock():
             name = f"`{block.name}`" if block.name else block.verdict
             return f"### {escaped(block.stage)}: {name}\n\n{escaped(block.reason)}\n"
-        case Table():
+        case TableBlock():
             return block.as_shown(tabular.as_markdown)
         case Figure():
             return f"![{block.name}]({block.files[0]})\n\n*{escaped(block.caption)}*\n"
@@ -233,7 +233,7 @@ class Document:
         return environment.get_template("page.html").render(document=self)
 
     def _repr_html_(self) -> str:
-        """In Jupyter, the page itself, in a frame that keeps its style to itself."""
+        """Show the page in Jupyter, in a frame that keeps its style to itself."""
         frame = Markup('<iframe srcdoc="{}" style="width:100%;height:44em;border:0"></iframe>')
         return str(frame.format(self.html))
 
@@ -241,12 +241,12 @@ class Document:
         return [
             name
             for block in flattened(self.blocks)
-            if isinstance(block, Table | Figure)
+            if isinstance(block, TableBlock | Figure)
             for name in block.files
         ]
 
     def text_files(self) -> Iterator[tuple[str, str]]:
-        """Those that need no figure to be drawn."""
+        """Yield the name and text of each file that needs no figure to be drawn."""
         opening: list[Block] = [
             Heading(self.title, 1),
             *([Text(self.summary)] if self.summary else []),
@@ -254,7 +254,7 @@ class Document:
         yield "report.md", "\n".join(map(_markdown, [*opening, *self.blocks]))
         yield "report.json", tabular.as_json({**self.data, "files": self._extra_files()})
         for block in flattened(self.blocks):
-            if isinstance(block, Table):
+            if isinstance(block, TableBlock):
                 texts = tabular.as_csv(block.records.rows), block.as_shown(tabular.as_latex)
                 yield from zip(block.files, texts, strict=True)
 

@@ -43,7 +43,10 @@ def _pdf(canvas: "Canvas") -> bytes:
 
 
 def with_own_ids(svg: str, prefix: str) -> str:
-    """On one page, a figure must not use the clipping paths of another, which may be hidden."""
+    """Return the SVG with a prefix on each id.
+
+    On one page, a figure must not use the clipping paths of another, which may be hidden.
+    """
 
     def renamed(tag: re.Match[str]) -> str:
         return re.sub(r'( id="|href="#|url\(#)', lambda start: f"{start[0]}{prefix}-", tag[0])
@@ -53,7 +56,7 @@ def with_own_ids(svg: str, prefix: str) -> str:
 
 @dataclass(frozen=True)
 class Drawing:
-    """Drawn once at each size, however many figures show it."""
+    """A plot that is drawn once at each size, however many figures show it."""
 
     draw: Callable[["Axes"], object] = field(repr=False)
     wide: bool = False
@@ -83,7 +86,7 @@ class Drawing:
 
     @cached_property
     def phone_svg(self) -> str:
-        """Laid out again, since a plot that is only scaled down cannot be read."""
+        """Return the plot laid out for a phone, since one that is scaled down cannot be read."""
         import matplotlib.style
 
         with matplotlib.style.context(["default", _SETTINGS, {"font.size": 8.5}]):

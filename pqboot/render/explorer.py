@@ -27,7 +27,7 @@ def _is_explorer(path: Path) -> bool:
 
 
 def check_output(folder: Path) -> None:
-    """Before the work: refuses a folder in which the page would replace anything else."""
+    """Refuse, before the work, a folder in which the page would replace anything else."""
     check_replaceable(folder / _NAME, _is_explorer)
 
 
@@ -37,9 +37,9 @@ def _described(device: Device) -> str:
 
 
 def searched(search: Search, limits: Iterable[Limit]) -> Iterator[tuple[str, str]]:
-    """Yields a label and some text for each setting of a search."""
+    """Yield a label and some text for each setting of a search."""
     needed, workload = search.requirements, search.workload
-    yield "Schemes", ", ".join(search.schemes) + ", with variants" * search.variants
+    yield "Schemes", ", ".join(search.schemes) + (", with variants" if search.variants else "")
     yield "Hashes", ", ".join(search.hashes)
     yield "Level", f"{needed.security_bits:g} bits"
     yield "Signatures", count_text(needed.signatures)
@@ -67,7 +67,7 @@ def searched(search: Search, limits: Iterable[Limit]) -> Iterator[tuple[str, str
 
 
 def _script_json(data: object) -> Markup:
-    """With no `<`, nothing in it can end its script or open a comment."""
+    """Return JSON with no `<`, so that nothing in it can end its script or open a comment."""
     return Markup(json.dumps(data, separators=(",", ":"), allow_nan=False).replace("<", r"\u003c"))
 
 

@@ -26,7 +26,7 @@ _FEW_STANDARDS = 8
 
 
 def _column(rows: Sequence[Row], name: str) -> Cell | list[Cell]:
-    """One value stands for a column that has no other. A large integer travels as its digits."""
+    """Return a column's values, or just one if all are equal. A large integer becomes text."""
     values = [row.get(name) for row in rows]
     values = [str(x) if isinstance(x, int) and x >= _SAFE_INTEGER else x for x in values]
     return values if len(set(values)) > 1 else values[0]
@@ -49,7 +49,7 @@ def _family_names(found: Found, rows: Rows) -> list[str]:
 
 
 def _families(names: Sequence[str], rows: Sequence[Row]) -> list[dict[str, Cell]]:
-    """The largest comes first, so that it is drawn beneath the others."""
+    """Return each family's look. The largest is first, so that it is drawn beneath the others."""
     stateful = {name for name, row in zip(names, rows, strict=True) if row["stateful"]}
     looks = zip(Counter(names).most_common(), cycle(_COLOURS), cycle(_SYMBOLS))
     return [
@@ -59,7 +59,11 @@ def _families(names: Sequence[str], rows: Sequence[Row]) -> list[dict[str, Cell]
 
 
 def _labels(standards: Found, rows: Rows, records: Records) -> list[str]:
-    """For the smallest set of each family and status, and the stateless one that signs fastest."""
+    """Return each standard set's label.
+
+    If they are many, only the smallest of each family and status has one, and the stateless set
+    that signs fastest.
+    """
     table, groups = standards.table, _family_names(standards, rows)
     smallest: dict[tuple[str, Cell], int] = {}
     for place in np.argsort(table["signature_bytes"][rows], kind="stable").tolist():
@@ -67,8 +71,9 @@ def _labels(standards: Found, rows: Rows, records: Records) -> list[str]:
     labelled = set(smallest.values())
     if stateless := [place for place, family in enumerate(groups) if family == "SLH-DSA"]:
         labelled.add(min(stateless, key=lambda place: table["sign_calls"][rows[place]]))
+    are_few = len(rows) <= _FEW_STANDARDS
     return [
-        style.short_name(str(row["name"])) * (place in labelled or len(rows) <= _FEW_STANDARDS)
+        style.short_name(str(row["name"])) if are_few or place in labelled else ""
         for place, row in enumerate(records.rows)
     ]
 
@@ -82,7 +87,7 @@ def _standards(search: Search) -> tuple[Records, list[str]]:
 
 
 def page_data(search: Search, found: Found) -> dict[str, object]:
-    """Each column has the sets that were found, and then one standard set for each label."""
+    """Return the script's data. Each column has the sets that were found, then the standards."""
     rows = found.rows_by_family()
     records, names = found.records(words, rows), _family_names(found, rows)
     standards, labels = _standards(search)

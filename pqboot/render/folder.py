@@ -18,7 +18,7 @@ _REPRODUCTION_OPENS = (
 )
 
 
-class Kind(Enum):
+class ReportKind(Enum):
     """A kind of report: the key that only its report.json has, its name, and its tables' names.
 
     Which tables and figures a report has is known only after the work, so the pattern is of all
@@ -51,7 +51,7 @@ class Kind(Enum):
         self.key, self.noun, self.pattern = key, noun, pattern
 
     @classmethod
-    def of(cls, data: Container[str]) -> "Kind":
+    def of(cls, data: Container[str]) -> "ReportKind":
         [kind] = (each for each in cls if each.key in data)
         return kind
 
@@ -65,20 +65,20 @@ def shown_figures(markdown: str, folder: Path) -> set[Path]:
 
 
 def _committed_reproduction(folder: Path) -> set[Path]:
-    """In a clone, the default folder of `reproduce` has its Markdown and figures, but no index."""
+    """Return the files of the reproduction that a clone comes with, which has no index."""
     page = folder / "report.md"
     text = page.read_text("utf-8", errors="replace") if page.is_file() else ""
     return {page, *shown_figures(text, folder)} if text.startswith(_REPRODUCTION_OPENS) else set()
 
 
-def _earlier_files(folder: Path, kind: Kind) -> set[Path]:
-    """What the last report here says that it wrote."""
+def _earlier_files(folder: Path, kind: ReportKind) -> set[Path]:
+    """Return the files that the last report in this folder says that it wrote."""
     index = folder / "report.json"
     if not index.is_file():
-        return _committed_reproduction(folder) if kind is Kind.REPRODUCTION else set()
+        return _committed_reproduction(folder) if kind is ReportKind.REPRODUCTION else set()
     try:
         data = json.loads(index.read_bytes())
-        earlier, listed = Kind.of(data), {folder / name for name in data["files"]}
+        earlier, listed = ReportKind.of(data), {folder / name for name in data["files"]}
     except (ValueError, KeyError, TypeError, RecursionError):
         return set()  # it is someone else's file
     if earlier is not kind:
@@ -90,14 +90,17 @@ def _earlier_files(folder: Path, kind: Kind) -> set[Path]:
 
 
 def _check(paths: Iterable[Path], earlier: set[Path]) -> None:
-    """A report writes no links, so what one leads to is not the earlier report's."""
+    """Refuse to replace any file but the earlier report's.
+
+    A report writes no links, so what a link leads to is not the earlier report's.
+    """
     own = {path.parent.resolve() / path.name for path in earlier}
     for path in paths:
         check_replaceable(path, lambda target: target in own)
 
 
-def check_output(folder: Path, kind: Kind) -> None:
-    """Before the work: refuses a folder in which such a report could replace anything else."""
+def check_output(folder: Path, kind: ReportKind) -> None:
+    """Refuse, before the work, a folder in which such a report could replace anything else."""
     wanted = [path for path in _tables_and_figures(folder) if re.fullmatch(kind.pattern, path.stem)]
     _check(
         [*(folder / name for name in _MAIN_FILES), *sorted(wanted)], _earlier_files(folder, kind)
@@ -107,11 +110,11 @@ def check_output(folder: Path, kind: Kind) -> None:
 
 
 def publish(document: Document, folder: Path) -> None:
-    publish_files(document.files(), Kind.of(document.data), folder)
+    publish_files(document.files(), ReportKind.of(document.data), folder)
 
 
-def publish_files(files: Mapping[str, str | bytes], kind: Kind, folder: Path) -> None:
-    """An earlier report's tables must not stay beside this one as if they belonged to it."""
+def publish_files(files: Mapping[str, str | bytes], kind: ReportKind, folder: Path) -> None:
+    """Write a report, and remove the earlier one's other files, which would seem part of it."""
     paths, earlier = [folder / name for name in files], _earlier_files(folder, kind)
     _check(paths, earlier)
     write_files(folder, files)

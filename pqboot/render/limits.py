@@ -11,9 +11,10 @@ def _in(unit: str, show: Callable[[float], str] = cell) -> Callable[[float], str
 
 
 def _seconds(value: float) -> str:
-    """Two digits, as a signer's time has elsewhere, could hide by how much a limit is missed."""
-    rough = duration(value)
-    return rough if value < 1 else f"{cell(value)} s" + f", or {rough}" * (value >= 120)
+    """Write a time with all its digits, since two could hide by how much a limit is missed."""
+    if value < 1:
+        return duration(value)
+    return f"{cell(value)} s, or {duration(value)}" if value >= 120 else f"{cell(value)} s"
 
 
 _MS, _BYTES, _BITS = _in("ms"), _in("bytes"), _in("bits", bits)
@@ -47,7 +48,8 @@ def amount(key: str, value: float) -> str:
 
 
 def stated(limit: Limit) -> str:
-    """
+    """Return a phrase that names a limit and its value.
+
     >>> stated(Limit("max_verify_ms", "boot_ms_high", 15))
     'the boot deadline of 15 ms'
     """
@@ -81,7 +83,8 @@ def miss(nearest: Miss, names: Sequence[str], what: str, is_lower_bound: bool = 
 
 
 def size_change(saved_bytes: float) -> str:
-    """
+    """Return a phrase for a difference in size.
+
     >>> size_change(-4000), time_change(0.25), time_change(0)
     ('4,000 bytes larger', '0.25 ms faster', 'the same')
     """

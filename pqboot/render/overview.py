@@ -13,7 +13,7 @@ from pqboot.plan.reasons import Fit, NoSharedSet, NotTested, OverLimit
 from pqboot.render import limits
 from pqboot.render.advice import stage_names
 from pqboot.render.assumptions import clause
-from pqboot.render.document import Overview, Part, Table
+from pqboot.render.document import BarSegment, Overview, TableBlock
 from pqboot.render.verdicts import what_is_timed, words
 
 _UNKNOWN, _NONE = "unknown", "none"
@@ -40,7 +40,7 @@ class Line:
 
 
 def _is_partial(stage: StageAnswer) -> bool:
-    """A MAC's time is known even where the signature's is only a lower bound."""
+    """Return whether the time at boot is only a lower bound. That of a MAC never is."""
     return stage.is_lower_bound and stage.stage.verify_at == "boot"
 
 
@@ -163,19 +163,19 @@ def verdict(answer: Answer, checks_pass: bool) -> str:
     )
 
 
-def parts(answer: Answer) -> Iterator[Part]:
-    """The known ones add up to the time of the stages that have one."""
+def parts(answer: Answer) -> Iterator[BarSegment]:
+    """Yield the bar's segments. The known ones add up to the time of the stages that have one."""
     known = [stage.parts for stage in answer.stages if stage.parts]
     for key, field in declared(Parts).items():
         assert field
         figures = [figure for each in known if (figure := getattr(each, key)) is not None]
-        yield Part(field.label, sum(figures) if figures else None)
+        yield BarSegment(field.label, sum(figures) if figures else None)
         if 0 < len(figures) < len(known):
-            yield Part(f"{field.label} of the other stages", None)
+            yield BarSegment(f"{field.label} of the other stages", None)
     if any(map(_is_partial, answer.stages)):
-        yield Part("Rest of the signature", None)
+        yield BarSegment("Rest of the signature", None)
     if known and (untimed := [stage.place for stage in answer.stages if not stage.parts]):
-        yield Part(stage_names(answer, untimed), None)
+        yield BarSegment(stage_names(answer, untimed), None)
 
 
 def _caption(answer: Answer) -> str:
@@ -196,7 +196,7 @@ def _caption(answer: Answer) -> str:
 
 
 def summary(answer: Answer) -> Records:
-    """The table for a terminal, which has less room."""
+    """Return the table for a terminal, which has less room than a page."""
     found = tabulate(lines(answer), words).only(x for x in declared(Line) if x != "boot_ms_high")
     names = {"stored_signature_bytes": "signature_bytes", "max_install_ms": "install_deadline_ms"}
     return Records(
@@ -210,6 +210,6 @@ def overview(answer: Answer, checks_pass: bool) -> Overview:
     shown = list(declared(Line))
     if answer.fits and len({row.assuming for row in rows}) == 1:
         shown.remove("assuming")  # The chain's verdict, just above, says it for every stage.
-    table = Table("overview", rows, shown, words, verdicts=[row.result for row in rows])
+    table = TableBlock("overview", rows, shown, words, verdicts=[row.result for row in rows])
     whole = answer.verdict if checks_pass else Fit.DOES_NOT_FIT
     return Overview(verdict(answer, checks_pass), whole, table, [*parts(answer)], _caption(answer))

@@ -16,7 +16,7 @@ from pqboot.render.document import (
     Figure,
     Fold,
     Heading,
-    Table,
+    TableBlock,
     Text,
 )
 from pqboot.render.wording import words
@@ -67,7 +67,7 @@ def _introduction(study: Recommendations) -> Iterator[Block]:
             "128 bits, so in the later tables an accelerator without SHA-512 gains less."
         )
         shown = ("device", "narrow_ms", "wide_ms", "time_ratio", "size_ratio")
-        yield Table("wide-digits", rows, shown)
+        yield TableBlock("wide-digits", rows, shown)
 
 
 def document(study: Recommendations) -> Document:
@@ -80,7 +80,7 @@ def document(study: Recommendations) -> Document:
             blocks.append(Text("No set fits, or none has a time on these devices."))
             continue
         name = f"{level}-bits-{budget}-signatures"
-        blocks.append(Table(name, picks, _SHOWN, words))
+        blocks.append(TableBlock(name, picks, _SHOWN, words))
         for scheme in study.schemes:
             family, ending = _SCHEMES[scheme]
             caption = (
@@ -93,7 +93,7 @@ def document(study: Recommendations) -> Document:
             "Every set above was verified in C, on a random signature where a real one takes "
             "long to make."
         )
-        counts = [Table("checks", study.checks, CHECKS)]
+        counts = [TableBlock("checks", study.checks, CHECKS)]
         agree = all(run.match is not False for run in study.checks)
         blocks += [Heading("Checks against C"), Text(text)]
         blocks += [Fold("The hash counts of each run", counts)] if agree else counts

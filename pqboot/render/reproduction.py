@@ -6,7 +6,7 @@ from itertools import groupby
 
 from pqboot import plot
 from pqboot.base.records import tabulate
-from pqboot.render.document import Block, Document, Drawing, Figure, Heading, Table, Text
+from pqboot.render.document import Block, Document, Drawing, Figure, Heading, TableBlock, Text
 from pqboot.studies.refit import own_predictions
 from pqboot.studies.reproduction import FigureGroup, all_findings, overview
 from pqboot.studies.wagner_runs import widest_digits
@@ -55,7 +55,7 @@ def _about_the_runs() -> dict[str, str]:
 
 def document(groups: Sequence[FigureGroup]) -> Document:
     shown = ("paper", "table", "figures", "median_error", "worst_error")
-    errors = Table("overview", list(overview(groups)), shown)
+    errors = TableBlock("overview", list(overview(groups)), shown)
     blocks: list[Block] = [
         Heading("Overview"),
         Text(
@@ -80,7 +80,7 @@ def document(groups: Sequence[FigureGroup]) -> Document:
             blocks.append(Heading(group.source.table, 3))
             if remark := remarks.get(group.name):
                 blocks.append(Text(remark))
-            blocks.append(Table(group.name, group.findings, _SHOWN))
+            blocks.append(TableBlock(group.name, group.findings, _SHOWN))
     summary = "Each published figure that the model can speak to, beside ours."
     figures = tabulate(all_findings(groups)).rows
     data = {"format": 1, "overview": errors.records.rows, "figures": figures}

@@ -9,15 +9,15 @@ from pqboot.base.figures import cell
 from pqboot.base.records import INLINE, Field, estimated, tabulate
 from pqboot.devices.profile import Device
 from pqboot.model.catalog import parameter_set
-from pqboot.plan.answers import Answer, Checked
+from pqboot.plan.answers import Answer, CheckedSets
 from pqboot.plan.evidence import Evidence
 from pqboot.plan.gates import steps
 from pqboot.plan.timing import StageCost
-from pqboot.plan.verifier import Verifier
+from pqboot.plan.verifier import BuiltVerifier
 from pqboot.render import caveats, limits, overview, targets
 from pqboot.render.advice import items, paragraphs, said_once
 from pqboot.render.comparison import blocks as compared_blocks
-from pqboot.render.document import CHECKS, Block, Column, Document, Fold, Heading, Table, Text
+from pqboot.render.document import CHECKS, Block, Column, Document, Fold, Heading, TableBlock, Text
 from pqboot.render.stage import StageReport
 from pqboot.render.verdicts import words
 
@@ -44,7 +44,7 @@ _RESOURCES = (
 class _Chosen:
     stage: Annotated[str, Field("Stage")]
     record: Annotated[StageCost, INLINE]
-    verifier: Annotated[Verifier | None, INLINE]
+    verifier: Annotated[BuiltVerifier | None, INLINE]
     range: Annotated[str | None, estimated("Its range", "ms")]
 
 
@@ -57,22 +57,25 @@ class _Constant:
 
 
 def _constants(device: Device) -> Iterator[_Constant]:
-    """Of pqboot's own verifier, the prices are too many to show."""
+    """Yield a profile's prices, but not those of pqboot's verifier, which are too many to show."""
     for function, unit in () if device.builds else device.hashes.items():
         prices = (
             f"{cell(value)} a {key.removesuffix('_cycles').replace('_', ' ')}"
             for key, value in unit
             if key.endswith("_cycles") and value
         )
-        kind = (
-            unit.kind + ", no midstate" * (not unit.restores_state) + ", borrowed" * unit.borrowed
-        )
+        kind = str(unit.kind)
+        if not unit.restores_state:
+            kind += ", no midstate"
+        if unit.borrowed:
+            kind += ", borrowed"
         yield _Constant(function, kind, ", ".join(prices), unit.source or "not stated")
     for name, operation in device.operations.items():
         if device.builds and parameter_set(name).post_quantum:
             continue
         kind = "whole verification" if operation.includes_hashing else "arithmetic"
-        kind += ", a lower bound" * operation.partial
+        if operation.partial:
+            kind += ", a lower bound"
         yield _Constant(name, kind, cell(operation.cycles), operation.source or "not stated")
 
 
@@ -113,7 +116,7 @@ def caveat_paragraphs(answer: Answer) -> list[str]:
 @dataclass(frozen=True)
 class ScenarioReport:
     answer: Answer
-    checked: Checked
+    checked: CheckedSets
     evidence: Evidence
 
     @property
@@ -145,8 +148,8 @@ class ScenarioReport:
             "of a key's signatures stay under it with 99.9% probability. A deadline must hold "
             "with the margin for the estimate's error."
         )
-        yield Table("recommended", rows, _TIMES, words)
-        yield Table("resources", rows, _RESOURCES, words, only_shown=True)
+        yield TableBlock("recommended", rows, _TIMES, words)
+        yield TableBlock("resources", rows, _RESOURCES, words, only_shown=True)
         if answer.fits and (held := [limits.stated(x) for x in answer.chain_limits]):
             totals = [
                 f"{cell(total)} {what}"
@@ -167,7 +170,7 @@ class ScenarioReport:
             held: list[Block] = [Text(each) for each in [about + device.accuracy.note] if each]
             if constants := list(_constants(device)):
                 shown = ("what", "kind", "cycles", "source")
-                held.append(Table(f"device-{number}", constants, shown))
+                held.append(TableBlock(f"device-{number}", constants, shown))
             if held:
                 yield Fold("The profile and its sources", held)
         if self.checked.runs:
@@ -184,7 +187,7 @@ class ScenarioReport:
                 "it was not run, and the verifier was given a random signature, on which it does "
                 "the same work."
             )
-            yield Fold("The hash counts", [how, Table("checks", self.checked.runs, CHECKS)])
+            yield Fold("The hash counts", [how, TableBlock("checks", self.checked.runs, CHECKS)])
         elif any(stage.sets for stage in self.evidence.stages):
             yield Text(
                 "The hash counts were not checked, since the C extension is not built.", "warning"
@@ -192,7 +195,9 @@ class ScenarioReport:
         for number, target in enumerate(dict.fromkeys(x.target for x in stages if x.target), 1):
             yield Heading(f"Target {target.name}", 3)
             yield Text(targets.summary(target))
-            yield Table(f"target-{number}", [*targets.facts(target)], ("what", "takes", "source"))
+            yield TableBlock(
+                f"target-{number}", [*targets.facts(target)], ("what", "takes", "source")
+            )
         yield Heading("Policy and security", 3)
         for each in dict.fromkeys(stage.policy for stage in stages):
             yield Text(

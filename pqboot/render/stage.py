@@ -16,7 +16,7 @@ from pqboot.plan.alternatives import Alternative, BestOfFamily
 from pqboot.plan.answers import StageAnswer
 from pqboot.plan.evidence import StageEvidence
 from pqboot.plan.reasons import Standing
-from pqboot.plan.verifier import Verifier
+from pqboot.plan.verifier import BuiltVerifier
 from pqboot.plot.sets import draw_breakdown, draw_widths
 from pqboot.render import caveats, limits, wording
 from pqboot.render.assumptions import phrases
@@ -28,9 +28,9 @@ from pqboot.render.document import (
     Figure,
     Fold,
     Heading,
-    Table,
+    TableBlock,
     Text,
-    Verdict,
+    VerdictBlock,
 )
 from pqboot.render.verdicts import what_is_timed, words
 
@@ -76,7 +76,7 @@ def _marked(rows: Sequence[Alternative | BestOfFamily]) -> int | None:
     return next((i for i, x in enumerate(rows) if x.verdict.standing is Standing.RECOMMENDED), None)
 
 
-def _beside_the_binary(verifier: Verifier) -> Iterator[Text]:
+def _beside_the_binary(verifier: BuiltVerifier) -> Iterator[Text]:
     sizes = (
         ("code", verifier.stage_code_bytes, verifier.code_bytes),
         ("stack", verifier.stage_stack_bytes, verifier.stack_bytes),
@@ -139,21 +139,21 @@ class StageReport:
 
     @property
     def _figures_shown(self) -> tuple[str, Column]:
-        """The size and time of a choice, which are the same in each table."""
+        """Return the columns of size and time, which are the same in each table."""
         return "stored_signature_bytes", Column("check_ms", _time_title(self.answer.stage))
 
     def _choice(self) -> Iterator[Block]:
         answer, rows = self.answer, self.evidence.alternatives
         name = answer.recommended.cost.name if answer.recommended else None
-        yield Verdict("Recommendation", answer.verdict, name, words(answer) or "")
+        yield VerdictBlock("Recommendation", answer.verdict, name, words(answer) or "")
         if rows:
             against = _AGAINST if len(rows) > 1 else ()
             shown: list[str | Column] = ["option", "name", "optimize", *self._figures_shown]
             shown += [*against, "sign_seconds", "verdict"]
-            yield Table(self._name("alternatives"), rows, shown, words, marked=_marked(rows))
+            yield TableBlock(self._name("alternatives"), rows, shown, words, marked=_marked(rows))
         if verifier := answer.verifier:
             yield Heading("Its verifier", 3)
-            yield Table(self._name("verifier"), [verifier], _VERIFIER)
+            yield TableBlock(self._name("verifier"), [verifier], _VERIFIER)
             yield from _beside_the_binary(verifier)
             lines = [verifier.command]
             if verifier.binary_sha256:
@@ -259,7 +259,7 @@ class StageReport:
         size, time = self._figures_shown
         shown = ("family", "name", "optimize", size, "stored_key_bytes", "security_bits", time)
         columns = (*shown, "verify_io_share", "verdict")
-        yield Table(self._name("families"), rows, columns, words, marked=_marked(rows))
+        yield TableBlock(self._name("families"), rows, columns, words, marked=_marked(rows))
         if self.evidence.rapid:
             yield Heading("Rapid verification", 3)
             yield Text(
@@ -268,7 +268,7 @@ class StageReport:
                 "set trials."
             )
             trials = ("trials", time, "sign_seconds", "conforms")
-            yield Table(self._name("rapid"), self.evidence.rapid, trials, words)
+            yield TableBlock(self._name("rapid"), self.evidence.rapid, trials, words)
         if len(self.evidence.redundancy) > 1:
             yield Heading("Redundant signers", 3)
             yield Text(
@@ -276,4 +276,4 @@ class StageReport:
                 "its own."
             )
             signers = ("option", "name", size, "public_keys", time, "conforms")
-            yield Table(self._name("redundancy"), self.evidence.redundancy, signers, words)
+            yield TableBlock(self._name("redundancy"), self.evidence.redundancy, signers, words)

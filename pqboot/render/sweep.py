@@ -5,7 +5,7 @@ from functools import partial
 from pqboot import plot
 from pqboot.base.records import frame_of, tabulate
 from pqboot.explore.sweeping import Sweep, in_full
-from pqboot.render.document import Block, Document, Drawing, Figure, Heading, Table, Text
+from pqboot.render.document import Block, Document, Drawing, Figure, Heading, TableBlock, Text
 from pqboot.render.explorer import searched
 from pqboot.render.wording import sweep_columns, sweep_notes, sweep_records, words
 
@@ -22,7 +22,7 @@ _BISECTION = (
 
 
 def _settings(swept: Sweep) -> dict[str, str]:
-    """Returns each setting of the searches. The varied one is given at both of its ends."""
+    """Return each setting of the searches. The varied one is given at both of its ends."""
     ends = swept.points[0], swept.points[-1]
     lowest, highest = (
         dict(searched(search, point.limits)) for search, point in zip(swept.ends, ends, strict=True)
@@ -45,11 +45,11 @@ def document(swept: Sweep) -> Document:
         Heading("The best sets"),
         Figure("sweep", _CAPTION, drawing),
         *map(Text, sweep_notes(swept)),
-        Table("sweep", swept.points, sweep_columns(swept), words),
+        TableBlock("sweep", swept.points, sweep_columns(swept), words),
         Heading("Where the best set changes"),
     ]
     if swept.changes:
-        blocks += [Text(_BISECTION), Table("changes", swept.changes, _CHANGES)]
+        blocks += [Text(_BISECTION), TableBlock("changes", swept.changes, _CHANGES)]
     else:
         blocks.append(Text("It is the same at every value. Nothing between them was searched."))
     blocks.append(Heading("What was searched"))

@@ -31,7 +31,7 @@ def columns_of(records: Sequence[Row]) -> list[str]:
 
 
 def is_number(value: object) -> bool:
-    """numpy's floats are numbers too."""
+    """Return whether a value is a number, which includes numpy's floats but not a bool."""
     return isinstance(value, int | float) and not isinstance(value, bool)
 
 
@@ -55,14 +55,14 @@ def as_table(records: Sequence[Row]) -> str:
 
 
 def markdown_text(text: str) -> str:
-    """Inline text. An underscore inside a word, as in most set names, needs no escape."""
+    """Escape inline text. An underscore inside a word, as in most set names, needs no escape."""
     text = " ".join(text.split()).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
     marks = r"[\\`*\[\]|#~$]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|:(?=//)|(?<=www)\.|@"
     return re.sub(r"^(\d+)([.)]) ", r"\1\\\2 ", re.sub(marks, r"\\\g<0>", text))
 
 
 def as_markdown(records: Sequence[Row], numeric: Container[str] = ()) -> str:
-    """`numeric` names columns that hold numbers which are already text."""
+    """Return a Markdown table. `numeric` names columns of numbers that are already text."""
     columns = columns_of(records)
     rows = [
         [markdown_text(key) for key in columns],
@@ -77,7 +77,7 @@ def latex_text(text: str) -> str:
 
 
 def as_latex(records: Sequence[Row], numeric: Container[str] = ()) -> str:
-    """A tabular for the booktabs package."""
+    """Return a tabular for the booktabs package."""
 
     def row(cells: list[str]) -> str:
         powers = r"\b2\\textasciicircum\{\}(\d+)"
@@ -91,7 +91,7 @@ def as_latex(records: Sequence[Row], numeric: Container[str] = ()) -> str:
 
 
 def _inert(value: object) -> object:
-    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
+    """Put an apostrophe before text that a spreadsheet would otherwise run as a formula."""
     is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
     return f"'{value}" if is_formula else value
 

@@ -20,7 +20,7 @@ class Fact:
 
 
 def sets(target: Target) -> str:
-    """By name if they are few, and otherwise by family."""
+    """Describe a target's sets: by name if they are few, and otherwise by family."""
     taken = target.sets.names
     if len(taken) <= _MOST_NAMED:
         *others, last = map(name_of, taken)
@@ -47,5 +47,5 @@ def facts(target: Target) -> Iterator[Fact]:
 
 
 def summary(target: Target) -> str:
-    opening = f"As of {target.as_of}{', and provisional' * target.provisional}"
+    opening = f"As of {target.as_of}{', and provisional' if target.provisional else ''}"
     return f"{': '.join(filter(None, [opening, target.description]))}. {target.note}".strip()

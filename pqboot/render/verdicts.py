@@ -9,7 +9,7 @@ from pqboot.model.catalog import name_of
 from pqboot.plan import Stage, reasons
 from pqboot.plan.answers import StageAnswer
 from pqboot.plan.assumptions import Assumptions
-from pqboot.plan.gates import Step
+from pqboot.plan.gates import GateStep
 from pqboot.plan.options import BALANCED_SLACK
 from pqboot.plan.reasons import Cause, Choice, Fit, Standing
 from pqboot.render import limits, targets, wording
@@ -87,7 +87,7 @@ def _rule(rule: reasons.RuledOut) -> str:
     return f"Target {target.name} takes only {targets.sets(target)}."
 
 
-def _verdict(verdict: reasons.Verdict) -> str:
+def _verdict(verdict: reasons.SetVerdict) -> str:
     sentences, broken, untested = [], [], []
     for obstacle in verdict.obstacles:
         match obstacle:
@@ -147,7 +147,7 @@ def _time(ms: float | None, is_lower_bound: bool = False) -> str:
 
 
 def _figures(answer: StageAnswer) -> str:
-    """The same size and time as in every table and plot of the stage."""
+    """Return a phrase with the same size and time as every table and plot of the stage."""
     stage, record = answer.stage, answer.recommended
     assert record
     time = _time(record.time.check_ms, answer.is_lower_bound)
@@ -196,7 +196,7 @@ def verdict_line(answer: StageAnswer) -> str:
 
 
 def words(reason: object) -> str | None:
-    """For any reason in a result of the planner. That of a StageAnswer is all that it says."""
+    """Put any of the planner's reasons into words. A StageAnswer gives its whole verdict."""
     if isinstance(reason, StageAnswer):
         grounds = failure(reason.failure) if reason.failure else _grounds(reason)
         return f"{grounds} {verdict_line(reason)}"
@@ -204,11 +204,11 @@ def words(reason: object) -> str | None:
         return failure(reason)
     if isinstance(reason, Assumptions):
         return "; ".join(phrases(reason.each)) or None
-    return _verdict(reason) if isinstance(reason, reasons.Verdict) else wording.words(reason)
+    return _verdict(reason) if isinstance(reason, reasons.SetVerdict) else wording.words(reason)
 
 
-def step_words(step: Step) -> str:
-    """For a step that has a smaller device to be held against."""
+def step_words(step: GateStep) -> str:
+    """Say what a device's gates buy, against the smaller one that it is compared with."""
     assert step.added_gates and step.saved_ms is not None
     before_ms = step.boot_ms + step.saved_ms
     change = "falls" if step.saved_ms > 0 else "rises"

@@ -47,7 +47,7 @@ def _note(note: Note) -> str:
 
 
 def words(notes: object) -> str | None:
-    """For the `note` of a cost record."""
+    """Put the `note` of a cost record into words."""
     assert isinstance(notes, tuple)
     return "; ".join(map(_note, notes)) or None
 
@@ -87,7 +87,7 @@ def miss(nearest: Miss, names: Sequence[str], noun: str = "set") -> str:
         if math.isnan(value):
             return "an unknown figure"
         is_top = stated.column in ("verify_ms_high", "check_ms_high", "boot_ms_high")
-        return _amount(stated, value) + " at the top of its range" * is_top
+        return _amount(stated, value) + (" at the top of its range" if is_top else "")
 
     (first, value), *others = nearest.broken
     also = "".join(f", and {has(*other)} against {limit(other[0])}" for other in others)
@@ -98,18 +98,18 @@ def miss(nearest: Miss, names: Sequence[str], noun: str = "set") -> str:
 
 
 def search_notes(outcome: Outcome) -> list[str]:
-    """Why the front is empty, or what had to be left out of it."""
+    """Say why the front is empty, or what had to be left out of it."""
     notes = [f"Left out where {unknown(why)}." for why in outcome.left_out]
     if outcome.nearest and all(math.isnan(figure) for _, figure in outcome.nearest[1].broken):
         stated = " and ".join(limit(each) for each, _ in outcome.nearest[1].broken)
         return [*notes, f"Not tested: {outcome.nearest[0]} has no figure to hold to {stated}."]
     if outcome.nearest:
         return [*notes, f"Nothing fits. {miss(outcome.nearest[1], outcome.nearest[:1])}"]
-    return notes + ["Nothing fits. No set is left to try."] * outcome.is_empty
+    return [*notes, "Nothing fits. No set is left to try."] if outcome.is_empty else notes
 
 
 def sweep_records(swept: Sweep) -> Records:
-    """A value where nothing fits has every column too."""
+    """Return a sweep's table, in which a value where nothing fits has every column too."""
     records = tabulate(swept.points, words)
     return records.only(records.fields, keep_empty=True)
 
@@ -124,7 +124,7 @@ def sweep_notes(swept: Sweep) -> list[str]:
     notes = []
     for point in swept.points:
         *left_out, last = search_notes(point.outcome) or [""]
-        at = f"At {point.varied} = {cell(point.value)}: " * point.outcome.is_empty
+        at = f"At {point.varied} = {cell(point.value)}: " if point.outcome.is_empty else ""
         notes += [*left_out, at + last]
     if not all(change.is_exact for change in swept.changes):
         notes.append(

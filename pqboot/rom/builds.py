@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 
-from pqboot.devices.processors import THUMB, Gcc, Processor, Target
+from pqboot.devices.processors import THUMB, Gcc, InstructionSet, Processor
 
 
 class Optimize(StrEnum):
@@ -47,7 +47,7 @@ _KECCAK_LANES = ("rom/verifier/keccak_lanes.h", "core/logic.h")
 
 # The files under native/ that a build takes in another's place. With a target of None they are
 # portable C. Those of one target come first, and may be assembly (.S).
-_VARIANTS: dict[tuple[Optimize, Target | None], dict[str, tuple[str, ...]]] = {
+_VARIANTS: dict[tuple[Optimize, InstructionSet | None], dict[str, tuple[str, ...]]] = {
     (Optimize.SIZE, None): {
         "core/keccak.c": ("rom/verifier/keccak_size.c", *_KECCAK_LANES),
     },

@@ -82,7 +82,7 @@ def _footprint(binary: Binary, stack_bytes: int) -> Footprint:
 def footprint_of(design: Design) -> Footprint:
     """A random signature reaches every frame that a valid one does, and in one pass."""
     binary, decoy = build(design), vectors.decoy(design.chosen, prehash=design.prehash)
-    if ground := design.chosen.ground():  # or it would be refused at its first counter
+    if ground := design.chosen.example_digests():  # or it would be refused at its first counter
         board: Board = SteeredBoard(binary, decoy, ground.values, outside=Outside.REPEATS)
     else:
         board = Board(binary, decoy, outside=Outside.REPEATS)

@@ -40,7 +40,7 @@ class SteeredBoard(Board):
         outside: Outside = Outside.NO_CALLS,
     ) -> None:
         super().__init__(binary, replace(vector, valid=True), outside=outside, skew=skew)
-        ground = binary.design.chosen.ground()  # whose message digest needs the most nodes
+        ground = binary.design.chosen.example_digests()  # whose message digest needs the most nodes
         digests = b"".join(signed_values), ground.md if ground else b""
         self._digests = [self._ffi.new("uint8_t[]", each) for each in digests]
         entries = (binary.functions.get(name, 0) for name in _WATCHED)
@@ -74,7 +74,7 @@ def values_with(chosen: ParameterSet, steps: float) -> list[bytes]:
     """
     if not (trees := chosen.hash_based):
         return []
-    if ground := chosen.ground():
+    if ground := chosen.example_digests():
         return ground.values  # which all leave the same
     generator, keys = random.Random(0), chosen.one_time_keys
     values = [generator.randbytes(trees.n) for _ in keys]

@@ -76,7 +76,7 @@ def worked_backward(chosen: ParameterSet, draft: Vector, flaw: str) -> tuple[byt
 
 
 def _completed(chosen: ParameterSet, draft: Vector, name: str, flaw: str = "flawless") -> Vector:
-    if chosen.luck:
+    if chosen.grinding_counts:
         public_key, signature = signed(chosen, message_of(chosen, draft), flaw)
     else:
         public_key, signature = worked_backward(chosen, draft, flaw)

@@ -13,9 +13,9 @@ from pqboot.costs.recording import cost_record
 from pqboot.explore import Search
 from pqboot.explore.found import Found
 from pqboot.explore.front import front
-from pqboot.explore.space import Figure, Rows
+from pqboot.explore.space import ColumnName, Rows
 
-_AXES: tuple[Figure, ...] = ("signature_bytes", "verify_ms_bound")
+_AXES: tuple[ColumnName, ...] = ("signature_bytes", "verify_ms_bound")
 
 
 @dataclass(frozen=True)

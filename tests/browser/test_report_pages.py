@@ -13,7 +13,7 @@ from pqboot.base.records import tabulate
 from pqboot.plan import make_plan
 from pqboot.plan.comparison import comparison_records
 from pqboot.render import comparison, recommended, reproduction
-from pqboot.render.document import Document, Table
+from pqboot.render.document import Document, TableBlock
 from pqboot.studies.recommendations import recommendations
 from pqboot.studies.reproduction import reproduced
 
@@ -41,7 +41,7 @@ def address(tmp_path_factory):
     def footprint():
         rows = rom.footprint_table(["LMS256H15W4", "LMS_SHA256_M24_H20/LMOTS_SHA256_N24_W8"])
         shown = [key for key in tabulate(rows).fields if key not in ("engine", "binary_sha256")]
-        return Document("ROM footprints", "", [Table("footprint", rows, shown)], {})
+        return Document("ROM footprints", "", [TableBlock("footprint", rows, shown)], {})
 
     documents = {
         "scenario": lambda: scenario().document,

@@ -140,7 +140,7 @@ def test_a_decoy_costs_what_the_model_says_for_every_bundled_and_extreme_set():
     sets = [chosen for chosen in entries() if chosen.post_quantum]
     for chosen in sets + [parameter_set(name) for name in EXTREMES]:
         public_key, signature = reference.decoy(chosen)
-        imposed = b"".join([x.md, *x.values]) if (x := chosen.ground()) else b""
+        imposed = b"".join([x.md, *x.values]) if (x := chosen.example_digests()) else b""
         verdict = reference.verify(chosen, public_key, signature, bytes(200), imposed=imposed)
         bill = chosen.at_worst().verify_work(steps_taken(chosen, verdict.counters), 200)
         assert not verdict.valid

@@ -20,7 +20,7 @@ from pqboot.costs.record import NUMERIC
 from pqboot.explore import Search
 from pqboot.explore.shapes import sphincs
 from pqboot.explore.shapes.requirements import Requirements
-from pqboot.explore.space import Candidates, Proposal, Recorded
+from pqboot.explore.space import Candidates, Proposal, RecordField
 from pqboot.model.primitives import FUNCTIONS
 from pqboot.model.winternitz_c import WinternitzC
 from pqboot.render.wording import words
@@ -203,8 +203,8 @@ def test_every_numeric_field_is_a_column_that_equals_the_record(scheme):
     for field in NUMERIC:
         shown = np.array([(unused | record).get(field) for record in records], float)
         expected = pytest.approx(shown, nan_ok=True, rel=1e-9)
-        assert alone[Recorded(field)] == expected, field
-        assert found.table[Recorded(field)][rows] == expected, field
+        assert alone[RecordField(field)] == expected, field
+        assert found.table[RecordField(field)][rows] == expected, field
 
 
 def test_the_set_that_the_usual_axes_hide():

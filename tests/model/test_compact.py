@@ -118,10 +118,10 @@ def test_the_bound_on_tries_holds_and_is_close(mean, searches):
 def test_measured_grinding_agrees_with_the_model(hash_name, few_time):
     """The mean of 2,000 searches has a standard deviation of 2.2%."""
     chosen = parameter_set(SMALL.format(hash_name, 3, f"{few_time},steps=130"))
-    noise, luck, runs = random.Random(0), chosen.luck, []
+    noise, luck, runs = random.Random(0), chosen.grinding_counts, []
     for _ in range(2000):  # a new key each time, since a layer signs few different values
         key = reference.keygen(chosen, noise.randbytes(48), 2, reference.Options(1))
-        runs.append(chosen.as_run(reference.sign(key, b"").counters).luck)
+        runs.append(chosen.as_run(reference.sign(key, b"").counters).grinding_counts)
     assert np.mean(runs, axis=0) == pytest.approx(luck, rel=0.07)
     assert np.mean(runs, axis=0)[2] == pytest.approx(luck.auth_nodes, abs=0.06)
     bound = pqboot.cost(chosen, signatures=1).tries_bound[0]
@@ -180,7 +180,7 @@ def test_no_byte_can_change(few_time):
 @pytest.mark.parametrize("at", [16, -4], ids=["message", "layer"])
 def test_a_counter_of_zero_is_refused_before_its_digest_is_made(at):
     chosen = parameter_set(SMALL.format("shake", 4, "zero_bits=0"))
-    (key, signature), ground = reference.decoy(chosen), chosen.ground()
+    (key, signature), ground = reference.decoy(chosen), chosen.example_digests()
     zeroed = bytearray(signature)
     zeroed[at : at + 4 or None] = bytes(4)
     whole, cut = (

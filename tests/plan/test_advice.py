@@ -18,7 +18,7 @@ from pqboot.cli import main
 from pqboot.plan import make_plan
 from pqboot.plan.answers import answer
 from pqboot.render import advice, limits, overview
-from pqboot.render.document import Figure, Table, Text, Verdict, flattened
+from pqboot.render.document import Figure, TableBlock, Text, VerdictBlock, flattened
 
 CASES = Path(__file__).parents[1] / "cases"
 STAGE = {"image_bytes": "32 KiB", "signatures": 1000}
@@ -191,10 +191,10 @@ def test_a_hybrid_at_install_has_one_size_and_one_time_everywhere():
     report = Report.of(make_plan(table))
     time, blocks = report.plan.stages[0].recommended.time, [*flattened(report.document.blocks)]
     size, ms = cell(2420 + 64), cell(time.install_ms)
-    card = next(block for block in blocks if isinstance(block, Verdict))
+    card = next(block for block in blocks if isinstance(block, VerdictBlock))
     assert f"{size} bytes and an estimated {ms} ms at install" in card.reason
     for name in ("overview", "stage-1-alternatives", "stage-1-families"):
-        [shown] = [x for x in blocks if isinstance(x, Table) and x.name == name]
+        [shown] = [x for x in blocks if isinstance(x, TableBlock) and x.name == name]
         assert {size, ms} <= {shown.text(shown.records.rows[0], key) for key in shown.columns}
     ax = Canvas().subplots()
     next(block for block in blocks if isinstance(block, Figure)).drawing.draw(ax)

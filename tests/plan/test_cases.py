@@ -12,7 +12,7 @@ from planning import alternatives, caveats, make_plan, ranking, rapid_options, r
 import pqboot
 from pqboot import rom
 from pqboot.plan import footprints
-from pqboot.plan.reasons import Standing, Verdict
+from pqboot.plan.reasons import SetVerdict, Standing
 from pqboot.render.verdicts import words
 
 CASES = Path(__file__).parents[1] / "cases"
@@ -60,7 +60,7 @@ def test_a_row_fits_only_once_its_verifier_is_measured():
     assert fits and all(each.code_bytes <= 2600 and each.stack_bytes <= 1000 for each in fits)
     rows = {each.entry.name: each.rows.start for each in stage.options.table.families}
     row = rows["SLH-DSA-SHA2-128f"]  # 128s has shown that its design is far too large
-    assert words(Verdict(Standing.WEIGHED, stage.obstacles(row))).startswith("Not measured")
+    assert words(SetVerdict(Standing.WEIGHED, stage.obstacles(row))).startswith("Not measured")
 
 
 def test_no_row_fits_a_chain_that_is_over_its_limit():

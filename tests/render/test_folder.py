@@ -12,8 +12,8 @@ from click.testing import CliRunner
 import pqboot
 from pqboot import InputError
 from pqboot.cli import main
-from pqboot.render.document import Column, Document, Drawing, Figure, Table, Text
-from pqboot.render.folder import Kind, check_output, publish
+from pqboot.render.document import Column, Document, Drawing, Figure, TableBlock, Text
+from pqboot.render.folder import ReportKind, check_output, publish
 
 REPORTS = Path(__file__).parents[2] / "reports"
 COMMANDS = {
@@ -22,10 +22,10 @@ COMMANDS = {
     "reproduction": ["reproduce"],
 }
 KINDS = {
-    "wagner": Kind.SCENARIO,
-    "recommended-parameters": Kind.RECOMMENDED,
-    "reproduction": Kind.REPRODUCTION,
-    "footprint": Kind.FOOTPRINTS,
+    "wagner": ReportKind.SCENARIO,
+    "recommended-parameters": ReportKind.RECOMMENDED,
+    "reproduction": ReportKind.REPRODUCTION,
+    "footprint": ReportKind.FOOTPRINTS,
 }
 FUNCTIONS = {
     "wagner": lambda output: pqboot.report("wagner", output),
@@ -38,8 +38,8 @@ def contents(folder):
     return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
 
 
-def document(*tables, kind=Kind.SCENARIO):
-    blocks = [Table(name, [{"a": 1}], [Column("a", "A")]) for name in tables]
+def document(*tables, kind=ReportKind.SCENARIO):
+    blocks = [TableBlock(name, [{"a": 1}], [Column("a", "A")]) for name in tables]
     return Document("Title", "", blocks, {"format": 1, kind.key: []})
 
 
@@ -159,7 +159,7 @@ def test_only_the_files_of_the_earlier_report_go(tmp_path):
 
 def test_a_file_that_appears_during_the_work_is_kept(tmp_path):
     publish(document(), tmp_path)
-    check_output(tmp_path, Kind.SCENARIO)
+    check_output(tmp_path, ReportKind.SCENARIO)
     (tmp_path / "checks.csv").write_text("mine")
     before = contents(tmp_path)
     with pytest.raises(InputError, match=r"checks\.csv: exists already"):

@@ -1,5 +1,5 @@
 /* ML-DSA's arithmetic against the plain formulas of FIPS 204, at bounds that no signature is likely
- * to reach. test_rom_ml_dsa.py builds it with a sanitizer, which catches any overflow. */
+ * to reach. test_ml_dsa.py builds it with a sanitizer, which catches any overflow. */
 #include <assert.h>
 
 #include "ml_dsa.c"

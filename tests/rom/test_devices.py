@@ -10,7 +10,7 @@ from pqboot import InputError, rom
 from pqboot.base import bundled
 from pqboot.cli import main
 from pqboot.costs.costing import Costs, Workload
-from pqboot.devices.pricing import Lack, Unpriced, takes_over
+from pqboot.devices.pricing import Missing, Unpriced, takes_over
 from pqboot.rom.design import Design
 
 LMS = "lms:hash=sha256,n=16,h=2,lg_w=2"
@@ -42,7 +42,7 @@ def test_rom_and_cost_agree_on_what_a_device_runs_and_accelerates(name):
     for chosen in map(pqboot.parameter_set, SETS):
         costs = Costs(chosen, Workload(device=device))
         lack = lack_of(costs)
-        if lack in (Lack.OTHER_SCHEMES, Lack.OTHER_SETS):
+        if lack in (Missing.OTHER_SCHEMES, Missing.OTHER_SETS):
             with pytest.raises(InputError, match=f"device = '{name}': the device runs only"):
                 Design.parse(chosen, device=name)
             continue

@@ -12,7 +12,7 @@ from scipy.optimize import nnls
 from pqboot.base.records import Field, Name, estimated, measured
 from pqboot.costs.calibration.timings import OPERATION, Term, Timing
 from pqboot.devices.engines import Kind
-from pqboot.devices.pricing import Lack, Unpriced, price_bill, price_verification
+from pqboot.devices.pricing import Missing, Unpriced, price_bill, price_verification
 from pqboot.devices.profile import Device
 from pqboot.model.primitives import Prehash
 
@@ -103,7 +103,7 @@ def predict(timing: Timing, device: Device) -> float:
     """Raises Unpriced."""
     bill = timing.bill(device)
     if long_only := sorted(x for x in timing.short_hashes if device.kinds.get(x) == Kind.STREAM):
-        raise Unpriced(Lack.SHORT_HASHES, tuple(long_only))
+        raise Unpriced(Missing.SHORT_HASHES, tuple(long_only))
     if isinstance(timing.chosen, Prehash) or timing.operation != "verify":
         return float(price_bill(bill, device).cycles)
     return float(price_verification(timing.chosen, bill, device).cycles)

@@ -106,7 +106,7 @@ def _fors(h: Integers, n: int, needed: Requirements) -> Iterator[tuple[Integers,
 
 
 def _fors_c(h: Integers, n: int, needed: Requirements) -> Iterator[tuple[Integers, ForsC]]:
-    """Zeros are pruned as trees are, with k as one more axis."""
+    """Yield the shapes of FORS+C, whose zeros are pruned as trees are, with k as one more axis."""
     first = _least_zeros(h, needed, needed.security)
     a, k = np.indices(first.shape[2:]) + 1
     last = np.where(k << a <= fors.MOST_LEAVES, MOST_ZEROS, -1).astype(np.int8)
@@ -126,7 +126,7 @@ def _fors_c(h: Integers, n: int, needed: Requirements) -> Iterator[tuple[Integer
 
 
 def _pors(h: Integers, n: int, needed: Requirements) -> Iterator[tuple[Integers, Pors]]:
-    """Every number of nodes that a signer can reach is tried, since all are equally secure."""
+    """Yield the shapes of PORS+FP, with every number of nodes, since all are equally secure."""
     most_k = (pors.MOST_LEAVES >> np.arange(1, needed.most_a + 1)).clip(max=octopus.MOST_LEAVES)
     for places, a, k in _tree_shapes(pors.log_covered, h, n, needed, most_k):
         fewest = k * a - pors.most_saved(a, k)

@@ -51,7 +51,10 @@ def _with_each_key(
 
 
 def _lengths(needed: Requirements) -> tuple[int, ...]:
-    """A longer n adds to every cost, except that 24 brings in SHA-512, which may be the faster."""
+    """Return the values of n to try.
+
+    A longer n adds to every cost, except that 24 brings in SHA-512, which may be the faster.
+    """
     if needed.every_length:
         return needed.lengths
     return needed.lengths[: 2 if (needed.hash, needed.lengths[0]) == ("sha256", 16) else 1]
@@ -70,7 +73,9 @@ def grids(scheme: str, needed: Requirements) -> Iterator[SlhDsa]:
         for hypertrees, shapes in FEW_TIME_SHAPES[few_time](heights, n, needed):
             layers = axis(heights.flat[hypertrees]), axis(d.flat[hypertrees])
             grid = SlhDsa(family, n, *layers, shapes, keys[0], version, prefix=scheme)
-            is_large = bool(kept) or len(hypertrees) * len(keys) > _FEW_ROWS or bool(grid.luck)
+            is_large = (
+                bool(kept) or len(hypertrees) * len(keys) > _FEW_ROWS or bool(grid.grinding_counts)
+            )
             kept.append(pruned(grid, axis(hypertrees), needed) if is_large else grid)
             check_size(sum(np.size(each.h) for each in kept) * len(keys))
         if kept:

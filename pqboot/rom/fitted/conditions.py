@@ -56,7 +56,7 @@ def _pors_padding(chosen: HashBased, prehash: Prehash | None) -> Made:
 
 
 def condition_inputs(chosen: HashBased, prehash: Prehash | None) -> Iterator[Made]:
-    if not chosen.luck:
+    if not chosen.grinding_counts:
         yield LeftOut(InputKind.CONDITION, ALL, "only compact SPHINCS+ has such conditions")
         return
     fields = {key: value for key, value in chosen.native().items() if isinstance(value, int)}

@@ -96,7 +96,7 @@ def few_time_inputs(chosen: HashBased, prehash: Prehash | None) -> Iterator[Made
     for name, other in others.items():
         if not signed.fors_paths:
             yield LeftOut(InputKind.FEW_TIME, name, "PORS+FP has no FORS trees")
-        elif chosen.luck:
+        elif chosen.grinding_counts:
             yield LeftOut(InputKind.FEW_TIME, name, "the signer of FORS+C opens no other leaf")
         else:
             yield _other_leaf(chosen, prehash, name, other)

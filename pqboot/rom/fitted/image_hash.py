@@ -43,7 +43,9 @@ class ImageHash:
         before += reference.frame(chosen, b"").head
         if not (trees := chosen.hash_based):
             return cls(primitive, state[:size], absorbed - waiting, before, b"", _MU_BYTES)
-        counter = signed.valid.signature[trees.n :][:COUNTER_BYTES] if chosen.luck else b""
+        counter = (
+            signed.valid.signature[trees.n :][:COUNTER_BYTES] if chosen.grinding_counts else b""
+        )
         # SLH-DSA takes the whole digest of SHA-2, and stretches it by MGF1.
         length = trees.n if chosen.stateful else primitive.digest_bytes or trees.digest_bytes
         return cls(primitive, state[:size], absorbed - waiting, before, counter, length)

@@ -172,7 +172,7 @@ def row_trials(chip: Chip, optimize: str) -> dict[str, list[TrialBuild]]:
         if chip.prices(family.example.primitives):
             has_fors = family.example.hash_based and family.example.hash_based.fors_trees
             shapes = _SHAPES[: 1 + bool(has_fors) + bool(chip.engine)]
-            if family.example.luck:
+            if family.example.grinding_counts:
                 shapes = _SHAPES + _MORE_SHAPES + _SPARE_SHAPES * ("auth_nodes" in family.spelling)
             found[row] = [TrialBuild(chip, optimize, family.shaped(shape)) for shape in shapes]
     return found

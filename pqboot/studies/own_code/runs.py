@@ -40,7 +40,7 @@ def run(trial: TrialBuild, image_bytes: int, signed_values: Sequence[bytes], ske
 
 def repeated(trial: TrialBuild, byte: int) -> list[bytes]:
     """Signed values of one byte throughout. 0xff leaves the fewest steps, where those can vary."""
-    if ground := trial.chosen.ground(byte):
+    if ground := trial.chosen.example_digests(byte):
         return ground.values
     trees = trial.chosen.hash_based
     return [bytes([byte]) * trees.n] * trees.trees if trees else []
