@@ -89,7 +89,7 @@ class Accuracy(Table):
         return groups
 
     def covers(self, mix: Mapping[str, float]) -> bool:
-        """Return whether some timed job had a mix like this one. For a grid, return a mask."""
+        """Return whether each share of a mix lies in the range that was timed, for a grid too."""
         is_covered = True
         for name, (low, high) in self.timed_mix.items():
             is_covered &= (low - _MIX_MARGIN <= mix[name]) & (mix[name] <= high + _MIX_MARGIN)

@@ -43,7 +43,10 @@ def _is_single(instruction: Instruction | None, kind: str) -> bool:
 
 
 def _m4_load(load: Instruction, before: Instruction | None) -> int:
-    """Return a load's cycles. It overlaps an earlier one that does not give its address (3.3.2)."""
+    """Return a load's cycles (section 3.3.2).
+
+    It overlaps a load just before it, unless that one gives its address.
+    """
     address = load.words[1:]
     overlaps = before is not None and _is_single(before, "ldr") and before.words[0] not in address
     return 2 - overlaps + ("pc" in address) + _is_single(before, "str")

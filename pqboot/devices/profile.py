@@ -142,7 +142,7 @@ class Device(Hardware):
 
     @property
     def checksum(self) -> str:
-        """Return a checksum of all the prices that `own_code` was generated with."""
+        """Return a checksum of the prices that `own_code` stands in for."""
         own = {key: each.cycles for key, each in self.operations.items() if _is_own(key)}
         prices = json.dumps([self.cpu, self.hash_prices, own], sort_keys=True)
         return f"{zlib.crc32(prices.encode()):08x}"

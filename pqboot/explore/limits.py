@@ -31,6 +31,7 @@ class Limit:
 
     @property
     def is_security(self) -> bool:
+        """Return whether it is a level of security. Only `--where` gives other lower bounds."""
         return self.is_least and not self.sign
 
     @property

@@ -118,7 +118,7 @@ class FewTime(Component):
     @property
     @abstractmethod
     def digest_bytes(self) -> int:
-        """Return how many bytes of H_msg's output select its leaves."""
+        """Return how many bytes of H_msg's output it takes."""
 
     @property
     @abstractmethod

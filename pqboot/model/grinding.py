@@ -43,7 +43,7 @@ def check_tries(setting: str, mean_tries: float, most: int, remedy: str) -> None
 
 
 def tries_bound(mean_tries: float, searches: int, risk: float) -> float:
-    """Return a number of tries that this many searches exceed, in all, with chance `risk`.
+    """Return a total that this many searches exceed with a chance of at most `risk`.
 
     A search takes an exponential variable's worth of tries, rounded up, so all of them take less
     than one each more than a gamma variable.

@@ -68,16 +68,19 @@ def savings(k: int) -> Floats:
     array([4., 2.])
     """
     top = _top_tree(k)
-    given = np.zeros((k + 1, SAVINGS))  # what is saved above a row that has c nodes on the paths
-    given[:, :k] = top[:, ::-1] / top.sum(axis=1, keepdims=True)
-    # Row c moves k - c columns to the right, and takes zeros from row 0, which nothing reads.
-    rows, columns = np.indices(given.shape)
-    moved = np.where(columns >= k - rows, rows * SAVINGS + columns - (k - rows), 0)
-    found = [given[k]]
+    # At [c, s] is the chance that s nodes are saved above a row that has c nodes on the paths.
+    # Above the first row lies the top tree, which saves the k - 1 - u inner nodes on no path.
+    saved_above = np.zeros((k + 1, SAVINGS))
+    saved_above[:, :k] = top[:, ::-1] / top.sum(axis=1, keepdims=True)
+    found = [saved_above[k]]  # If a row is the bottom one, all k leaves are on the paths.
+    # Adding a row's own saving moves its chances k - c columns to the right. These flat indices
+    # do that for every c at once. They fill the gap from index 0, which holds a zero.
+    c, s = np.indices(saved_above.shape)
+    with_own_saving = np.where(s >= k - c, c * SAVINGS + s - (k - c), 0)
     for parents in _parents(k):
-        given[0] = 0
-        given = parents @ given.take(moved)
-        found.append(given[k].copy())
+        saved_above[0] = 0  # No row has 0 nodes on the paths.
+        saved_above = parents @ saved_above.take(with_own_saving)
+        found.append(saved_above[k].copy())
     return np.array(found)
 
 

@@ -121,7 +121,7 @@ class ParameterSet(ABC):
 
     @property
     def c_files(self) -> tuple[str, ...]:
-        """Return the files in native/core that only its scheme needs."""
+        """Return the files in native/core that its scheme needs, beside those of the hashes."""
         return ()
 
     @property

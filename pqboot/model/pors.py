@@ -29,7 +29,7 @@ _SPARE_BITS = 32  # of the digest, which keep the choice of leaves uniform
 
 
 def log_covered(uses: Floats, a: Floats, k: Floats) -> Floats:
-    """Return ln of the chance that a digest's k leaves are all known after this many uses."""
+    """Return ln of a bound on the chance that a digest's leaves are known after these uses."""
     from scipy.special import gammaln  # slow to load, and only compact sets need it
 
     t = k * np.exp2(a)

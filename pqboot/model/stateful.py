@@ -56,7 +56,7 @@ class Stateful(HashBased):
         return False
 
     def with_heights(self, *heights: int) -> Self | None:
-        """Return the smallest set like it whose levels are this tall, or None if there is none."""
+        """Return the smallest set like it whose levels are at least this tall, if there is one."""
         return None
 
     @property

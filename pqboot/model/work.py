@@ -67,7 +67,11 @@ def bulk_hash(primitive: Primitive, head_bytes: int, image_bytes: int, bytes_out
 
 
 def retries(first: Hashes, tries: float, counter_bytes: int, resumes: bool = True) -> Hashes:
-    """Return the tries after `first`, which each resume from the last block before the counter."""
+    """Return the tries after `first`.
+
+    If the signer `resumes`, each starts from the state after the last whole block before the
+    counter.
+    """
     block = first.primitive.block_bytes
     kept = (first.bytes_in - counter_bytes) // block * block
     if not (resumes and kept):

@@ -1,4 +1,4 @@
-"""The planner's one door to the compiler, the simulator and the C extension, all of them optional.
+"""The planner's one door to the compiler and the simulator, which are optional.
 
 Each result is remembered on disk, since a build takes half a second.
 """

@@ -146,9 +146,12 @@ class _Search:
         counts = np.column_stack(
             [*map(partial(np.searchsorted, side="right"), groups, room.T)]
         ).ravel()
+        # A cell is one partial chain with one group, and `counts` has its affordable options.
         if not (is_whole := counts.sum() <= MOST_PAIRS):
             most_promising = np.argsort((priced[order[starts]] - room).ravel())
-            counts[most_promising[np.cumsum(counts[most_promising]) > MOST_PAIRS][1:]] = 0
+            past_the_limit = most_promising[np.cumsum(counts[most_promising]) > MOST_PAIRS]
+            counts[past_the_limit[1:]] = 0  # The first stays, so that some pair is always left.
+        # Each cell is now written out as that many pairs.
         cell = np.repeat(np.arange(len(counts)), counts)
         chain, group = np.divmod(cell, len(used))
         within_group = np.arange(len(cell)) - (np.cumsum(counts) - counts)[cell]
@@ -192,6 +195,7 @@ def _any_chain(stages: Sequence[Matrix], limits: Sequence[float], least_score: f
 def pack(stages: Sequence[Matrix], limits: Sequence[float]) -> Packing:
     """Pick one option from each stage, for the least total score within the limits.
 
+    If there are too many chains to try, the result is not `is_exact`, and may not be the least.
     Each stage is a matrix with a row for each option: its score, and then its use of each limit.
 
     >>> stage = np.array([[1.0, 9.0], [2.0, 5.0], [7.0, 1.0]])
@@ -219,6 +223,7 @@ def pack(stages: Sequence[Matrix], limits: Sequence[float]) -> Packing:
     while (found := search.under(floor + gap)).picks is None:
         if floor + gap > ceiling * (1 + 1e-9):
             return found if found.is_exact else _any_chain(stages, limits, proven)
+        # Once a search has been cut short, nothing more can be proven, and so the target leaps.
         proven, gap = (floor + gap, 2 * gap) if found.is_exact else (proven, 16 * gap)
     picks = dict(zip(order, found.picks, strict=True))
     return Packing([int(usable[i][picks[i]]) for i in range(len(stages))], found.is_exact, proven)

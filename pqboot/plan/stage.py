@@ -233,12 +233,12 @@ class Stage(Table):
 
     @property
     def digest(self) -> Prehash | None:
-        """Return the image's hash, if it is taken before the verifier is called in pure mode."""
+        """Return the pre-hash function, if it is applied before a verifier in pure mode."""
         return None if self.signs is Signs.IMAGE else self.prehash
 
     @property
     def verifier_prehash(self) -> Prehash | None:
-        """Return the image's hash, if the verifier takes it, as HashML-DSA and HashSLH-DSA do."""
+        """Return the pre-hash function, if the verifier applies it, as HashML-DSA does."""
         return self.prehash if self.signs is Signs.IMAGE else None
 
     @property

@@ -119,7 +119,7 @@ def _left_out(stage: Stage) -> str | None:
 
 
 def verifier_of(stage: Stage, chosen: ParameterSet) -> BuiltVerifier | None:
-    """Build the verifier, and run it on the stage's message at the bound on steps.
+    """Describe the verifier and, if it can be built, run it at the bound on steps.
 
     Return None if the device times other code than pqboot's.
     """

@@ -11,7 +11,7 @@ def _in(unit: str, show: Callable[[float], str] = cell) -> Callable[[float], str
 
 
 def _seconds(value: float) -> str:
-    """Write a time with all its digits, since two could hide by how much a limit is missed."""
+    """Write a time in seconds, since a rounded duration could hide the size of a miss."""
     if value < 1:
         return duration(value)
     return f"{cell(value)} s, or {duration(value)}" if value >= 120 else f"{cell(value)} s"

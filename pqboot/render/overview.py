@@ -149,6 +149,11 @@ def _boot_time(answer: Answer) -> str:
     return f"{about} {cell(ms)} ms at each boot, for {what}"
 
 
+def result(answer: Answer, checks_pass: bool) -> Fit:
+    """Return the chain's verdict, which is never a yes if the model and the C disagree."""
+    return answer.verdict if checks_pass else Fit.DOES_NOT_FIT
+
+
 def verdict(answer: Answer, checks_pass: bool) -> str:
     if not checks_pass:
         return "Do not use this report: the model and the C reference disagree."
@@ -211,5 +216,5 @@ def overview(answer: Answer, checks_pass: bool) -> Overview:
     if answer.fits and len({row.assuming for row in rows}) == 1:
         shown.remove("assuming")  # The chain's verdict, just above, says it for every stage.
     table = TableBlock("overview", rows, shown, words, verdicts=[row.result for row in rows])
-    whole = answer.verdict if checks_pass else Fit.DOES_NOT_FIT
+    whole = result(answer, checks_pass)
     return Overview(verdict(answer, checks_pass), whole, table, [*parts(answer)], _caption(answer))

@@ -227,7 +227,7 @@ class ScenarioReport:
             "format": 1,
             "title": answer.scenario.title,
             "fits": answer.fits,
-            "result": str(answer.verdict),
+            "result": str(overview.result(answer, self.checked.all_match)),
             "checks_pass": self.checked.all_match,
             "verdict": overview.verdict(answer, self.checked.all_match),
             "advice": [item.data() for item in items(answer)],

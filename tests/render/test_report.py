@@ -117,6 +117,14 @@ def test_a_device_that_prices_nothing_still_gives_a_report(tmp_path):
     assert "no figure for SHA-256" in (tmp_path / "out/report.md").read_text()
 
 
+def test_a_report_that_the_c_contradicts_does_not_say_that_the_chain_fits(tmp_path, monkeypatch):
+    monkeypatch.setattr("pqboot.model.lms._TWEAK_BYTES", 23)
+    assert run_report(tmp_path, set="LMS256H10W4").exit_code == 1
+    data = json.loads((tmp_path / "out/report.json").read_text())
+    assert (data["checks_pass"], data["result"]) == (False, "does not fit")
+    assert data["verdict"].startswith("Do not use this report")
+
+
 def test_bad_input_writes_nothing(tmp_path):
     assert run_report(tmp_path, signatures="many").exit_code == 2
     assert not (tmp_path / "out").exists()

@@ -85,7 +85,7 @@ def _tree_shapes(
 
 
 def _least_zeros(h: Integers, needed: Requirements, needs: list[tuple[float, int]]) -> Integers:
-    """By d, h', a and k, return the fewest zeros that meet `needs`, or else one too many."""
+    """By d, h', a and k, return the fewest zeros that meet `needs`, or MOST_ZEROS + 1 if none."""
     heights, places = np.unique(h, return_inverse=True)
     first = least_trees(log_revealed, heights, needed, [(x - MOST_ZEROS, q) for x, q in needs])
     enough = least_trees(log_revealed, heights, needed, needs)
@@ -126,7 +126,11 @@ def _fors_c(h: Integers, n: int, needed: Requirements) -> Iterator[tuple[Integer
 
 
 def _pors(h: Integers, n: int, needed: Requirements) -> Iterator[tuple[Integers, Pors]]:
-    """Yield the shapes of PORS+FP, with every number of nodes, since all are equally secure."""
+    """Yield the shapes of PORS+FP.
+
+    Every number of nodes is equally secure, so more than the fewest are tried only where the
+    signer's grinding counts.
+    """
     most_k = (pors.MOST_LEAVES >> np.arange(1, needed.most_a + 1)).clip(max=octopus.MOST_LEAVES)
     for places, a, k in _tree_shapes(pors.log_covered, h, n, needed, most_k):
         fewest = k * a - pors.most_saved(a, k)
