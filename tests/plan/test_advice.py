@@ -221,7 +221,7 @@ def test_the_page_the_terminal_and_the_json_open_on_a_third_stage_that_fails(tmp
 
 def test_the_vehicle_s_choice_has_timed_rivals():
     stage = make_plan("vehicle", with_ruled_out=False).stages[0]
-    assert stage.rival is not None and not stage.untimed.any()
+    assert stage.runner_up is not None and not stage.untimed.any()
     # The prices for short hashes leave the paper's own timings as they were.
     job = {"message_bytes": "128 KiB", "prehash": "SHA2-256"}
     measured = pqboot.cost("ML-DSA-44", device="s32g", **job).verify_ms_bound[0]
