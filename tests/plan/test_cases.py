@@ -164,7 +164,9 @@ print(peak >> (20 if sys.platform == "darwin" else 10))
 def test_the_longest_chain_is_chosen_in_bounded_memory():
     table = scenario("chain-memory", max_total_ms=16_000, max_total_signature_bytes=160_000)
     table["stage"] = (table["stage"] * 3)[:32]
-    run = [sys.executable, "-c", PLAN_AND_MEMORY, json.dumps(table)]
+    # Linux counts a parent's memory toward its child's peak, so a small shell stands in between.
+    shell = ["sh", "-c", '"$@"; exit $?', "sh"]
+    run = [*shell, sys.executable, "-c", PLAN_AND_MEMORY, json.dumps(table)]
     ms, size, unproven, megabytes = subprocess.check_output(run, text=True).split()
     assert 15_900 < float(ms) <= 16_000 and float(size) <= 160_000 and unproven == "None"
     assert int(megabytes) < 1000
