@@ -1,5 +1,8 @@
 """What the tests of key files share."""
 
+import errno
+import itertools
+import os
 from pathlib import Path
 
 import pyhsslms
@@ -25,3 +28,18 @@ def folder():
 def pyhsslms_accepts(name, public_key, signature, image=IMAGE):
     kind = pyhsslms.HssPublicKey if pqboot.parameter_set(name).hss else pyhsslms.LmsPublicKey
     return kind.deserialize(public_key).verify(image, signature)
+
+
+def full_after(room):
+    """A wrapper for system calls, which together succeed `room` times and then find no space."""
+    calls = itertools.count()
+
+    def filling(real):
+        def call(*arguments):
+            if next(calls) >= room:
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+            return real(*arguments)
+
+        return call
+
+    return filling

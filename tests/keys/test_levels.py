@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 from processes import finish, killed_at, start
-from signing_bench import FIXTURES, folder, run
+from signing_bench import FIXTURES, folder, full_after, run
 
 import pqboot
 from pqboot import InputError, reference
@@ -160,15 +160,8 @@ def test_a_disk_that_fills_at_each_call_gives_out_nothing_unstored(monkeypatch, 
     pqboot.keygen(SET, "key")
     costs = []
     for room in itertools.count():
-        calls, index = itertools.count(), pqboot.key("key").used
-
-        def filling(real, calls=calls, room=room):
-            def call(*arguments):
-                if next(calls) >= room:
-                    raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
-                return real(*arguments)
-
-            return call
+        index = pqboot.key("key").used
+        filling = full_after(room)
 
         with monkeypatch.context() as patch:
             for name in ("open", "pwrite", "fsync", "replace"):

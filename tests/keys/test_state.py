@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 from processes import finish, killed_at, start
+from signing_bench import full_after
 
 import pqboot
 from pqboot import InputError
@@ -216,15 +217,7 @@ def test_a_disk_that_fills_at_each_call_repeats_no_index(monkeypatch, rebuilding
     pqboot.keygen(roomy, "key")
     released = []
     for room in itertools.count():
-        calls = itertools.count()
-
-        def filling(real, calls=calls, room=room):
-            def call(*arguments):
-                if next(calls) >= room:
-                    raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
-                return real(*arguments)
-
-            return call
+        filling = full_after(room)
 
         if rebuilding:
             Path("key.cache").unlink()
