@@ -28,7 +28,6 @@ def spelled(function: str) -> str:
 class Missing(Enum):
     """Why some work has no price, with the words for it."""
 
-    PROFILE = "no {owner} was given"
     FUNCTION = "the {owner} has no figure for {functions}"
     SHORT_HASHES = "the {owner}'s {functions} was timed on long messages only"
     ARITHMETIC = "the {owner} has no figure for the arithmetic of {sets}"

@@ -298,6 +298,11 @@ class Candidates:
             mask[family.rows] = test(family)
         return mask
 
+    def only(self, row: int) -> Mask:
+        """Return a mask of this one row."""
+        mask: Mask = np.arange(len(self)) == row
+        return mask
+
     def family_of(self, row: int) -> Family:
         return self.families[bisect_right(self.families, row, key=lambda each: each.rows.stop)]
 

@@ -60,7 +60,7 @@ def _best_of(plan: StagePlan, among: Mask) -> int | None:
 def _weighed(plan: StagePlan, row: int) -> SetVerdict:
     options, obstacles = plan.options, plan.obstacles(row)
     if not options.priced[row]:
-        its_row = np.arange(len(options.table)) == row
+        its_row = options.table.only(row)
         obstacles = [*obstacles, NoTimes(tuple(options.why_unknown("check_ms", its_row)))]
     return SetVerdict(Standing.WEIGHED, obstacles)
 

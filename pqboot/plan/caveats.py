@@ -104,9 +104,9 @@ def _with_its_facts(what: Caveat, plan: StagePlan) -> RaisedCaveat:
             assert row is not None
             name, ms = name_of(options.table.set_at(row)), float(options["check_ms"][row])
             return RaisedCaveat(what, other_set=name, other_ms=ms)
-        case Caveat.NO_TIME:
+        case Caveat.NO_TIME if plan.row is not None:
             column: ColumnName = "boot_ms" if np.isnan(options["boot_ms"][plan.row]) else "check_ms"
-            its_row = np.arange(len(options.table)) == plan.row
+            its_row = options.table.only(plan.row)
             return RaisedCaveat(what, unknown=tuple(options.why_unknown(column, its_row)))
         case Caveat.UNTIMED_SETS:
             return RaisedCaveat(

@@ -12,18 +12,13 @@ from pqboot.plan.options import ESTIMATES, StageOptions
 from pqboot.plan.reasons import Failure, NoShapes, NotTested, OverLimit
 
 
-def _only(options: StageOptions, row: int) -> Mask:
-    mask: Mask = np.arange(len(options.table)) == row
-    return mask
-
-
 def _not_tested(options: StageOptions) -> tuple[NotTested, int] | None:
     """Return a set that might fit, with what is unknown about it."""
     footprints, undecided = options.footprints, options.undecided
     if (row := options.best(undecided, options.least_in_size_limits)) is not None:
         limits = options.untested(row)
         unknown = [
-            why for x in limits for why in options.why_unknown(x.column, _only(options, row))
+            why for x in limits for why in options.why_unknown(x.column, options.table.only(row))
         ]
     elif (row := options.best(undecided & footprints.given_up)) is not None:
         limits, unknown = footprints.limits, [Unknown(Unpriced(Missing.NOT_BUILT), of_signer=False)]

@@ -1,37 +1,34 @@
 """One stage's candidates: their figures for that stage, and what rules each out."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 
 import numpy as np
 
-from pqboot.devices.pricing import Missing, Unpriced, cannot_run
+from pqboot.devices.pricing import Missing, Unpriced
 from pqboot.explore.front import first
 from pqboot.explore.limits import Limit, Miss, most, nearest, security_limits, within
 from pqboot.explore.space import (
     Candidates,
     Column,
     ColumnName,
-    Family,
     Mask,
     Proposal,
     Unknown,
-    has_hash_among,
 )
 from pqboot.model.catalog import name_of
 from pqboot.model.grids import axis
-from pqboot.model.stateful import RANDOMIZER
 from pqboot.plan import builder
+from pqboot.plan.exclusions import exclusions, is_asked_for
 from pqboot.plan.footprints import Footprints
-from pqboot.plan.reasons import Broken, Cause, Obstacle, RuledOut, Unbuilt, Untested
+from pqboot.plan.reasons import Broken, Obstacle, RuledOut, Unbuilt, Untested
 from pqboot.plan.redundancy import Redundancy
 from pqboot.plan.stage import Stage
 from pqboot.plan.timing import (
     StageCost,
     check_times,
-    held_bytes,
     mac_boot_ms,
     stage_record,
     stored_bytes,
@@ -239,59 +236,14 @@ class StageOptions:
     def secure(self) -> Mask:
         return within(self, self.security, np.ones(len(self.table), bool))
 
-    def _asked_for(self, family: Family) -> bool:
-        grid, stage = family.grid, self.stage
-        if stage.set:
-            return not family.is_grid and grid == stage.set
-        scope, is_variant = stage.scope, grid.is_variant and family.is_grid
-        is_listed = grid.scheme in scope.schemes and has_hash_among(grid, scope.plain_hashes)
-        return is_listed and (scope.variants or not is_variant)
-
     @cached_property
     def asked_for(self) -> Mask:
-        return self.table.where(self._asked_for)
-
-    def _exclusions(self) -> Iterator[tuple[RuledOut, Mask]]:
-        stage, table = self.stage, self.table
-        classical = table.where(lambda family: not family.grid.post_quantum)
-        yield RuledOut("schemes", Cause.CLASSICAL), classical
-        if stage.device.schemes is not None or stage.device.approved_only:
-            lacks = {x.rows.start: cannot_run(x.grid, stage.device) for x in table.families}
-            for lack in filter(None, dict.fromkeys(lacks.values())):
-                rows = table.where(lambda family: lacks[family.rows.start] == lack)  # noqa: B023
-                yield RuledOut("device", Cause.DEVICE, device_lacks=lack), rows
-        if target := stage.target:
-            # Its sets are proposed one by one, so a row of a grid is at best a copy of one.
-            taken = table.where(lambda x: not x.is_grid and x.grid in target.sets.names)
-            yield RuledOut("target", Cause.TARGET, target=target), ~taken
-            if target.header and target.header.holds:
-                sizes = axis(table["signature_bytes"]), axis(table["public_key_bytes"])
-                too_large = np.asarray(held_bytes(stage, *sizes) > target.header.bytes)
-                yield RuledOut("target", Cause.HEADER, target=target), too_large
-        required_half = None if stage.classical_half_is_enough else stage.hybrid
-        yield from stage.policy.exclusions(table, required_half)
-        if stage.policy.conforming:
-            if Redundancy.SUB_TREES in stage.signers.ways:
-                yield RuledOut("policy", Cause.SUB_TREES, stage.policy.name), self.stateful
-            if stage.trials > 1 and stage.rapid == RANDOMIZER:
-                yield RuledOut("policy", Cause.RANDOMIZERS, stage.policy.name), self.stateful
-        if not stage.stateful:
-            yield RuledOut("stateful", Cause.STATEFUL), self.stateful
-        if stage.classical_half_is_enough and not stage.accepts_either:
-            rule = RuledOut("hybrid_rule", Cause.EITHER_HALF, target=stage.target)
-            yield rule, np.ones(len(table), bool)
-        if stage.builds and stage.build.optimize:
-            others = table.where(lambda family: family.optimize not in (None, *stage.builds))
-            yield RuledOut("optimize", Cause.OTHER_BUILD), others
-        if stage.set:
-            yield RuledOut("set", Cause.NOT_NAMED), ~self.asked_for
-        else:
-            yield RuledOut("schemes", Cause.NOT_LISTED), ~self.asked_for
+        return self.table.where(lambda family: is_asked_for(self.stage, family))
 
     @cached_property
     def exclusions(self) -> list[tuple[RuledOut, Mask]]:
         """Return the rules that no figure can change, in the order in which they are reasons."""
-        return list(self._exclusions())
+        return list(exclusions(self.stage, self.table, self.stateful, self.asked_for))
 
     @cached_property
     def allowed(self) -> Mask:

@@ -114,7 +114,7 @@ class Scope(Table):
         return tuple(map(plain_hash, self.hashes))
 
 
-class BuildSettings(Table):
+class VerifierSettings(Table):
     """How the verifier is compiled, and how much of it a deadline counts, as stated."""
 
     cpu: Annotated[str | None, choice(Processor)] = None
@@ -140,7 +140,7 @@ class Signers(Table):
 GROUPS: dict[str, type[Table]] = {
     "limits": Limits,
     "scope": Scope,
-    "build": BuildSettings,
+    "build": VerifierSettings,
     "signers": Signers,
 }
 NOT_KEYS = (*GROUPS, "profile", "profile_file", "prehash_choices", "accepts_either")
@@ -180,7 +180,7 @@ class Stage(Table):
 
     limits: InstanceOf[Limits]
     scope: InstanceOf[Scope]
-    build: InstanceOf[BuildSettings]
+    build: InstanceOf[VerifierSettings]
     signers: InstanceOf[Signers]
 
     # These follow from the keys, and are not keys themselves.
