@@ -81,7 +81,7 @@ def _newly_timed(before: Hardware, after: Hardware) -> list[str]:
 
 def _stated(before: Hardware, after: Hardware, changes: Mapping[str, Any]) -> dict[str, Any]:
     """Return the prices in `changes` that must outlast a move to another platform."""
-    stated = {key: changes[key] for key in ("own_code",) if key in changes}
+    stated = {"own_code": changes["own_code"]} if "own_code" in changes else {}
     if after.platform != before.platform:
         for function in after.hashes.keys() & changes.keys():
             keys = plain_keys(dict(changes[function])).keys()

@@ -18,6 +18,7 @@ from pqboot.devices.pricing import spelled
 from pqboot.model.catalog import name_of
 from pqboot.model.parameter_set import ParameterSet
 from pqboot.plan.choice import StagePlan
+from pqboot.plan.measured import is_set_aside
 from pqboot.plan.stage import Stage
 from pqboot.plan.timing import StageCost
 from pqboot.platforms import can_simulate
@@ -34,6 +35,7 @@ class Assumed(Enum):
     LIKE_SIMULATOR = auto()
     SAME_AT_CLOCK = auto()
     SAME_AS_VERSION = auto()
+    EDITS_OVER_TIMING = auto()
     DRIVER = auto()
     SAME_ON_CPU = auto()
     ONE_PASS = auto()
@@ -133,6 +135,8 @@ def _about_the_time(stage: Stage, chosen: ParameterSet, record: StageCost) -> It
         yield Assumption(Assumed.IN_OWN_FLASH if memory else Assumed.NO_FLASH_TIME)
     if board:
         yield from _about_the_board(board, stage.device.clock_mhz)
+        if is_set_aside(stage, chosen):
+            yield Assumption(Assumed.EDITS_OVER_TIMING)
     elif stage.device.own_code:
         if not memory:
             yield Assumption(Assumed.NO_WAIT_STATES)

@@ -12,7 +12,6 @@ from pqboot.explore.space import ColumnName, Unknown
 from pqboot.model.catalog import counted_bits, name_of
 from pqboot.model.stateful import COUNTER, RANDOMIZER
 from pqboot.plan.choice import StagePlan
-from pqboot.plan.measured import is_set_aside
 from pqboot.plan.redundancy import Redundancy
 from pqboot.plan.stage import Stage
 
@@ -31,7 +30,6 @@ class Caveat(Enum):
     LEFT_OUT = auto()
     RUN_HAS_EDITS = auto()
     DRIVER_SIZE = auto()
-    TIMING_SET_ASIDE = auto()
     CLOSE_SECOND = auto()
     HARDENING_LEFT_OUT = auto()
     ONE_PASS = auto()
@@ -99,7 +97,6 @@ def _about_the_set(plan: StagePlan) -> dict[Caveat, object]:
         Caveat.LEFT_OUT: verifier and verifier.left_out,
         Caveat.RUN_HAS_EDITS: verifier and verifier.cycles and _has_edited_prices(stage.device),
         Caveat.DRIVER_SIZE: _lacks_the_driver_s_size(stage),
-        Caveat.TIMING_SET_ASIDE: is_set_aside(plan.built_stage, chosen),
         Caveat.CLOSE_SECOND: top and other_ms <= top,
         Caveat.HARDENING_LEFT_OUT: time.hardening_ms and not stage.counts_hardening,
         Caveat.ONE_PASS: stage.builds and not stage.build.hardening and stage.passes == 1,

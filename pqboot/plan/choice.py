@@ -1,17 +1,16 @@
 """The recommendation for each stage, and the grounds for it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from pqboot.base.progress import counting
-from pqboot.devices.engines import Placement
-from pqboot.explore.shapes.pruning import rounded
-from pqboot.explore.space import ColumnName, Mask, Proposal, enumerate_sets
+from pqboot.explore.space import ColumnName, Mask
 from pqboot.model.catalog import name_of
 from pqboot.model.parameter_set import ParameterSet
+from pqboot.plan.candidates import proposals_for, settled_stages
 from pqboot.plan.chain import Chain, JointChoice
 from pqboot.plan.failures import why_none
 from pqboot.plan.options import FASTEST, StageOptions
@@ -19,7 +18,7 @@ from pqboot.plan.parts import Parts, boot_parts
 from pqboot.plan.reasons import Choice, Failure, Fit, NoSharedSet, NotTested, Obstacle, OverLimit
 from pqboot.plan.scenario import Scenario, ScenarioLike, load_scenario
 from pqboot.plan.stage import Stage
-from pqboot.plan.timing import StageCost, as_used_by
+from pqboot.plan.timing import StageCost
 from pqboot.plan.verifier import BuiltVerifier
 
 # In one build, a set may be proposed as a stage's own, as a named set, and as a row of a grid.
@@ -243,102 +242,6 @@ class Plan:
         return None if np.isnan(figures).any() else float(figures.sum())
 
 
-def _sets(stages: Sequence[Stage], with_ruled_out: bool) -> list[Proposal]:
-    """Return the sets that could serve all of these stages."""
-    pinned = [Proposal(each) for each in dict.fromkeys(x.set for x in stages if x.set)]
-    if pinned and not with_ruled_out:
-        return pinned
-    first, *others = (stage.requirements for stage in stages)
-    needed = replace(
-        first,
-        others=tuple(others),
-        variants=any(stage.scope.variants for stage in stages),
-        custom=with_ruled_out or all(stage.policy.allows_custom for stage in stages),
-        for_code_size=any(stage.limits.max_code_bytes for stage in stages),
-    )
-    schemes = dict.fromkeys(scheme for stage in stages for scheme in stage.scope.schemes)
-    hashes = dict.fromkeys(name for stage in stages for name in stage.scope.plain_hashes)
-    levels = [bits for stage in stages for bits in stage.policy.levels]
-    # A target lists its sets whole: the search of shapes would pass over one that another beats.
-    taken = [each for stage in stages if stage.target for each in stage.target.sets.names]
-    found = enumerate_sets(schemes, hashes, needed, levels, with_grids=with_ruled_out or not taken)
-    listed = {each.chosen for each in pinned + found if not each.chosen.rows} if taken else set()
-    return pinned + [Proposal(each) for each in dict.fromkeys(taken) if each not in listed] + found
-
-
-def _proposals(stages: Sequence[Stage], with_ruled_out: bool) -> list[Proposal]:
-    sets = _sets(stages, with_ruled_out)
-    builds = dict.fromkeys(optimize for stage in stages for optimize in stage.builds)
-    return [each._replace(optimize=optimize) for optimize in builds for each in sets] or sets
-
-
-def _merit(options: StageOptions) -> tuple[float, ...]:
-    """Return a key by which the best of several forms of one stage comes first.
-
-    Those that fit come in the order of their figures, then any that may fit, and then the rest.
-    """
-    row = options.least_in_size_limits(options.fitting, options.objective)
-    if row is None:
-        return (1 if options.undecided.any() else 2,)
-    return 0, *rounded(np.array([options[name][row] for name in options.objective]))
-
-
-def _with_best_prehash(stage: Stage, total_ms: float | None) -> Stage:
-    """Return the stage with its best digest, if its target takes several and it names none.
-
-    Otherwise a looser policy, which allows a slower digest too, could make the stage worse.
-    """
-    if len(stage.prehash_choices) < 2:
-        return stage
-    forms = [stage.model_copy(update={"prehash": each}) for each in stage.prehash_choices]
-    tried = (
-        StageOptions.of(each, _proposals([each], with_ruled_out=False), total_ms) for each in forms
-    )
-    return min(tried, key=_merit).stage
-
-
-def _with_best_placement(stages: Sequence[Stage], total_ms: float | None) -> list[Stage]:
-    """Return stages that share a verifier, with their best digests and their best use of a
-    peripheral whose profile leaves that open.
-
-    A tie goes to software, which needs no driver. If nothing fits, the fastest is nearest.
-    """
-    if not any(stage.device.peripheral and not stage.device.peripheral.use for stage in stages):
-        forms = (_with_best_prehash(stage, total_ms) for stage in stages)
-        # A named set that cannot use the peripheral needs no driver. Where the use is open, the tie
-        # with software sees to that.
-        return [as_used_by(stage, stage.set) if stage.set else stage for stage in forms]
-
-    def merit(forms: Sequence[Stage]) -> tuple[float, ...]:
-        tried = [StageOptions.of(x, _proposals([x], with_ruled_out=False), total_ms) for x in forms]
-        if worst := max(_merit(options)[0] for options in tried):
-            times = (x["check_ms"][x.allowed & x.secure & x.priced] for x in tried)
-            return worst, sum(each.min(initial=np.inf) for each in times)
-        # The stages' objectives may be in different units, so they are multiplied and not added.
-        bests = [(x, x.least_in_size_limits(x.fitting, x.objective)) for x in tried]
-        objective = np.prod([x[x.objective[0]][row] for x, row in bests])
-        time = sum(x["check_ms"][row] for x, row in bests)
-        return 0, *rounded(np.array([objective, time]))
-
-    placed = ([_with_best_prehash(x.placed(use), total_ms) for x in stages] for use in Placement)
-    return min(placed, key=merit)
-
-
-def _hardened_alike(stages: Sequence[Stage]) -> Sequence[Stage]:
-    """Return stages that can share pqboot's verifier.
-
-    If one makes a second pass, so do all the others that name no hardening.
-    """
-    if not any(stage.builds and stage.hardening == "twice" for stage in stages):
-        return stages
-    alike = []
-    for stage in stages:
-        is_open = stage.builds and stage.passes == 1 and not stage.build.hardening
-        build = stage.build.model_copy(update={"hardening": "twice"}) if is_open else stage.build
-        alike.append(stage.model_copy(update={"build": build}))
-    return alike
-
-
 def _plans(scenario: Scenario, stages: Sequence[StageOptions]) -> list[StagePlan]:
     """Choose a set for each stage, under the rules of the chain.
 
@@ -386,13 +289,11 @@ def make_plan(scenario: ScenarioLike, with_ruled_out: bool = True, run: bool = T
     'LMS_SHA256_M32_H15/LMOTS_SHA256_N32_W8'
     """
     scenario = load_scenario(scenario)
-    asked = _hardened_alike(scenario.stages) if scenario.one_verifier else scenario.stages
-    sharing = [asked] if scenario.one_verifier else [[stage] for stage in asked]
-    forms = [x for stages in sharing for x in _with_best_placement(stages, scenario.max_total_ms)]
-    shared = _proposals(forms, with_ruled_out) if scenario.one_verifier else None
+    forms = settled_stages(scenario)
+    shared = proposals_for(forms, with_ruled_out) if scenario.one_verifier else None
     stages = []
     for stage in counting("Searching", forms):
-        proposals = shared or _proposals([stage], with_ruled_out)
+        proposals = shared or proposals_for([stage], with_ruled_out)
         stages.append(StageOptions.of(stage, proposals, scenario.max_total_ms))
         _ = stages[-1].best_alone  # the long step, taken here so that the bar shows it
     while True:

@@ -13,6 +13,7 @@ from pqboot.board.version import code_version
 from pqboot.costs.costing import Costs
 from pqboot.costs.record import VerifierTimes
 from pqboot.devices.board import TimedVerifier
+from pqboot.devices.profile import Device
 from pqboot.model.catalog import parameter_set
 from pqboot.model.parameter_set import ParameterSet
 from pqboot.model.primitives import SHAKE128
@@ -88,13 +89,17 @@ def _timing_of(stage: Stage, chosen: ParameterSet) -> TimedVerifier | None:
     return next((each for each in same_set if each.options == wanted), None)
 
 
+def _is_outdated(timed: TimedVerifier, device: Device) -> bool:
+    return abs(estimate(timed, device) - timed.estimated_cycles) > 1
+
+
 def is_set_aside(stage: Stage, chosen: ParameterSet) -> bool:
     """Return whether the verifier was timed, but a price that it pays has since been changed.
 
     The profile then describes another chip or another driver.
     """
     timed = _timing_of(stage, chosen)
-    return timed is not None and abs(estimate(timed, stage.device) - timed.estimated_cycles) > 1
+    return timed is not None and _is_outdated(timed, stage.device)
 
 
 def more_steps_ms(costs: Costs, timed_steps: int) -> float:
@@ -108,7 +113,7 @@ def more_steps_ms(costs: Costs, timed_steps: int) -> float:
 def measured_pass(stage: Stage, chosen: ParameterSet) -> MeasuredPass | None:
     """Return the time of a pass of the stage's verifier, if the board timed that very one."""
     device, timed = stage.device, _timing_of(stage, chosen)
-    if not device.board or not timed or is_set_aside(stage, chosen):
+    if not device.board or not timed or _is_outdated(timed, device):
         return None
     costs = Costs(chosen, stage.workload)
     timed_ms = device.ms(timed.cycles) / LEVELS[timed.hardening].passes

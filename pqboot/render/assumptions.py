@@ -15,6 +15,7 @@ _PHRASES = {
     Assumed.LIKE_SIMULATOR: "a chip as fast as its simulation in {}",
     Assumed.SAME_AT_CLOCK: "the same cycles as at {} MHz",
     Assumed.SAME_AS_VERSION: "a verifier as fast as that of pqboot {}",
+    Assumed.EDITS_OVER_TIMING: "the changed prices in place of the board's timing of this verifier",
     Assumed.DRIVER: "a driver as fast as the profile says",
     Assumed.SAME_ON_CPU: "the same times on {}",
     Assumed.ONE_PASS: "no second pass",

@@ -41,7 +41,7 @@ def basis(verifier: BuiltVerifier, device: Device) -> str:
     if verifier.on_board:
         rest = " Any digest, classical half or MAC is estimated." if verifier.left_out else ""
         return f"The time rests on this very verifier, as measured {device.board.place}.{rest}"
-    return "The time is estimated from the probes, and this verifier has not been timed itself."
+    return "The time is estimated from the probes, and rests on no timing of this verifier."
 
 
 def _change(ms: float) -> str:
@@ -69,8 +69,7 @@ def timing(verifier: BuiltVerifier, device: Device) -> Iterator[Block]:
         )
     yield Text(
         f"Measured {device.board.place}: a pass took {cell(timed.timed_ms)} ms for an image of "
-        f"{timed.timed_image_bytes:,} bytes{steps}.{clock} At the measured rate of hashing, "
-        "the size of "
-        f"the stage's image {_change(timed.more_image_ms)}.{bound if steps else ''} A pass then "
-        f"takes {cell(timed.ms)} ms, within {cell(timed.error_ms)} ms either way."
+        f"{timed.timed_image_bytes:,} bytes{steps}.{clock} At the measured rate of hashing, the "
+        f"size of the stage's image {_change(timed.more_image_ms)}.{bound if steps else ''} A pass "
+        f"then takes {cell(timed.ms)} ms, within {cell(timed.error_ms)} ms either way."
     )

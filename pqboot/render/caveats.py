@@ -52,11 +52,6 @@ def _about_the_set(what: RaisedCaveat, answer: StageAnswer) -> str:
                 "could break a limit. Give other_code_bytes, other_stack_bytes or other_ram_bytes "
                 "for each limit, and it is weighed too."
             )
-        case Caveat.TIMING_SET_ASIDE:
-            return (
-                "The board timed this verifier, but the profile has since changed a price that it "
-                "pays. So that timing is not used."
-            )
         case Caveat.CLOSE_SECOND:
             return (
                 f"The top two lie within the profile's error: {what.other_set} "

@@ -125,6 +125,7 @@ class BarSegment:
 
     label: str
     ms: float | None
+    colour: int = 0  # which a part keeps whichever others are shown
 
 
 @dataclass(frozen=True)

@@ -176,12 +176,12 @@ def _times_include_flash(answer: Answer) -> bool:
 def parts(answer: Answer) -> Iterator[BarSegment]:
     """Yield the bar's segments. The known ones add up to the time of the stages that have one."""
     known = [stage.parts for stage in answer.stages if stage.parts]
-    for key, field in declared(Parts).items():
+    for colour, (key, field) in enumerate(declared(Parts).items()):
         assert field
         figures = [figure for each in known if (figure := getattr(each, key)) is not None]
         if key == "flash_ms" and not figures and _times_include_flash(answer):
             continue
-        yield BarSegment(field.label, sum(figures) if figures else None)
+        yield BarSegment(field.label, sum(figures) if figures else None, colour)
         if 0 < len(figures) < len(known):
             yield BarSegment(f"{field.label} of the other stages", None)
     if any(map(_is_lower_bound, answer.stages)):

@@ -1,11 +1,13 @@
 """A report on a board's profile."""
 
 import shlex
+import tomllib
+from pathlib import Path
 
 import pytest
 from board_logs import LMS, SLOWDOWN, TRUTH, printed, probe_jobs, saved, verifier_jobs
 from click.testing import CliRunner
-from planning import caveats, make_plan, reason, stage_json
+from planning import make_plan, reason, stage_json
 
 import pqboot
 from pqboot import InputError
@@ -45,7 +47,7 @@ def test_nothing_is_simulated_and_no_wait_states_are_assumed(tmp_path, monkeypat
     assert data["recommended"]["boot_ms"] == pytest.approx(true_ms("speed"), rel=0.002)
     assert data["assumptions"] == ["an image in the chip's own flash"]
     assert data["footprint"]["code_bytes"] > 1000
-    assert "has not been timed itself" in data["reason"]
+    assert "rests on no timing of this verifier" in data["reason"]
 
 
 @pytest.mark.parametrize(("size", "winner"), [(1, "size"), (3, "speed")])
@@ -102,6 +104,15 @@ def test_a_timing_is_set_aside_for_another_price_or_another_pqboot(tmp_path):
     assert "a verifier as fast as that of pqboot 0.1+0" in reason(older)
 
 
+def test_a_price_edited_in_place_puts_the_unused_timing_in_the_verdict(tmp_path):
+    table = tomllib.loads(Path(profile(tmp_path, verifier_jobs(1.08))).read_text())
+    assert "in place of the board's timing" not in reason(planned(table, optimize="speed"))
+    table["sha256"]["block_cycles"] //= 2
+    edited = planned(table, optimize="speed")
+    assert edited.verifier.on_board is None
+    assert "the changed prices in place of the board's timing of this verifier" in reason(edited)
+
+
 def test_a_simulator_and_another_clock_are_in_the_verdict(tmp_path):
     line = reason(planned(profile(tmp_path, simulator="QEMU"), clock_mhz=200))
     assert "its simulation in QEMU" in line and "the same cycles as at 100 MHz" in line
@@ -155,7 +166,7 @@ def test_timing_a_driver_leaves_the_probes_range_as_it_was(tmp_path):
 def test_only_a_price_that_the_verifier_pays_sets_its_timing_aside(tmp_path, edit, is_kept):
     plan = planned({"base": profile(tmp_path, verifier_jobs())} | edit, optimize="speed")
     assert bool(plan.verifier.on_board) == is_kept
-    assert any("timing is not used" in each for each in caveats(plan)) != is_kept
+    assert ("in place of the board's timing" in reason(plan)) != is_kept
 
 
 def test_what_is_called_measured_is_at_the_board_s_own_clock(tmp_path):
