@@ -8,15 +8,16 @@
 /* strTou32 of RFC 8554, section 3.1.1. The hash-based standards are big-endian throughout. */
 static inline uint32_t pqb_load32(const uint8_t *in)
 {
-    return (uint32_t)in[0] << 24 | (uint32_t)in[1] << 16 | (uint32_t)in[2] << 8 | in[3];
+    return ((uint32_t)in[0] << 24) | ((uint32_t)in[1] << 16) | ((uint32_t)in[2] << 8) | in[3];
 }
 
 /* toInt of FIPS 205, Algorithm 2, for at most eight bytes. */
 static inline uint64_t pqb_load(const uint8_t *in, size_t length)
 {
     uint64_t value = 0;
-    while (length--)
-        value = value << 8 | *in++;
+    while (length-- != 0u) {
+        value = (value << 8) | *in++;
+    }
     return value;
 }
 
@@ -39,7 +40,7 @@ static inline void pqb_store64(uint8_t *out, uint64_t value)
  * zeros. */
 static inline void pqb_store(uint8_t *out, uint64_t value, size_t length)
 {
-    while (length--) {
+    while (length-- != 0u) {
         out[length] = (uint8_t)value;
         value >>= 8;
     }
@@ -49,12 +50,15 @@ static inline void pqb_store(uint8_t *out, uint64_t value, size_t length)
  * would. So these three do without. This one takes a dividend below 2^10. */
 static inline unsigned pqb_quotient(unsigned dividend, unsigned divisor)
 {
-    if (__builtin_constant_p(dividend / divisor))
+    if (__builtin_constant_p(dividend / divisor)) {
         return dividend / divisor;
+    }
     unsigned quotient = 0;
-    for (unsigned bit = 1u << 9; bit; bit >>= 1)
-        if ((quotient | bit) * divisor <= dividend)
+    for (unsigned bit = 1u << 9; bit; bit >>= 1) {
+        if ((quotient | bit) * divisor <= dividend) {
             quotient |= bit;
+        }
+    }
     return quotient;
 }
 
@@ -62,15 +66,16 @@ static inline unsigned pqb_quotient(unsigned dividend, unsigned divisor)
 static inline uint64_t pqb_high_bits(uint64_t value, unsigned dropped)
 {
     uint32_t high = (uint32_t)(value >> 32), low = (uint32_t)value;
-    if (dropped >= 32)
+    if (dropped >= 32) {
         return dropped < 64 ? high >> (dropped - 32) : 0;
-    return (uint64_t)(high >> dropped) << 32 | high << 1 << (31 - dropped) | low >> dropped;
+    }
+    return ((uint64_t)(high >> dropped) << 32) | ((high << 1) << (31 - dropped)) | (low >> dropped);
 }
 
 static inline uint64_t pqb_low_bits(uint64_t value, unsigned kept)
 {
-    uint32_t mask = (UINT32_C(1) << kept % 32) - 1;
-    return kept >= 64 ? value : value & (kept >= 32 ? (uint64_t)mask << 32 | UINT32_MAX : mask);
+    uint32_t mask = (UINT32_C(1) << (kept % 32)) - 1;
+    return kept >= 64 ? value : value & (kept >= 32 ? ((uint64_t)mask << 32) | UINT32_MAX : mask);
 }
 
 /* One output of base_2b (FIPS 205, Algorithm 4), which is also base_w of RFC 8391 and coef of RFC
@@ -81,7 +86,7 @@ static inline uint32_t pqb_base_2b(const uint8_t *in, size_t length, unsigned in
     for (size_t bit = (size_t)index * bits; bits;) {
         unsigned left = 8 - bit % 8, take = left < bits ? left : bits;
         unsigned byte = bit / 8 < length ? in[bit / 8] : 0;
-        value = value << take | (byte >> (left - take) & ((1u << take) - 1));
+        value = (value << take) | ((byte >> (left - take)) & ((1u << take) - 1));
         bit += take;
         bits -= take;
     }
@@ -93,9 +98,10 @@ static inline uint32_t pqb_base_2b(const uint8_t *in, size_t length, unsigned in
 static inline uint32_t pqb_unpack_bits(const uint8_t *in, unsigned index, unsigned bits)
 {
     size_t first = (size_t)index * bits;
-    uint32_t value = in[first / 8] >> first % 8;
-    for (unsigned have = 8 - first % 8; have < bits; have += 8)
+    uint32_t value = in[first / 8] >> (first % 8);
+    for (unsigned have = 8 - first % 8; have < bits; have += 8) {
         value |= (uint32_t)in[(first + have) / 8] << have;
+    }
     return value & ((UINT32_C(1) << bits) - 1);
 }
 

@@ -9,8 +9,8 @@
  *   PQB_ENGINE_HASHES                    those of them that go to the pqb_engine_ functions
  *   PQB_STATE_BYTES, PQB_MIDSTATES, PQB_MAX_N, PQB_MAX_DIGEST, PQB_MAX_MASK    buffer sizes
  *   PQB_MAX_LEAVES                       at least the k of PORS+FP
- *   PQB_HELD_BYTES                       20 for LMS, 2n + 8 for XMSS, at most 3n for SLH-DSA,
- *                                        and 776k for ML-DSA
+ *   PQB_HELD_BYTES                       at least what the scheme's NAME_room.h gives
+ *   PQB_TRUSTS_KEY(ctx, tr)              whether ML-DSA may go on with the key that has this hash
  *   PQB_LONG_MULTIPLY                    whether an instruction gives all 64 bits of a product
  *   PQB_CHAIN_BATCH                      chains given to pqb_port_chains at a time
  *   PQB_UNROLL(count)                    a pragma, or nothing
@@ -19,14 +19,33 @@
 #ifndef PQB_CONTEXT_H
 #define PQB_CONTEXT_H
 
-#include <stdbool.h>
-
+#include "language.h"
 #include "port.h"
 #include "pqboot_params.h"
+#include "source.h"
+
+PQB_BEGIN_C
 
 /* What every switch over schemes switches on. None has a default, so -Wswitch refuses one that
  * lacks a scheme. A value outside the enum matches no case, and must then be refused. */
 #define PQB_SCHEME_OF(params) ((enum pqb_scheme)PQB_SCHEME(params))
+
+/* The least PQB_STATE_BYTES for two masks of hashes: those that are computed in a pqb_state, and
+ * those whose midstate an engine reads out into one. Each is rounded up to whole lanes. */
+#define PQB_STATE_ROOM(computed, saved)                            \
+    ((((computed) | (saved)) & PQB_KECCAK1600_HASHES)   ? 200u     \
+     : ((computed) & (1u << PQB_SHA512))                ? 192u     \
+     : (((computed) | (saved)) & PQB_KECCAK800_HASHES)  ? 104u     \
+     : ((computed) & (1u << PQB_SHA256))                ? 96u      \
+     : ((saved) & (1u << PQB_SHA512))                   ? 64u      \
+     : (((computed) | (saved)) & (1u << PQB_GIMLI))     ? 48u      \
+     : ((saved) & (1u << PQB_SHA256))                   ? 32u      \
+                                                        : 8u)
+#define PQB_KECCAK1600_HASHES ((1u << PQB_SHAKE128) | (1u << PQB_SHAKE256))
+#define PQB_KECCAK800_HASHES                                                         \
+    ((1u << PQB_KECCAK800) | (1u << PQB_KECCAK800_12) | (1u << PQB_KECCAK800_R512) | \
+     (1u << PQB_KECCAK800_12_R512))
+PQB_STATIC_ASSERT(PQB_GIMLI + 1 == PQB_HASH_COUNT, "a new hash needs its room here");
 
 /* SHA-2 keeps its chaining value and then its pending block here. A sponge keeps its state,
  * and reaches the lanes through `bytes`: a port must be little-endian. */
@@ -50,11 +69,11 @@ typedef struct {
  *
  * The key and signature may lie in flash that answers each read as an attacker likes, so no byte of
  * them is read twice. What a scheme needs more than once, it first copies to `held`. */
-typedef struct {
+typedef struct pqb_ctx {
     pqb_port port;
-    const uint8_t *public_key, *signature;
+    pqb_source public_key, signature;
     const uint8_t *seed; /* PK.seed, the XMSS SEED, or the I of the LMS tree in hand */
-    _Alignas(4) uint8_t held[PQB_HELD_BYTES];
+    alignas(4) uint8_t held[PQB_HELD_BYTES];
     pqb_hash message;    /* free for other use once the digest is out */
     pqb_hash seeded[PQB_MIDSTATES]; /* states after the constant block that holds the seed */
 } pqb_ctx;
@@ -77,12 +96,12 @@ void pqb_port_chains(pqb_ctx *ctx, uint8_t values[][PQB_MAX_N], const pqb_place 
 
 /* Takes a node up its authentication path; pqb_climb will do. */
 void pqb_port_climb(pqb_ctx *ctx, uint8_t *node, const pqb_place *at, uint32_t index,
-                    const uint8_t *path);
+                    pqb_source path);
 
 /* All of fors_pkFromSig, for a port that can hash its trees side by side. False if it has left that
  * to the core. A port with a PQB_CHAIN_BATCH of 1 omits it. */
 bool pqb_port_fors(pqb_ctx *ctx, uint8_t *pk, const pqb_place *at, const uint8_t *md,
-                   const uint8_t *sig_fors);
+                   pqb_source sig_fors);
 
 /* One node of PORS+FP's tree, the first of which has height 1; pqb_node will do. */
 void pqb_port_node(pqb_ctx *ctx, uint8_t *out, const uint8_t *left, const uint8_t *right,
@@ -107,5 +126,7 @@ void pqb_engine_save(pqb_ctx *ctx, pqb_hash *hash);
 void pqb_engine_resume(pqb_ctx *ctx, pqb_hash *hash);
 void pqb_engine_update(pqb_ctx *ctx, pqb_hash *hash, const uint8_t *in, size_t length);
 void pqb_engine_final(pqb_ctx *ctx, uint8_t *out, size_t length, pqb_hash *hash);
+
+PQB_END_C
 
 #endif

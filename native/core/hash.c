@@ -9,7 +9,7 @@
 #endif
 
 #define ON_ENGINE(ctx, hash, id) (PQB_AMONG(id, PQB_ENGINE_HASHES) || PQB_ENGINE_CLAIMS(ctx, hash))
-#define IN_SOFTWARE(id, which) PQB_AMONG(id, 1u << (which) & ~PQB_ENGINE_HASHES)
+#define IN_SOFTWARE(id, which) PQB_AMONG(id, (1u << (which)) & ~PQB_ENGINE_HASHES)
 
 /* A sponge pads with `first` after the message, and `last` at byte `last_at` of its state. For
  * SHAKE, 0x1f is the suffix 1111 (FIPS 202, section 6.2) and the first bit of pad10*1 (Algorithm
@@ -31,25 +31,29 @@ PQB_KNOWS_HASHES_TO(PQB_GIMLI);
 void pqb_sponge_permute(pqb_state *state, unsigned id)
 {
     PQB_KNOWS_HASHES_TO(PQB_GIMLI);
-    (void)state, (void)id; /* a build may have no sponge */
-    if (IN_SOFTWARE(id, PQB_SHAKE128) || IN_SOFTWARE(id, PQB_SHAKE256))
+    (void)state;
+    (void)id; /* a build may have no sponge */
+    if (IN_SOFTWARE(id, PQB_SHAKE128) || IN_SOFTWARE(id, PQB_SHAKE256)) {
         pqb_keccak1600(state->w64);
-    else if (IN_SOFTWARE(id, PQB_KECCAK800) || IN_SOFTWARE(id, PQB_KECCAK800_R512))
+    } else if (IN_SOFTWARE(id, PQB_KECCAK800) || IN_SOFTWARE(id, PQB_KECCAK800_R512)) {
         pqb_keccak800(state->w32, 22);
-    else if (IN_SOFTWARE(id, PQB_KECCAK800_12) || IN_SOFTWARE(id, PQB_KECCAK800_12_R512))
+    } else if (IN_SOFTWARE(id, PQB_KECCAK800_12) || IN_SOFTWARE(id, PQB_KECCAK800_12_R512)) {
         pqb_keccak800(state->w32, 12);
-    else if (IN_SOFTWARE(id, PQB_GIMLI))
+    } else if (IN_SOFTWARE(id, PQB_GIMLI)) {
         pqb_gimli(state->w32);
+    }
 }
 
 static void sha2_compress(pqb_ctx *ctx, pqb_hash *hash, const uint8_t *blocks, size_t count)
 {
     PQB_COUNT(ctx, hash, compressions, count);
-    if (IN_SOFTWARE(hash->id, PQB_SHA256))
+    if (IN_SOFTWARE(hash->id, PQB_SHA256)) {
         pqb_port_sha256(ctx, hash->state.w32, blocks, count);
-    else if (IN_SOFTWARE(hash->id, PQB_SHA512))
-        for (; count--; blocks += 128)
+    } else if (IN_SOFTWARE(hash->id, PQB_SHA512)) {
+        for (; count--; blocks += 128) {
             pqb_sha512_block(hash->state.w64, blocks);
+        }
+    }
 }
 
 /* FIPS 180-4, section 5.2. Whole blocks are compressed where they lie, and only the rest is copied.
@@ -58,7 +62,7 @@ static void sha2_absorb(pqb_ctx *ctx, pqb_hash *hash, const uint8_t *in, size_t 
 {
     size_t block = pqb_is(hash->id, PQB_SHA256) ? 64 : 128;
     uint8_t *pending = hash->state.bytes + block / 2;
-    while (length) {
+    while (length != 0u) {
         size_t take = block - hash->at;
         if (take == block && length >= block) {
             take = length & ~(block - 1);
@@ -67,8 +71,9 @@ static void sha2_absorb(pqb_ctx *ctx, pqb_hash *hash, const uint8_t *in, size_t 
             take = take < length ? take : length;
             pqb_copy(pending + hash->at, in, take);
             hash->at = (uint8_t)((hash->at + take) & (block - 1));
-            if (!hash->at)
+            if (!hash->at) {
                 sha2_compress(ctx, hash, pending, 1);
+            }
         }
         in += take;
         length -= take;
@@ -81,7 +86,8 @@ static void sha2_finish(pqb_ctx *ctx, uint8_t *out, size_t length, pqb_hash *has
 {
     size_t block = pqb_is(hash->id, PQB_SHA256) ? 64 : 128, at = hash->at;
     uint8_t *pending = hash->state.bytes + block / 2;
-    pending[at++] = 0x80;
+    pending[at] = 0x80;
+    at++;
     pqb_zero(pending + at, block - at);
     if (at > block - block / 8) {
         sha2_compress(ctx, hash, pending, 1);
@@ -90,8 +96,9 @@ static void sha2_finish(pqb_ctx *ctx, uint8_t *out, size_t length, pqb_hash *has
     pqb_store64(pending + block - 8, hash->length * 8);
     sha2_compress(ctx, hash, pending, 1);
     /* The digest is the state with the bytes of each word reversed. */
-    for (size_t i = 0; i < length; i++)
+    for (size_t i = 0; i < length; i++) {
         out[i] = hash->state.bytes[i ^ (block / 16 - 1)];
+    }
 }
 
 static void sponge_turn(pqb_ctx *ctx, pqb_hash *hash)
@@ -104,12 +111,13 @@ static void sponge_turn(pqb_ctx *ctx, pqb_hash *hash)
 /* FIPS 202, Algorithm 8, step 6. A full block is permuted at once, so padding always has a byte. */
 static void sponge_absorb(pqb_ctx *ctx, pqb_hash *hash, const uint8_t *in, size_t length)
 {
-    while (length) {
+    while (length != 0u) {
         size_t room = pqb_block_bytes(hash->id) - hash->at, take = room < length ? room : length;
         pqb_sponge_xor(&hash->state, hash->at, in, take);
         hash->at += (uint8_t)take;
-        if (take == room)
+        if (take == room) {
             sponge_turn(ctx, hash);
+        }
         in += take;
         length -= take;
     }
@@ -123,9 +131,10 @@ static void sponge_squeeze(pqb_ctx *ctx, uint8_t *out, size_t length, pqb_hash *
         hash->state.bytes[paddings[hash->id].last_at] ^= paddings[hash->id].last;
         sponge_turn(ctx, hash);
     }
-    while (length) {
-        if (hash->at == pqb_block_bytes(hash->id))
+    while (length != 0u) {
+        if (hash->at == pqb_block_bytes(hash->id)) {
             sponge_turn(ctx, hash);
+        }
         size_t left = pqb_block_bytes(hash->id) - hash->at, take = left < length ? left : length;
         pqb_copy(out, hash->state.bytes + hash->at, take);
         hash->at += (uint8_t)take;
@@ -135,17 +144,18 @@ static void sponge_squeeze(pqb_ctx *ctx, uint8_t *out, size_t length, pqb_hash *
 }
 
 /* A sponge starts from zero, and SHA-2 from the values of FIPS 180-4, section 5.3. */
-void pqb_hash_init(pqb_ctx *ctx, pqb_hash *hash, unsigned id, unsigned part)
+void pqb_hash_open(pqb_ctx *ctx, pqb_hash *hash, unsigned id, unsigned part)
 {
     pqb_zero(hash, sizeof *hash);
     hash->id = (uint8_t)id;
     hash->part = (uint8_t)part;
-    if (ON_ENGINE(ctx, hash, id))
+    if (ON_ENGINE(ctx, hash, id)) {
         pqb_engine_init(ctx, hash);
-    else if (IN_SOFTWARE(id, PQB_SHA256))
+    } else if (IN_SOFTWARE(id, PQB_SHA256)) {
         pqb_sha256_start(hash->state.w32);
-    else if (IN_SOFTWARE(id, PQB_SHA512))
+    } else if (IN_SOFTWARE(id, PQB_SHA512)) {
         pqb_sha512_start(hash->state.w64);
+    }
 }
 
 void pqb_hash_resume(pqb_ctx *ctx, pqb_hash *hash, const pqb_hash *saved, unsigned part)
@@ -153,32 +163,35 @@ void pqb_hash_resume(pqb_ctx *ctx, pqb_hash *hash, const pqb_hash *saved, unsign
     pqb_copy(hash, saved, sizeof *hash);
     hash->part = (uint8_t)part;
     PQB_COUNT(ctx, hash, restores, 1);
-    if (PQB_AMONG(hash->id, PQB_ENGINE_HASHES))
+    if (PQB_AMONG(hash->id, PQB_ENGINE_HASHES)) {
         pqb_engine_resume(ctx, hash);
+    }
 }
 
 void pqb_hash_update(pqb_ctx *ctx, pqb_hash *hash, const uint8_t *in, size_t length)
 {
     PQB_COUNT(ctx, hash, bytes_in, length);
     hash->length += length;
-    if (ON_ENGINE(ctx, hash, hash->id))
+    if (ON_ENGINE(ctx, hash, hash->id)) {
         pqb_engine_update(ctx, hash, in, length);
-    else if (pqb_is_sha2(hash->id))
+    } else if (pqb_is_sha2(hash->id)) {
         sha2_absorb(ctx, hash, in, length);
-    else
+    } else {
         sponge_absorb(ctx, hash, in, length);
+    }
 }
 
 void pqb_hash_final(pqb_ctx *ctx, uint8_t *out, size_t length, pqb_hash *hash)
 {
     PQB_COUNT(ctx, hash, calls, !hash->squeezing);
     PQB_COUNT(ctx, hash, bytes_out, length);
-    if (ON_ENGINE(ctx, hash, hash->id))
+    if (ON_ENGINE(ctx, hash, hash->id)) {
         pqb_engine_final(ctx, out, length, hash);
-    else if (pqb_is_sha2(hash->id))
+    } else if (pqb_is_sha2(hash->id)) {
         sha2_finish(ctx, out, length, hash);
-    else
+    } else {
         sponge_squeeze(ctx, out, length, hash);
+    }
     hash->squeezing = true;
 }
 

@@ -20,14 +20,16 @@ PQB_ROUNDS_FN(PQB_WORD a[25], unsigned rounds)
         /* theta: Algorithm 1. Lane (x, y) is a[x + 5y]. */
         PQB_WORD c[5];
         PQB_UNROLL(5)
-        for (unsigned x = 0; x < 5; x++)
+        for (unsigned x = 0; x < 5; x++) {
             c[x] = PQB_XOR3(PQB_XOR3(a[x], a[x + 5], a[x + 10]), a[x + 15], a[x + 20]);
+        }
         PQB_UNROLL(5)
         for (unsigned x = 0; x < 5; x++) {
             PQB_WORD left = c[COLUMN(x + 4)], right = PQB_ROTL(c[COLUMN(x + 1)], 1);
             PQB_UNROLL(5)
-            for (unsigned y = 0; y < 25; y += 5)
+            for (unsigned y = 0; y < 25; y += 5) {
                 a[x + y] = PQB_XOR3(a[x + y], left, right);
+            }
         }
         /* rho and pi in one walk, so that no second state is needed. Lane 0 stays as it is. */
         PQB_WORD moving = a[1];
@@ -41,11 +43,13 @@ PQB_ROUNDS_FN(PQB_WORD a[25], unsigned rounds)
         PQB_UNROLL(5)
         for (unsigned y = 0; y < 25; y += 5) {
             PQB_UNROLL(5)
-            for (unsigned x = 0; x < 5; x++)
+            for (unsigned x = 0; x < 5; x++) {
                 c[x] = a[x + y];
+            }
             PQB_UNROLL(5)
-            for (unsigned x = 0; x < 5; x++)
+            for (unsigned x = 0; x < 5; x++) {
                 a[x + y] = PQB_CHI(c[x], c[COLUMN(x + 1)], c[COLUMN(x + 2)]);
+            }
         }
         /* iota: Algorithm 6 */
         a[0] ^= (PQB_SCALAR_WORD)pqb_keccak_rc[round];

@@ -29,7 +29,7 @@ void pqb_lms_begin(pqb_ctx *ctx, pqb_hash *hash, unsigned part, uint32_t number,
     uint8_t tweak[6];
     pqb_store32(tweak, number);
     pqb_store(tweak + 4, domain, 2);
-    pqb_hash_init(ctx, hash, PQB_PARAMS(ctx)->hash, part);
+    pqb_hash_open(ctx, hash, PQB_PARAMS(ctx)->hash, part);
     pqb_hash_update(ctx, hash, ctx->seed, PQB_LMS_ID_BYTES);
     pqb_hash_update(ctx, hash, tweak, sizeof tweak);
 }
@@ -75,14 +75,14 @@ size_t pqb_lms_run_address(const pqb_ctx *ctx, uint8_t out[32], const pqb_place 
     return path ? 22 : 23;
 }
 
-static const uint8_t *lms_signature(const pqb_ctx *ctx, unsigned level)
+static pqb_source lms_signature(const pqb_ctx *ctx, unsigned level)
 {
     return ctx->signature + pqb_lms_level_offset(PQB_PARAMS(ctx), level);
 }
 
 /* Only the top key is trusted. Each other one is part of the signature, and the level above signs
  * it. */
-static const uint8_t *lms_key(const pqb_ctx *ctx, unsigned level)
+static pqb_source lms_key(const pqb_ctx *ctx, unsigned level)
 {
     const pqb_params *params = PQB_PARAMS(ctx);
     return level ? lms_signature(ctx, level) - pqb_lms_key_bytes(params)
@@ -90,6 +90,8 @@ static const uint8_t *lms_key(const pqb_ctx *ctx, unsigned level)
 }
 
 /* ctx->held is I || u32str(q), of the level in hand. */
+_Static_assert(PQB_HELD_BYTES >= PQB_LMS_ID_BYTES + 4, "I and q must fit");
+
 static uint32_t lms_q(const pqb_ctx *ctx)
 {
     return pqb_load32(ctx->held + PQB_LMS_ID_BYTES);
@@ -99,12 +101,12 @@ static uint32_t lms_q(const pqb_ctx *ctx)
  * q < 2^h: Algorithm 6a, step 2i. */
 static bool lms_open_level(pqb_ctx *ctx, unsigned level)
 {
-    const uint8_t *signature = lms_signature(ctx, level);
-    pqb_copy(ctx->held, lms_key(ctx, level) + 8, PQB_LMS_ID_BYTES);
-    pqb_copy(ctx->held + PQB_LMS_ID_BYTES, signature, 4);
+    pqb_source signature = lms_signature(ctx, level);
+    pqb_read(ctx, ctx->held, lms_key(ctx, level) + 8, PQB_LMS_ID_BYTES);
+    pqb_read(ctx, ctx->held + PQB_LMS_ID_BYTES, signature, 4);
     ctx->seed = ctx->held;
     uint32_t q = lms_q(ctx);
-    pqb_lms_digest_init(ctx, q, signature + 8);
+    pqb_lms_digest_init(ctx, q, pqb_view(ctx, signature + 8, PQB_PARAMS(ctx)->n));
     return !(q >> PQB_PARAMS(ctx)->level[level].h);
 }
 
@@ -114,29 +116,32 @@ static bool lms_open_level(pqb_ctx *ctx, unsigned level)
 bool pqb_lms_verify_init(pqb_ctx *ctx)
 {
     const pqb_params *params = PQB_PARAMS(ctx);
-    if (params->hss &&
-        (pqb_load32(ctx->public_key) != params->d || pqb_load32(ctx->signature) != params->d - 1u))
+    if (params->hss && (pqb_read32(ctx, ctx->public_key) != params->d ||
+                        pqb_read32(ctx, ctx->signature) != params->d - 1u)) {
         return false;
+    }
     for (unsigned level = 0; level < params->d; level++) {
         const pqb_lms_level *want = &params->level[level];
-        const uint8_t *key = lms_key(ctx, level), *signature = lms_signature(ctx, level);
-        if (pqb_load32(key) != want->lms_type || pqb_load32(key + 4) != want->ots_type ||
-            pqb_load32(signature + 4) != want->ots_type ||
-            pqb_load32(signature + pqb_lms_type_offset(params, level)) != want->lms_type)
+        pqb_source key = lms_key(ctx, level), signature = lms_signature(ctx, level);
+        if (pqb_read32(ctx, key) != want->lms_type || pqb_read32(ctx, key + 4) != want->ots_type ||
+            pqb_read32(ctx, signature + 4) != want->ots_type ||
+            pqb_read32(ctx, signature + pqb_lms_type_offset(params, level)) != want->lms_type) {
             return false;
+        }
     }
     return lms_open_level(ctx, params->d - 1u);
 }
 
 /* Algorithm 4b, steps 3 and 4: `node` goes in as Q, and comes out as the candidate key Kc. */
 static void lmots_key_candidate(pqb_ctx *ctx, uint8_t *node, pqb_wots *wots, const pqb_place *at,
-                                const uint8_t *y)
+                                pqb_source y)
 {
     size_t n = PQB_PARAMS(ctx)->n;
     pqb_wots_init(ctx, wots, at, node, y);
     pqb_lms_begin(ctx, &ctx->message, PQB_KEY, at->leaf, PQB_D_PBLC);
-    for (unsigned i = 0; i < wots->digits.len; i++)
+    for (unsigned i = 0; i < wots->digits.len; i++) {
         pqb_hash_update(ctx, &ctx->message, pqb_wots_end(ctx, wots, i), n);
+    }
     pqb_hash_final(ctx, node, n, &ctx->message);
 }
 
@@ -145,7 +150,7 @@ static void lmots_key_candidate(pqb_ctx *ctx, uint8_t *node, pqb_wots *wots, con
 static bool lms_verify(pqb_ctx *ctx, uint8_t *node, unsigned level)
 {
     const pqb_params *params = PQB_PARAMS(ctx);
-    const uint8_t *signature = lms_signature(ctx, level);
+    pqb_source signature = lms_signature(ctx, level);
     size_t n = params->n;
     pqb_hash *hash = &ctx->message;
     pqb_place at;
@@ -159,7 +164,8 @@ static bool lms_verify(pqb_ctx *ctx, uint8_t *node, unsigned level)
     pqb_hash_update(ctx, hash, node, n);
     pqb_hash_final(ctx, node, n, hash);
     pqb_port_climb(ctx, node, &at, at.leaf, signature + pqb_lms_type_offset(params, level) + 4);
-    return pqb_port_match(ctx, node, lms_key(ctx, level) + 8 + PQB_LMS_ID_BYTES, n);
+    pqb_source root = lms_key(ctx, level) + 8 + PQB_LMS_ID_BYTES;
+    return pqb_port_match(ctx, node, pqb_view(ctx, root, n), n);
 }
 
 /* The level above signs this level's key. That is put together from the typecodes, I and root that
@@ -171,8 +177,9 @@ static bool hss_ascend(pqb_ctx *ctx, unsigned level, const uint8_t *root)
     pqb_store32(head, params->level[level].lms_type);
     pqb_store32(head + 4, params->level[level].ots_type);
     pqb_copy(head + 8, ctx->held, PQB_LMS_ID_BYTES);
-    if (!lms_open_level(ctx, level - 1))
+    if (!lms_open_level(ctx, level - 1)) {
         return false;
+    }
     pqb_hash_update(ctx, &ctx->message, head, sizeof head);
     pqb_hash_update(ctx, &ctx->message, root, params->n);
     return true;
@@ -186,9 +193,11 @@ bool pqb_lms_verify_final(pqb_ctx *ctx)
     bool valid = true;
     for (unsigned level = PQB_PARAMS(ctx)->d - 1u;; level--) {
         valid &= lms_verify(ctx, root, level);
-        if (!level)
+        if (!level) {
             return valid;
-        if (!hss_ascend(ctx, level, root))
+        }
+        if (!hss_ascend(ctx, level, root)) {
             return false;
+        }
     }
 }

@@ -32,8 +32,9 @@ static inline size_t pqb_lms_level_bytes(const pqb_params *params, unsigned leve
 static inline size_t pqb_lms_level_offset(const pqb_params *params, unsigned level)
 {
     size_t offset = 4u * params->hss;
-    while (level--)
+    while (level-- != 0u) {
         offset += pqb_lms_level_bytes(params, level) + pqb_lms_key_bytes(params);
+    }
     return offset;
 }
 

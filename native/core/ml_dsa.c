@@ -15,8 +15,8 @@ enum { PIECE = 64 }; /* coefficients of t1 or z that are read at a time: at most
 
 typedef struct {
     int32_t poly[256];
-    _Alignas(4) uint8_t block[SHAKE128_BLOCK]; /* a piece of the input, or of a hash's output */
-    _Alignas(4) uint8_t seed[34];              /* rho, column and row */
+    alignas(4) uint8_t block[SHAKE128_BLOCK]; /* a piece of the input, or of a hash's output */
+    alignas(4) uint8_t seed[34];              /* rho, column and row */
 } ml_dsa_work;
 
 /* pkEncode, Algorithm 22: rho, then k polynomials of t1 at 10 bits a coefficient. */
@@ -44,15 +44,20 @@ static bool hints_well_formed(const uint8_t *hints, unsigned omega, unsigned k)
     unsigned at = 0;
     for (unsigned row = 0; row < k; row++) {
         unsigned first = at, end = hints[omega + row];
-        if (end < first || end > omega)
+        if (end < first || end > omega) {
             return false;
-        for (; at < end; at++)
-            if (at > first && hints[at - 1] >= hints[at])
+        }
+        for (; at < end; at++) {
+            if (at > first && hints[at - 1] >= hints[at]) {
                 return false;
+            }
+        }
     }
-    for (; at < omega; at++)
-        if (hints[at])
+    for (; at < omega; at++) {
+        if (hints[at] != 0u) {
             return false;
+        }
+    }
     return true;
 }
 
@@ -62,8 +67,9 @@ static void unpack_piece(int32_t out[PIECE], const uint8_t *in, unsigned bits)
     uint32_t pending = 0;
     RING_ROLLED
     for (unsigned i = 0, have = 0; i < PIECE; i++, have -= bits, pending >>= bits) {
-        for (; have < bits; have += 8)
+        for (; have < bits; have += 8) {
             pending |= (uint32_t)*in++ << have;
+        }
         out[i] = (int32_t)(pending & ((UINT32_C(1) << bits) - 1));
     }
 }
@@ -78,16 +84,17 @@ static void sample_in_ball(pqb_ctx *ctx, ml_dsa_work *work)
     unsigned first = 256u - set->tau, i = first;
 
     pqb_zero(c, sizeof work->poly);
-    pqb_hash_init(ctx, &ctx->message, PQB_SHAKE256, PQB_MESSAGE);
+    pqb_hash_open(ctx, &ctx->message, PQB_SHAKE256, PQB_MESSAGE);
     pqb_hash_update(ctx, &ctx->message, ctx->held, set->commitment_bytes);
     pqb_hash_final(ctx, signs, 8, &ctx->message);
     for (unsigned length = SHAKE256_BLOCK - 8; i < 256; length = SHAKE256_BLOCK) {
         pqb_hash_final(ctx, places, length, &ctx->message);
-        for (unsigned at = 0; at < length && i < 256; at++)
+        for (unsigned at = 0; at < length && i < 256; at++) {
             if (places[at] <= i) {
                 c[i] = c[places[at]];
                 c[places[at]] = pqb_unpack_bits(signs, i++ - first, 1) ? -1 : 1;
             }
+        }
     }
 }
 
@@ -96,7 +103,7 @@ static void sample_in_ball(pqb_ctx *ctx, ml_dsa_work *work)
 static void read_key(pqb_ctx *ctx, uint8_t tr[64], ml_dsa_work *work)
 {
     const size_t piece_bytes = PIECE * 10 / 8;
-    const uint8_t *t1 = ctx->public_key + 32;
+    pqb_source t1 = ctx->public_key + 32;
     unsigned k = PQB_PARAMS(ctx)->k;
     uint8_t *c = held_row(ctx, k - 1);
     int32_t q = ring_q();
@@ -104,27 +111,30 @@ static void read_key(pqb_ctx *ctx, uint8_t tr[64], ml_dsa_work *work)
     sample_in_ball(ctx, work);
     pqb_ring_ntt(work->poly);
     RING_ROLLED
-    for (unsigned i = 0; i < 256; i++)
+    for (unsigned i = 0; i < 256; i++) {
         ring_pack(c + 3 * i, work->poly[i], q);
+    }
 
-    pqb_copy(work->seed, ctx->public_key, 32);
-    pqb_hash_init(ctx, &ctx->message, PQB_SHAKE256, PQB_KEY);
+    pqb_read(ctx, work->seed, ctx->public_key, 32);
+    pqb_hash_open(ctx, &ctx->message, PQB_SHAKE256, PQB_KEY);
     pqb_hash_update(ctx, &ctx->message, work->seed, 32);
     for (unsigned row = 0; row < k; row++) {
         uint8_t *sum = held_row(ctx, row);
         RING_ROLLED
         for (unsigned i = 0; i < 256; i += PIECE, t1 += piece_bytes) {
-            pqb_copy(work->block, t1, piece_bytes);
+            pqb_read(ctx, work->block, t1, piece_bytes);
             pqb_hash_update(ctx, &ctx->message, work->block, piece_bytes);
             unpack_piece(work->poly + i, work->block, 10);
         }
         RING_ROLLED
-        for (unsigned i = 0; i < 256; i++)
+        for (unsigned i = 0; i < 256; i++) {
             work->poly[i] *= -(1 << 13); /* 1023 2^13 = q - 1 */
+        }
         pqb_ring_ntt(work->poly);
         RING_ROLLED
-        for (unsigned i = 0; i < 256; i++)
+        for (unsigned i = 0; i < 256; i++) {
             ring_pack(sum + 3 * i, ring_mul(work->poly[i], ring_unpack(c + 3 * i), q), q);
+        }
     }
     pqb_hash_final(ctx, tr, 64, &ctx->message);
 }
@@ -135,13 +145,13 @@ static bool read_response(pqb_ctx *ctx, ml_dsa_work *work, unsigned column)
 {
     const pqb_ml_dsa_set *set = pqb_ml_dsa(PQB_PARAMS(ctx));
     unsigned bits = set->lg_gamma1 + 1u, piece_bytes = PIECE * bits / 8;
-    const uint8_t *z = ctx->signature + set->commitment_bytes + 32 * bits * column;
+    pqb_source z = ctx->signature + set->commitment_bytes + 32 * bits * column;
     int32_t gamma1 = INT32_C(1) << set->lg_gamma1, bound = gamma1 - set->beta;
     bool is_short = true;
 
     RING_ROLLED
     for (unsigned i = 0; i < 256; i += PIECE, z += piece_bytes) {
-        pqb_copy(work->block, z, piece_bytes);
+        pqb_read(ctx, work->block, z, piece_bytes);
         unpack_piece(work->poly + i, work->block, bits);
     }
     RING_ROLLED
@@ -160,7 +170,7 @@ static void add_product(pqb_ctx *ctx, ml_dsa_work *work, unsigned row, unsigned 
 
     work->seed[32] = (uint8_t)column;
     work->seed[33] = (uint8_t)row;
-    pqb_hash_init(ctx, &ctx->message, PQB_SHAKE128, PQB_MATRIX);
+    pqb_hash_open(ctx, &ctx->message, PQB_SHAKE128, PQB_MATRIX);
     pqb_hash_update(ctx, &ctx->message, work->seed, sizeof work->seed);
     for (unsigned done = 0; done < 256;) {
         pqb_hash_final(ctx, work->block, SHAKE128_BLOCK, &ctx->message);
@@ -173,13 +183,14 @@ static void add_product(pqb_ctx *ctx, ml_dsa_work *work, unsigned row, unsigned 
  * it in (-gamma2, gamma2]. Where `high` comes to m, `low` is not positive, as in the standard. */
 static uint32_t use_hint(int32_t r, bool hint, const pqb_ml_dsa_set *set)
 {
-    int32_t m = set->high_values, high = r * m >> 23, low = r - high * 2 * set->gamma2;
+    int32_t m = set->high_values, high = (r * m) >> 23, low = r - high * 2 * set->gamma2;
     if (low > set->gamma2) {
         high++;
         low -= 2 * set->gamma2;
     }
-    if (hint)
+    if (hint) {
         high += low > 0 ? 1 : -1;
+    }
     return (uint32_t)(high < 0 ? high + m : high >= m ? high - m : high);
 }
 
@@ -201,8 +212,9 @@ static void encode_w1(pqb_ctx *ctx, int32_t w[256], const uint8_t *hints)
         const uint8_t *sum = held_row(ctx, row);
         unsigned end = hints[set->omega + row];
         RING_ROLLED
-        for (unsigned i = 0; i < 256; i++)
+        for (unsigned i = 0; i < 256; i++) {
             w[i] = ring_unpack(sum + 3 * i);
+        }
         pqb_ring_inverse_ntt(w);
         RING_ROLLED
         for (unsigned i = 0; i < 256; i++) {
@@ -219,13 +231,15 @@ static void encode_w1(pqb_ctx *ctx, int32_t w[256], const uint8_t *hints)
     }
 }
 
-bool pqb_ml_dsa_response_is_short(pqb_ctx *ctx, const uint8_t *signature)
+bool pqb_ml_dsa_response_is_short(pqb_ctx *ctx, pqb_source signature)
 {
     ml_dsa_work work;
     ctx->signature = signature;
-    for (unsigned column = 0; column < pqb_ml_dsa(PQB_PARAMS(ctx))->l; column++)
-        if (!read_response(ctx, &work, column))
+    for (unsigned column = 0; column < pqb_ml_dsa(PQB_PARAMS(ctx))->l; column++) {
+        if (!read_response(ctx, &work, column)) {
             return false;
+        }
+    }
     return true;
 }
 
@@ -234,23 +248,28 @@ bool pqb_ml_dsa_verify_init(pqb_ctx *ctx)
 {
     const pqb_params *params = PQB_PARAMS(ctx);
     const pqb_ml_dsa_set *set = pqb_ml_dsa(params);
-    _Alignas(4) uint8_t hints[MOST_HINT_BYTES], tr[64];
+    alignas(4) uint8_t hints[MOST_HINT_BYTES], tr[64];
     ml_dsa_work work;
     bool is_short = true;
 
-    pqb_copy(hints, ctx->signature + pqb_ml_dsa_hint_offset(params), set->omega + params->k);
-    if (!hints_well_formed(hints, set->omega, params->k))
+    pqb_read(ctx, hints, ctx->signature + pqb_ml_dsa_hint_offset(params), set->omega + params->k);
+    if (!hints_well_formed(hints, set->omega, params->k)) {
         return false;
-    pqb_copy(ctx->held, ctx->signature, set->commitment_bytes);
+    }
+    pqb_read(ctx, ctx->held, ctx->signature, set->commitment_bytes);
     read_key(ctx, tr, &work);
+    if (!PQB_TRUSTS_KEY(ctx, tr)) {
+        return false;
+    }
     for (unsigned column = 0; column < set->l; column++) {
         is_short &= read_response(ctx, &work, column);
         pqb_ring_ntt(work.poly);
-        for (unsigned row = 0; row < params->k; row++)
+        for (unsigned row = 0; row < params->k; row++) {
             add_product(ctx, &work, row, column);
+        }
     }
     encode_w1(ctx, work.poly, hints);
-    pqb_hash_init(ctx, &ctx->message, PQB_SHAKE256, PQB_MESSAGE);
+    pqb_hash_open(ctx, &ctx->message, PQB_SHAKE256, PQB_MESSAGE);
     pqb_hash_update(ctx, &ctx->message, tr, sizeof tr);
     return is_short;
 }
@@ -259,9 +278,9 @@ bool pqb_ml_dsa_verify_init(pqb_ctx *ctx)
 bool pqb_ml_dsa_verify_mu(pqb_ctx *ctx, const uint8_t mu[PQB_MU_BYTES])
 {
     const pqb_ml_dsa_set *set = pqb_ml_dsa(PQB_PARAMS(ctx));
-    _Alignas(4) uint8_t computed[64];
+    alignas(4) uint8_t computed[64];
 
-    pqb_hash_init(ctx, &ctx->message, PQB_SHAKE256, PQB_MESSAGE);
+    pqb_hash_open(ctx, &ctx->message, PQB_SHAKE256, PQB_MESSAGE);
     pqb_hash_update(ctx, &ctx->message, mu, PQB_MU_BYTES);
     pqb_hash_update(ctx, &ctx->message, held_row(ctx, 0), 32 * w1_bits(set) * PQB_PARAMS(ctx)->k);
     pqb_hash_final(ctx, computed, set->commitment_bytes, &ctx->message);
@@ -270,7 +289,7 @@ bool pqb_ml_dsa_verify_mu(pqb_ctx *ctx, const uint8_t mu[PQB_MU_BYTES])
 
 bool pqb_ml_dsa_verify_final(pqb_ctx *ctx)
 {
-    _Alignas(4) uint8_t mu[PQB_MU_BYTES];
+    alignas(4) uint8_t mu[PQB_MU_BYTES];
     pqb_hash_final(ctx, mu, sizeof mu, &ctx->message);
     return pqb_ml_dsa_verify_mu(ctx, mu);
 }

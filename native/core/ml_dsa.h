@@ -35,7 +35,7 @@ static inline size_t pqb_ml_dsa_hint_offset(const pqb_params *params)
 
 /* The init learns that z is too long only after its hashing. Where a signature cannot change, this
  * can refuse it first. The signature must have the set's length. */
-bool pqb_ml_dsa_response_is_short(pqb_ctx *ctx, const uint8_t *signature);
+bool pqb_ml_dsa_response_is_short(pqb_ctx *ctx, pqb_source signature);
 
 /* In place of the final step, for a caller that computed mu elsewhere. The init must still have
  * passed, since it computes w1, and checks the hints and the norm of z. */

@@ -36,9 +36,11 @@ void pqb_ring_ntt(int32_t w[256])
 {
     const int32_t q = ring_q(), *next_zeta = zetas + 1;
     RING_ROLLED
-    for (unsigned len = 128; len; len /= 2)
+    for (unsigned len = 128; len; len /= 2) {
         for (int32_t *low = w, *high; low != w + 256; low = high) {
-            int32_t zeta = *next_zeta++, *middle = high = low + len;
+            const int32_t zeta = *next_zeta++;
+            int32_t *const middle = low + len;
+            high = middle;
             RING_ROLLED
             do {
                 int32_t x = *low, t = ring_mul(*high, zeta, q);
@@ -46,6 +48,7 @@ void pqb_ring_ntt(int32_t w[256])
                 *high++ = x - t;
             } while (low != middle);
         }
+    }
 }
 
 /* The standard negates zeta, where this swaps the terms of the difference. A layer at most doubles
@@ -54,9 +57,11 @@ void pqb_ring_inverse_ntt(int32_t w[256])
 {
     const int32_t q = ring_q(), *last_zeta = zetas + 256;
     RING_ROLLED
-    for (unsigned len = 1; len < 256; len *= 2)
+    for (unsigned len = 1; len < 256; len *= 2) {
         for (int32_t *low = w, *high; low != w + 256; low = high) {
-            int32_t zeta = *--last_zeta, *middle = high = low + len;
+            const int32_t zeta = *--last_zeta;
+            int32_t *const middle = low + len;
+            high = middle;
             RING_ROLLED
             do {
                 int32_t x = *low, y = *high;
@@ -64,6 +69,7 @@ void pqb_ring_inverse_ntt(int32_t w[256])
                 *high++ = ring_mul(y - x, zeta, q);
             } while (low != middle);
         }
+    }
     RING_ROLLED
     for (unsigned j = 0; j < 256; j++) {
         int32_t x = ring_mul(w[j], 41978, q);
@@ -79,12 +85,13 @@ unsigned pqb_ring_add_sampled(uint8_t sum[RING_PACKED_BYTES], const int32_t w[25
     sum += 3 * done;
     RING_ROLLED
     for (const uint8_t *end = bytes + length; bytes != end; bytes += 3) {
-        int32_t a = bytes[0] | bytes[1] << 8 | (bytes[2] & 0x7f) << 16;
+        int32_t a = bytes[0] | (bytes[1] << 8) | ((bytes[2] & 0x7f) << 16);
         if (a < q) {
             ring_pack(sum, ring_unpack(sum) + ring_mul(*next++, a, q), q);
             sum += 3;
-            if (next == w + 256)
+            if (next == w + 256) {
                 break;
+            }
         }
     }
     return (unsigned)(next - w);

@@ -25,8 +25,9 @@ static inline int32_t ring_q(void)
  * product is made from halves of 16 bits. No partial sum leaves 32 bits. */
 static inline int32_t ring_high_word(int32_t x, int32_t y)
 {
-    if (PQB_LONG_MULTIPLY)
+    if (PQB_LONG_MULTIPLY) {
         return (int32_t)((int64_t)x * y >> 32);
+    }
     int32_t x0 = x & 0xffff, x1 = x >> 16, y0 = y & 0xffff, y1 = y >> 16;
     int32_t middle = x1 * y0 + (int32_t)((uint32_t)x0 * (uint32_t)y0 >> 16);
     return x1 * y1 + (middle >> 16) + ((x0 * y1 + (middle & 0xffff)) >> 16);

@@ -4,6 +4,9 @@
 
 #include "hash.h"
 
+/* A typecode, count or counter of the key or the signature. */
+#define pqb_read32(ctx, from) pqb_load32(pqb_view((ctx), (from), 4))
+
 /* Every scheme: the exact lengths, and the two halves of its verifier. The first half checks the
  * typed fields and opens ctx->message; the second runs once that has absorbed the message. */
 typedef size_t pqb_size_fn(const pqb_params *params);

@@ -12,7 +12,8 @@
 void pqb_sha256_block(uint32_t state[8], const uint8_t block[64])
 {
     uint32_t w[16];
-    for (unsigned i = 0; i < 16; i++)
+    for (unsigned i = 0; i < 16; i++) {
         w[i] = pqb_load32(block + 4 * i);
+    }
     sha256_rounds(state, w);
 }

@@ -12,7 +12,8 @@
 void pqb_sha512_block(uint64_t state[8], const uint8_t block[128])
 {
     uint64_t w[16];
-    for (unsigned i = 0; i < 16; i++)
+    for (unsigned i = 0; i < 16; i++) {
         w[i] = (uint64_t)pqb_load32(block + 8 * i) << 32 | pqb_load32(block + 8 * i + 4);
+    }
     sha512_rounds(state, w);
 }

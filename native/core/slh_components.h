@@ -10,7 +10,7 @@
  * Every component:
  *   - has a signature whose length follows from the parameters alone, and reads nothing beyond it.
  *     Any counter is part of those bytes. The caller has checked the length, and nothing else;
- *   - reads each of those bytes once, since flash can change;
+ *   - reads each of those bytes once, since flash can change, and only as source.h allows;
  *   - gives a public key of n bytes, and never decides that a signature is valid: only the
  *     comparison with PK.root does. It returns false to refuse one that fails its own condition;
  *   - hashes through slh_dsa.h, under addresses of `at`, and walks chains and paths through the
@@ -62,7 +62,7 @@ static inline size_t pqb_slh_digest_bytes(const pqb_params *params)
 /* H_msg has absorbed the message and is still open, so that the component may append to it. The
  * component ends it with pqb_slh_h_msg_final, which fills `md` and `at`, and then writes `pk`. */
 static inline bool pqb_few_time_pk_from_sig(pqb_ctx *ctx, uint8_t *pk, pqb_place *at, uint8_t *md,
-                                            const uint8_t *sig)
+                                            pqb_source sig)
 {
     switch (PQB_FEW_TIME(PQB_PARAMS(ctx))) { PQB_FEW_TIME_CASES(recover(ctx, pk, at, md, sig)) }
     return false;
@@ -84,8 +84,8 @@ static inline size_t pqb_one_time_counter_bytes(const pqb_params *params)
 
 /* `node` goes in as the signed value, and comes out as the public key: leaf at->leaf of its tree.
  * `auth` is set to the first byte after the one-time signature. */
-static inline bool pqb_one_time_pk_from_sig(pqb_ctx *ctx, uint8_t *node, const uint8_t **auth,
-                                            const pqb_place *at, const uint8_t *sig)
+static inline bool pqb_one_time_pk_from_sig(pqb_ctx *ctx, uint8_t *node, pqb_source *auth,
+                                            const pqb_place *at, pqb_source sig)
 {
     switch (PQB_ONE_TIME(PQB_PARAMS(ctx))) { PQB_ONE_TIME_CASES(pk_from_sig(ctx, node, auth, at, sig)) }
     return false;

@@ -26,10 +26,11 @@ static pqb_hash *slh_midstate(pqb_ctx *ctx, unsigned id)
 static void slh_absorb_seed(pqb_ctx *ctx, pqb_hash *hash, unsigned id, unsigned part)
 {
     size_t n = PQB_PARAMS(ctx)->n;
-    pqb_hash_init(ctx, hash, id, part);
+    pqb_hash_open(ctx, hash, id, part);
     pqb_hash_update(ctx, hash, ctx->seed, n);
-    if (pqb_is_sha2(id))
+    if (pqb_is_sha2(id)) {
         pqb_hash_integer(ctx, hash, 0, pqb_block_bytes(id) - n);
+    }
 }
 
 /* That block is the same in every call, so it is compressed once where the hardware allows. */
@@ -51,8 +52,9 @@ void pqb_slh_set_seed(pqb_ctx *ctx, const uint8_t *pk_seed)
     unsigned narrow = PQB_PARAMS(ctx)->hash, wide = pqb_slh_wide_hash(PQB_PARAMS(ctx));
     ctx->seed = pk_seed;
     slh_save_midstate(ctx, narrow);
-    if (wide != narrow)
+    if (wide != narrow) {
         slh_save_midstate(ctx, wide);
+    }
 }
 
 /* MGF1 of RFC 8017, appendix B.2.1, on the seed head || tail. `id` is SHA-256 or SHA-512. */
@@ -65,7 +67,7 @@ static void slh_mgf1(pqb_ctx *ctx, uint8_t *out, size_t length, unsigned id, uns
         uint8_t block[64];
         pqb_hash hash;
         pqb_store32(block, counter);
-        pqb_hash_init(ctx, &hash, id, part);
+        pqb_hash_open(ctx, &hash, id, part);
         pqb_hash_update(ctx, &hash, head, head_bytes);
         pqb_hash_update(ctx, &hash, tail, tail_bytes);
         pqb_hash_update(ctx, &hash, block, 4);
@@ -110,21 +112,22 @@ void pqb_slh_tweak_init(pqb_ctx *ctx, pqb_slh_tweak *tweak, pqb_hash *hash, cons
                     : type == PQB_WOTS_PK   ? PQB_KEY
                                             : PQB_TREE;
     size_t n = params->n;
-    _Alignas(4) uint8_t address[32];
+    alignas(4) uint8_t address[32];
     size_t address_bytes =
         slh_address(address, pqb_is_sha2(id), at, type, chain_or_height, hash_or_index);
 
     if (params->robust && pqb_is_sha2(id)) {
         slh_mgf1(ctx, tweak->mask, values * n, id, part, ctx->seed, n, address, address_bytes);
-    } else if (params->robust) {
+    } else if (params->robust != 0u) {
         slh_absorb_seed(ctx, hash, id, part);
         pqb_hash_update(ctx, hash, address, address_bytes);
         pqb_hash_final(ctx, tweak->mask, values * n, hash);
     }
-    if (slh_restores(ctx, id))
+    if (slh_restores(ctx, id)) {
         pqb_hash_resume(ctx, hash, slh_midstate(ctx, id), part);
-    else
+    } else {
         slh_absorb_seed(ctx, hash, id, part);
+    }
     pqb_hash_update(ctx, hash, address, address_bytes);
     tweak->hash = hash;
     tweak->masked = 0;
@@ -133,10 +136,11 @@ void pqb_slh_tweak_init(pqb_ctx *ctx, pqb_slh_tweak *tweak, pqb_hash *hash, cons
 void pqb_slh_tweak_update(pqb_ctx *ctx, pqb_slh_tweak *tweak, const uint8_t *value)
 {
     size_t n = PQB_PARAMS(ctx)->n;
-    if (PQB_PARAMS(ctx)->robust) {
+    if (PQB_PARAMS(ctx)->robust != 0u) {
         uint8_t *mask = tweak->mask + tweak->masked;
-        for (size_t i = 0; i < n; i++)
+        for (size_t i = 0; i < n; i++) {
             mask[i] ^= value[i];
+        }
         tweak->masked += n;
         value = mask;
     }
@@ -158,8 +162,9 @@ void pqb_slh_f_or_h(pqb_ctx *ctx, uint8_t *out, const uint8_t *first, const uint
     pqb_slh_tweak_init(ctx, &tweak, &hash, at, type, chain_or_height, hash_or_index,
                        second ? 2 : 1);
     pqb_slh_tweak_update(ctx, &tweak, first);
-    if (second)
+    if (second != NULL) {
         pqb_slh_tweak_update(ctx, &tweak, second);
+    }
     pqb_hash_final(ctx, out, PQB_PARAMS(ctx)->n, &hash);
 }
 
@@ -183,7 +188,7 @@ size_t pqb_slh_run_address(const pqb_ctx *ctx, uint8_t out[32], const pqb_place 
 void pqb_slh_h_msg_init(pqb_ctx *ctx, const uint8_t *randomizer, const uint8_t *root)
 {
     size_t n = PQB_PARAMS(ctx)->n;
-    pqb_hash_init(ctx, &ctx->message, pqb_slh_wide_hash(PQB_PARAMS(ctx)), PQB_MESSAGE);
+    pqb_hash_open(ctx, &ctx->message, pqb_slh_wide_hash(PQB_PARAMS(ctx)), PQB_MESSAGE);
     pqb_hash_update(ctx, &ctx->message, randomizer, n);
     pqb_hash_update(ctx, &ctx->message, ctx->seed, n);
     pqb_hash_update(ctx, &ctx->message, root, n);
@@ -225,29 +230,36 @@ uint32_t pqb_slh_tree_index(const pqb_params *params, const uint8_t *md, unsigne
 {
     uint32_t leaf = params->version == PQB_FIPS_205 ? pqb_base_2b(md, PQB_MAX_DIGEST, i, params->a)
                                                     : pqb_unpack_bits(md, i, params->a);
-    return (uint32_t)i << params->a | leaf;
+    return ((uint32_t)i << params->a) | leaf;
 }
+
+_Static_assert(PQB_HELD_BYTES >= ((PQB_HASHES & (1u << PQB_SHA256)) ? 3 : 2) * PQB_MAX_N,
+               "the key, and for SHA-2 also R, must fit");
 
 /* Algorithm 20, up to the message. No field is typed, so any bytes of the right length will do. */
 bool pqb_slh_verify_init(pqb_ctx *ctx)
 {
     size_t n = PQB_PARAMS(ctx)->n;
-    pqb_copy(ctx->held, ctx->public_key, 2 * n);
-    if (pqb_is_sha2(PQB_PARAMS(ctx)->hash))
-        pqb_copy(ctx->held + 2 * n, ctx->signature, n);
+    bool keeps_r = pqb_is_sha2(PQB_PARAMS(ctx)->hash);
+    pqb_read(ctx, ctx->held, ctx->public_key, 2 * n);
+    if (keeps_r) {
+        pqb_read(ctx, ctx->held + 2 * n, ctx->signature, n);
+    }
     pqb_slh_set_seed(ctx, ctx->held);
-    pqb_slh_h_msg_init(ctx, pqb_slh_randomizer(ctx), ctx->held + n);
+    const uint8_t *r = keeps_r ? pqb_slh_randomizer(ctx) : pqb_view(ctx, ctx->signature, n);
+    pqb_slh_h_msg_init(ctx, r, ctx->held + n);
     return true;
 }
 
 /* Algorithm 11, xmss_pkFromSig: `node` goes in as the signed value, and comes out as the root.
  * `sig_xmss` moves on to the next layer's. */
 static bool xmss_pk_from_sig(pqb_ctx *ctx, uint8_t *node, const pqb_place *at,
-                             const uint8_t **sig_xmss)
+                             pqb_source *sig_xmss)
 {
-    const uint8_t *auth;
-    if (!pqb_one_time_pk_from_sig(ctx, node, &auth, at, *sig_xmss))
+    pqb_source auth;
+    if (!pqb_one_time_pk_from_sig(ctx, node, &auth, at, *sig_xmss)) {
         return false;
+    }
     pqb_port_climb(ctx, node, at, at->leaf, auth);
     *sig_xmss = auth + (size_t)PQB_PARAMS(ctx)->n * pqb_slh_hp(PQB_PARAMS(ctx)) +
                 pqb_one_time_counter_bytes(PQB_PARAMS(ctx));
@@ -255,13 +267,14 @@ static bool xmss_pk_from_sig(pqb_ctx *ctx, uint8_t *node, const pqb_place *at,
 }
 
 /* Algorithm 13, ht_verify. `node` and `at` come in as the few-time key and its place. */
-static bool ht_verify(pqb_ctx *ctx, uint8_t *node, pqb_place *at, const uint8_t *sig_ht)
+static bool ht_verify(pqb_ctx *ctx, uint8_t *node, pqb_place *at, pqb_source sig_ht)
 {
     const pqb_params *params = PQB_PARAMS(ctx);
     for (unsigned j = 0; j < params->d; j++) {
         pqb_slh_ascend(at, params);
-        if (!xmss_pk_from_sig(ctx, node, at, &sig_ht))
+        if (!xmss_pk_from_sig(ctx, node, at, &sig_ht)) {
             return false;
+        }
     }
     return pqb_port_match(ctx, node, ctx->held + params->n, params->n);
 }
@@ -270,8 +283,8 @@ static bool ht_verify(pqb_ctx *ctx, uint8_t *node, pqb_place *at, const uint8_t 
 bool pqb_slh_verify_final(pqb_ctx *ctx)
 {
     const pqb_params *params = PQB_PARAMS(ctx);
-    const uint8_t *sig_few_time = ctx->signature + params->n;
-    _Alignas(4) uint8_t md[PQB_MAX_DIGEST], node[PQB_MAX_N];
+    pqb_source sig_few_time = ctx->signature + params->n;
+    alignas(4) uint8_t md[PQB_MAX_DIGEST], node[PQB_MAX_N];
     pqb_place at;
 
     return pqb_few_time_pk_from_sig(ctx, node, &at, md, sig_few_time) &&

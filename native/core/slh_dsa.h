@@ -25,10 +25,11 @@ static inline unsigned pqb_slh_wide_hash(const pqb_params *params)
     return sha512 ? PQB_SHA512 : params->hash;
 }
 
-/* A verifier's ctx->held is PK.seed || PK.root and then, for SHA-2, R, which MGF1 takes again. */
+/* A verifier's ctx->held is PK.seed || PK.root and then, for SHA-2, R, which MGF1 takes again. With
+ * any other hash, R is not kept. */
 static inline const uint8_t *pqb_slh_randomizer(const pqb_ctx *ctx)
 {
-    return pqb_is_sha2(PQB_PARAMS(ctx)->hash) ? ctx->held + 2 * PQB_PARAMS(ctx)->n : ctx->signature;
+    return pqb_is_sha2(PQB_PARAMS(ctx)->hash) ? ctx->held + 2 * PQB_PARAMS(ctx)->n : NULL;
 }
 
 /* Comes before any other hash. The n bytes are not copied. */
@@ -45,10 +46,10 @@ enum { PQB_SLH_COUNTER_BYTES = 4 };
  * The hash is ended even then, so that a peripheral which has begun it is released. */
 static inline bool pqb_slh_h_msg_counted(pqb_ctx *ctx, uint8_t *md, size_t md_bytes,
                                          pqb_place *at, const uint8_t *randomizer,
-                                         const uint8_t *counter)
+                                         pqb_source counter)
 {
     uint8_t held[PQB_SLH_COUNTER_BYTES];
-    pqb_copy(held, counter, sizeof held);
+    pqb_read(ctx, held, counter, sizeof held);
     pqb_hash_update(ctx, &ctx->message, held, sizeof held);
     pqb_slh_h_msg_final(ctx, md, at, randomizer);
     pqb_port_ground(ctx, md, md_bytes, true);

@@ -22,16 +22,17 @@ static inline size_t pqb_fors_md_bytes(const pqb_params *params)
 
 /* Algorithm 17, fors_pkFromSig. T_k takes each root as it is made, so `pk` can hold the node. */
 static inline void pqb_fors_pk_from_sig(pqb_ctx *ctx, uint8_t *pk, const pqb_place *at,
-                                        const uint8_t *md, const uint8_t *sig_fors)
+                                        const uint8_t *md, pqb_source sig_fors)
 {
     const pqb_params *params = PQB_PARAMS(ctx);
     pqb_slh_tweak roots;
-    if (PQB_CHAIN_BATCH > 1 && pqb_port_fors(ctx, pk, at, md, sig_fors))
+    if (PQB_CHAIN_BATCH > 1 && pqb_port_fors(ctx, pk, at, md, sig_fors)) {
         return;
+    }
     pqb_slh_t_init(ctx, &roots, at, PQB_FORS_ROOTS, params->k);
     for (unsigned i = 0; i < params->k; i++, sig_fors += params->n * (params->a + 1)) {
         uint32_t tree_index = pqb_slh_tree_index(params, md, i);
-        pqb_slh_fors_leaf(ctx, pk, sig_fors, at, tree_index);
+        pqb_slh_fors_leaf(ctx, pk, pqb_view(ctx, sig_fors, params->n), at, tree_index);
         pqb_port_climb(ctx, pk, at, tree_index, sig_fors + params->n);
         pqb_slh_tweak_update(ctx, &roots, pk);
     }
@@ -40,7 +41,7 @@ static inline void pqb_fors_pk_from_sig(pqb_ctx *ctx, uint8_t *pk, const pqb_pla
 
 /* FORS adds nothing to the message, and has no condition that a signature could fail. */
 static inline bool pqb_fors_recover(pqb_ctx *ctx, uint8_t *pk, pqb_place *at,
-                                    uint8_t *md, const uint8_t *sig_fors)
+                                    uint8_t *md, pqb_source sig_fors)
 {
     pqb_slh_h_msg_final(ctx, md, at, pqb_slh_randomizer(ctx));
     pqb_fors_pk_from_sig(ctx, pk, at, md, sig_fors);
@@ -61,7 +62,8 @@ static inline size_t pqb_fors_counter_bytes(void)
 
 static inline bool pqb_fors_admits(const pqb_params *params, const uint8_t *md)
 {
-    (void)params, (void)md;
+    (void)params;
+    (void)md;
     return true;
 }
 

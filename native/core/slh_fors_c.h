@@ -35,12 +35,13 @@ static inline bool pqb_fors_c_admits(const pqb_params *params, const uint8_t *md
 }
 
 static inline bool pqb_fors_c_recover(pqb_ctx *ctx, uint8_t *pk, pqb_place *at,
-                                      uint8_t *md, const uint8_t *sig)
+                                      uint8_t *md, pqb_source sig)
 {
     const pqb_params *params = PQB_PARAMS(ctx);
     if (!pqb_slh_h_msg_counted(ctx, md, pqb_fors_c_md_bytes(params), at, pqb_slh_randomizer(ctx), sig) ||
-        !pqb_fors_c_admits(params, md))
+        !pqb_fors_c_admits(params, md)) {
         return false;
+    }
     pqb_fors_pk_from_sig(ctx, pk, at, md + pqb_fors_c_zero_bytes(params),
                          sig + PQB_SLH_COUNTER_BYTES);
     return true;

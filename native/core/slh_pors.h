@@ -29,8 +29,9 @@ static inline size_t pqb_pors_signature_bytes(const pqb_params *params)
 static inline unsigned pqb_pors_depth(const pqb_params *params)
 {
     unsigned above = 0;
-    while (1u << above < params->k)
+    while ((1u << above) < params->k) {
         above++;
+    }
     return params->a + above;
 }
 
@@ -53,7 +54,7 @@ static inline uint32_t pqb_pors_draw(uint8_t *md, size_t md_bytes, uint32_t rang
     uint32_t carry = 0;
     for (uint8_t *word = md + md_bytes; word != md;) {
         word -= 2;
-        uint32_t factor = (uint32_t)word[0] << 8 | word[1];
+        uint32_t factor = ((uint32_t)word[0] << 8) | word[1];
         uint32_t low = factor * (range & 0xffff) + (carry & 0xffff);
         carry = factor * (range >> 16) + (carry >> 16) + (low >> 16);
         word[0] = (uint8_t)(low >> 8);
@@ -70,75 +71,91 @@ static inline void pqb_pors_select(uint32_t *leaves, const pqb_params *params, u
     for (unsigned i = 0; i < params->k; i++) {
         uint32_t place = pqb_pors_draw(md, pqb_pors_md_bytes(params), t - i);
         unsigned rank = 0;
-        for (; rank < i && leaves[rank] <= place; rank++)
+        for (; rank < i && leaves[rank] <= place; rank++) {
             place++;
-        for (unsigned later = i; later > rank; later--)
+        }
+        for (unsigned later = i; later > rank; later--) {
             leaves[later] = leaves[later - 1];
+        }
         leaves[rank] = place;
     }
     /* The bottom row ends at node 2t - 1. The leaves to its right begin at node t, a row above. */
-    for (unsigned i = 0; i < params->k; i++)
+    for (unsigned i = 0; i < params->k; i++) {
         leaves[i] += leaves[i] < t - (leftmost - t) ? leftmost : leftmost - t;
+    }
 }
 
 /* Where the path of leaf i ends: the lowest node that is above the next leaf too, or for the last
  * leaf 0, which is above the root. */
 static inline uint32_t pqb_pors_meeting(const pqb_params *params, const uint32_t *leaves, unsigned i)
 {
-    if (i + 1 == params->k)
+    if (i + 1 == params->k) {
         return 0;
+    }
     uint32_t left = leaves[i], right = leaves[i + 1];
-    while (left != right)
-        if (left > right)
+    while (left != right) {
+        if (left > right) {
             left >>= 1;
-        else
+        } else {
             right >>= 1;
+        }
+    }
     return left;
 }
 
 /* The public key is the root. False if the leaves need too many nodes, or if the padding is not
  * zero. `sig` is past the counter. */
 static inline bool pqb_pors_root(pqb_ctx *ctx, uint8_t *node, const pqb_place *at,
-                                 const uint32_t *leaves, const uint8_t *sig)
+                                 const uint32_t *leaves, pqb_source sig)
 {
     const pqb_params *params = PQB_PARAMS(ctx);
-    _Alignas(4) uint8_t waiting[PQB_PORS_MOST_WAITING][PQB_MAX_N];
+    alignas(4) uint8_t waiting[PQB_PORS_MOST_WAITING][PQB_MAX_N];
     uint32_t numbers[PQB_PORS_MOST_WAITING];
     size_t n = params->n, spare = params->auth_nodes, count = 0;
     uint8_t padding = 0;
 
     for (unsigned i = 0; i < params->k; i++) {
         uint32_t r = leaves[i], meeting = pqb_pors_meeting(params, leaves, i);
-        pqb_slh_fors_leaf(ctx, node, sig, at, r);
+        pqb_slh_fors_leaf(ctx, node, pqb_view(ctx, sig, n), at, r);
         sig += n;
-        for (unsigned height = 1; r >> 1 != meeting; r >>= 1, height += height <= params->a) {
-            const uint8_t *sibling = sig;
-            if (count && numbers[count - 1] == (r ^ 1))
+        for (unsigned height = 1; (r >> 1) != meeting; r >>= 1, height += height <= params->a) {
+            const uint8_t *sibling;
+            if (count && numbers[count - 1] == (r ^ 1)) {
                 sibling = waiting[--count];
-            else if (spare)
-                spare--, sig += n;
-            else
+            } else if (spare != 0u) {
+                sibling = pqb_view(ctx, sig, n);
+                spare--;
+                sig += n;
+            } else {
                 return false;
+            }
             pqb_port_node(ctx, node, r & 1 ? sibling : node, r & 1 ? node : sibling, at, height,
                           r >> 1);
         }
-        if (meeting) {
+        if (meeting != 0u) {
             numbers[count] = r;
             pqb_copy(waiting[count++], node, n);
         }
     }
-    for (size_t i = 0; i < spare * n; i++)
-        padding |= sig[i];
+    for (size_t left = spare * n, take; left; left -= take, sig += take) {
+        take = left < PQB_MOST_VIEWED ? left : PQB_MOST_VIEWED;
+        const uint8_t *unused = pqb_view(ctx, sig, take);
+        for (size_t i = 0; i < take; i++) {
+            padding |= unused[i];
+        }
+    }
     return !padding;
 }
 
 static inline bool pqb_pors_recover(pqb_ctx *ctx, uint8_t *pk, pqb_place *at,
-                                    uint8_t *md, const uint8_t *sig)
+                                    uint8_t *md, pqb_source sig)
 {
     const pqb_params *params = PQB_PARAMS(ctx);
     uint32_t leaves[PQB_MAX_LEAVES];
-    if (!pqb_slh_h_msg_counted(ctx, md, pqb_pors_md_bytes(params), at, pqb_slh_randomizer(ctx), sig))
+    size_t md_bytes = pqb_pors_md_bytes(params);
+    if (!pqb_slh_h_msg_counted(ctx, md, md_bytes, at, pqb_slh_randomizer(ctx), sig)) {
         return false;
+    }
     pqb_pors_select(leaves, params, md);
     return pqb_pors_root(ctx, pk, at, leaves, sig + PQB_SLH_COUNTER_BYTES);
 }
@@ -166,8 +183,9 @@ typedef struct {
 /* Whether `node` is r, or lies on r's path to the root. */
 static inline bool pqb_pors_is_above(uint32_t node, uint32_t r)
 {
-    while (r > node)
+    while (r > node) {
         r >>= 1;
+    }
     return r == node;
 }
 
@@ -182,12 +200,14 @@ static inline void pqb_pors_open(pqb_pors_opening *opening, const pqb_params *pa
     for (unsigned i = 0; i < params->k; i++) {
         uint32_t meeting = pqb_pors_meeting(params, opening->leaves, i);
         opening->values[opening->count++] = opening->leaves[i];
-        for (uint32_t r = opening->leaves[i]; r >> 1 != meeting; r >>= 1) {
+        for (uint32_t r = opening->leaves[i]; (r >> 1) != meeting; r >>= 1) {
             bool is_given = false;
-            for (unsigned j = 0; j < params->k; j++)
+            for (unsigned j = 0; j < params->k; j++) {
                 is_given |= pqb_pors_is_above(r ^ 1, opening->leaves[j]);
-            if (!is_given)
+            }
+            if (!is_given) {
                 opening->values[opening->count++] = r ^ 1;
+            }
         }
     }
 }
@@ -206,24 +226,27 @@ static inline void pqb_pors_make_node(pqb_ctx *ctx, uint8_t *node, const pqb_pla
     uint8_t top[2 * PQB_MAX_LEAVES][PQB_MAX_N];
     if (r >= params->k) {
         unsigned height = 0;
-        while (r << height < (uint32_t)params->k << params->a)
+        while ((r << height) < ((uint32_t)params->k << params->a)) {
             height++;
+        }
         pqb_port_subtree(ctx, node, NULL, at, height, r, 0);
         return;
     }
     for (uint32_t i = 2u * params->k - 1; i >= r; i--) {
-        if (!pqb_pors_is_above(r, i))
+        if (!pqb_pors_is_above(r, i)) {
             continue;
-        if (i >= params->k)
+        }
+        if (i >= params->k) {
             pqb_port_subtree(ctx, top[i], NULL, at, params->a, i, 0);
-        else
+        } else {
             pqb_port_node(ctx, top[i], top[2 * i], top[2 * i + 1], at, params->a + 1u, i);
+        }
     }
     pqb_copy(node, top[r], params->n);
 }
 
 /* The leaves and the nodes cover the tree between them, so with the verifier's walk to the root,
- * every node is made exactly once. */
+ * every node is made exactly once. A signer's pqb_source is a pointer. */
 static inline bool pqb_pors_sign(pqb_ctx *ctx, uint8_t *sig, uint8_t *pk, const pqb_place *at,
                                  const uint8_t *md)
 {
@@ -233,12 +256,14 @@ static inline bool pqb_pors_sign(pqb_ctx *ctx, uint8_t *sig, uint8_t *pk, const 
 
     pqb_pors_open(&opening, params, md);
     pqb_zero(sig, n * (params->k + params->auth_nodes));
-    for (unsigned i = 0, leaf = 0; i < opening.count; i++)
-        if (leaf < params->k && opening.values[i] == opening.leaves[leaf])
+    for (unsigned i = 0, leaf = 0; i < opening.count; i++) {
+        if (leaf < params->k && opening.values[i] == opening.leaves[leaf]) {
             pqb_port_secret(ctx, sig + i * n, at, opening.leaves[leaf++]);
-        else
+        } else {
             pqb_pors_make_node(ctx, sig + i * n, at, opening.values[i]);
-    return pqb_pors_root(ctx, pk, at, opening.leaves, sig);
+        }
+    }
+    return pqb_pors_root(ctx, pk, at, opening.leaves, (pqb_source)sig);
 }
 
 #endif

@@ -23,14 +23,15 @@ static inline void pqb_wots_compress(pqb_ctx *ctx, uint8_t *node, const pqb_plac
 {
     pqb_slh_tweak ends;
     pqb_slh_t_init(ctx, &ends, at, PQB_WOTS_PK, wots->digits.len);
-    for (unsigned i = 0; i < wots->digits.len; i++)
+    for (unsigned i = 0; i < wots->digits.len; i++) {
         pqb_slh_tweak_update(ctx, &ends, pqb_wots_end(ctx, wots, i));
+    }
     pqb_slh_t_final(ctx, node);
 }
 
 /* Algorithm 8, wots_pkFromSig. Any len values lead to some key, so none is refused. */
-static inline bool pqb_wots_pk_from_sig(pqb_ctx *ctx, uint8_t *node, const uint8_t **auth,
-                                        const pqb_place *at, const uint8_t *sig)
+static inline bool pqb_wots_pk_from_sig(pqb_ctx *ctx, uint8_t *node, pqb_source *auth,
+                                        const pqb_place *at, pqb_source sig)
 {
     pqb_wots wots;
     pqb_wots_init(ctx, &wots, at, node, sig);
@@ -59,8 +60,9 @@ static inline bool pqb_wots_digits(pqb_ctx *ctx, uint8_t *out, const uint8_t *va
     (void)counter;
     PQB_TRACE(ctx, at->layer, value);
     pqb_digits_init(&digits, value, PQB_PARAMS(ctx)->n, at->lg_w);
-    for (unsigned i = 0; i < digits.len; i++)
+    for (unsigned i = 0; i < digits.len; i++) {
         out[i] = (uint8_t)pqb_digit(&digits, i);
+    }
     return true;
 }
 

@@ -31,15 +31,16 @@ static inline bool pqb_wots_c_encode(pqb_ctx *ctx, uint8_t *digest, const uint8_
     return pqb_wots_c_admits(ctx, digest);
 }
 
-static inline bool pqb_wots_c_pk_from_sig(pqb_ctx *ctx, uint8_t *node, const uint8_t **auth,
-                                          const pqb_place *at, const uint8_t *sig)
+static inline bool pqb_wots_c_pk_from_sig(pqb_ctx *ctx, uint8_t *node, pqb_source *auth,
+                                          const pqb_place *at, pqb_source sig)
 {
     const pqb_params *params = PQB_PARAMS(ctx);
-    const uint8_t *path = sig + pqb_wots_c_signature_bytes(params);
-    uint32_t counter = pqb_load32(path + (size_t)params->n * pqb_slh_hp(params));
+    pqb_source path = sig + pqb_wots_c_signature_bytes(params);
+    uint32_t counter = pqb_read32(ctx, path + (size_t)params->n * pqb_slh_hp(params));
     pqb_wots wots;
-    if (!counter || !pqb_wots_c_encode(ctx, node, node, at, counter))
+    if (!counter || !pqb_wots_c_encode(ctx, node, node, at, counter)) {
         return false;
+    }
     pqb_wots_c_init(ctx, &wots, at, node, sig);
     pqb_wots_compress(ctx, node, at, &wots);
     *auth = path;
@@ -64,11 +65,13 @@ static inline bool pqb_wots_c_digits(pqb_ctx *ctx, uint8_t *out, const uint8_t *
 {
     const pqb_params *params = PQB_PARAMS(ctx);
     uint8_t digest[PQB_MAX_N];
-    if (!pqb_wots_c_encode(ctx, digest, value, at, counter))
+    if (!pqb_wots_c_encode(ctx, digest, value, at, counter)) {
         return false;
+    }
     PQB_TRACE(ctx, at->layer, digest);
-    for (unsigned i = 0; i < pqb_wots_c_chains(params); i++)
+    for (unsigned i = 0; i < pqb_wots_c_chains(params); i++) {
         out[i] = (uint8_t)pqb_unpack_bits(digest, i, params->lg_w);
+    }
     return true;
 }
 

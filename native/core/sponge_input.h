@@ -8,8 +8,9 @@
 static inline void pqb_sponge_xor(pqb_state *state, size_t at, const uint8_t *in, size_t length)
 {
     uint8_t *to = state->bytes + at;
-    for (size_t i = 0; i < length; i++)
+    for (size_t i = 0; i < length; i++) {
         to[i] ^= in[i];
+    }
 }
 
 #endif

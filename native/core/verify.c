@@ -27,8 +27,8 @@ size_t pqb_signature_bytes(const pqb_params *params)
 
 /* The lengths are exact (FIPS 205, Algorithm 20; FIPS 204, section 3.6.2; RFC 8554, Algorithm 6a).
  * Offsets then come from the parameters, and but for ML-DSA's hints never from the input. */
-bool pqb_verify_init(pqb_ctx *ctx, const uint8_t *public_key, size_t public_key_bytes,
-                     const uint8_t *signature, size_t signature_bytes)
+bool pqb_verify_init(pqb_ctx *ctx, pqb_source public_key, size_t public_key_bytes,
+                     pqb_source signature, size_t signature_bytes)
 {
     const pqb_params *params = PQB_PARAMS(ctx);
     return public_key_bytes == pqb_public_key_bytes(params) &&
@@ -36,7 +36,7 @@ bool pqb_verify_init(pqb_ctx *ctx, const uint8_t *public_key, size_t public_key_
            pqb_verify_init_sized(ctx, public_key, signature);
 }
 
-bool pqb_verify_init_sized(pqb_ctx *ctx, const uint8_t *public_key, const uint8_t *signature)
+bool pqb_verify_init_sized(pqb_ctx *ctx, pqb_source public_key, pqb_source signature)
 {
     ctx->public_key = public_key;
     ctx->signature = signature;
@@ -69,13 +69,14 @@ bool pqb_verify_final(pqb_ctx *ctx)
  * 4b. A verifier always runs to the end, which is w - 1 <= 255 steps from the start. */
 void pqb_chain(pqb_ctx *ctx, uint8_t *value, const pqb_place *at, unsigned chain, unsigned from)
 {
-    for (unsigned step = from; step < (1u << at->lg_w) - 1; step++)
+    for (unsigned step = from; step < (1u << at->lg_w) - 1; step++) {
         switch (PQB_SCHEME_OF(PQB_PARAMS(ctx))) {
         case PQB_SLH_DSA: pqb_slh_step(ctx, value, at, chain, step); break;
         case PQB_LMS: pqb_lms_step(ctx, value, at, chain, step); break;
         case PQB_XMSS: pqb_xmss_step(ctx, value, at, chain, step); break;
         case PQB_ML_DSA: break; /* has no chains */
         }
+    }
 }
 
 void pqb_node(pqb_ctx *ctx, uint8_t *out, const uint8_t *left, const uint8_t *right,
@@ -103,12 +104,12 @@ size_t pqb_run_address(const pqb_ctx *ctx, uint8_t out[32], const pqb_place *at,
 
 /* The loop that FIPS 205 has in Algorithms 11 and 17, RFC 8391 in Algorithm 13, and RFC 8554 in
  * Algorithm 6a. It reads at->height nodes. Bits of `index` above those number the FORS tree. */
-void pqb_climb(pqb_ctx *ctx, uint8_t *node, const pqb_place *at, uint32_t index,
-               const uint8_t *path)
+void pqb_climb(pqb_ctx *ctx, uint8_t *node, const pqb_place *at, uint32_t index, pqb_source path)
 {
     for (unsigned height = 1; height <= at->height; height++, path += PQB_PARAMS(ctx)->n) {
+        const uint8_t *sibling = pqb_view(ctx, path, PQB_PARAMS(ctx)->n);
         bool on_right = index & 1;
         index >>= 1;
-        pqb_node(ctx, node, on_right ? path : node, on_right ? node : path, at, height, index);
+        pqb_node(ctx, node, on_right ? sibling : node, on_right ? node : sibling, at, height, index);
     }
 }

@@ -10,11 +10,11 @@ size_t pqb_public_key_bytes(const pqb_params *params);
 size_t pqb_signature_bytes(const pqb_params *params);
 
 /* False if the key or signature is not of this parameter set; stop there. */
-bool pqb_verify_init(pqb_ctx *ctx, const uint8_t *public_key, size_t public_key_bytes,
-                     const uint8_t *signature, size_t signature_bytes);
+bool pqb_verify_init(pqb_ctx *ctx, pqb_source public_key, size_t public_key_bytes,
+                     pqb_source signature, size_t signature_bytes);
 
 /* The same, for a caller that has checked both lengths. To a ROM they are two constants. */
-bool pqb_verify_init_sized(pqb_ctx *ctx, const uint8_t *public_key, const uint8_t *signature);
+bool pqb_verify_init_sized(pqb_ctx *ctx, pqb_source public_key, pqb_source signature);
 
 /* FIPS 204 and FIPS 205 sign M', so the caller gives its prefix before the message. */
 void pqb_verify_update(pqb_ctx *ctx, const uint8_t *message, size_t length);
@@ -29,8 +29,7 @@ void pqb_node(pqb_ctx *ctx, uint8_t *out, const uint8_t *left, const uint8_t *ri
               const pqb_place *at, unsigned height, uint32_t index);
 
 /* Turns leaf `index` into the root. */
-void pqb_climb(pqb_ctx *ctx, uint8_t *node, const pqb_place *at, uint32_t index,
-               const uint8_t *path);
+void pqb_climb(pqb_ctx *ctx, uint8_t *node, const pqb_place *at, uint32_t index, pqb_source path);
 
 /* What an accelerator must be told of chain `index` at `step`, or of the path from leaf `index`:
  * the scheme's own address bytes. Returns their length. */

@@ -5,8 +5,9 @@
 /* base_2b (FIPS 205, Algorithm 4) from bit `first`. A digit of up to 8 bits lies in two bytes. */
 static unsigned message_digit(const uint8_t *digest, unsigned n, unsigned first, unsigned lg_w)
 {
-    unsigned at = first / 8, pair = (unsigned)digest[at] << 8 | (at + 1 < n ? digest[at + 1] : 0u);
-    return pair >> (16 - lg_w - first % 8) & ((1u << lg_w) - 1);
+    unsigned at = first / 8;
+    unsigned pair = ((unsigned)digest[at] << 8) | (at + 1 < n ? digest[at + 1] : 0u);
+    return (pair >> (16 - lg_w - first % 8)) & ((1u << lg_w) - 1);
 }
 
 /* The standards shift the checksum to the top of its bytes and read from there, which gives these
@@ -14,9 +15,10 @@ static unsigned message_digit(const uint8_t *digest, unsigned n, unsigned first,
  * `n` and `lg_w` repeat those of `digits`, so that a ROM's constants reach here. */
 static inline unsigned digit(const pqb_digits *digits, unsigned n, unsigned lg_w, unsigned chain)
 {
-    if (chain < digits->len1)
+    if (chain < digits->len1) {
         return message_digit(digits->digest, n, chain * lg_w, lg_w);
-    return digits->checksum >> (digits->len - 1 - chain) * lg_w & ((1u << lg_w) - 1);
+    }
+    return (digits->checksum >> ((digits->len - 1 - chain) * lg_w)) & ((1u << lg_w) - 1);
 }
 
 /* The checksum falls whenever a digit rises, so a forger who advances one chain must turn another
@@ -24,8 +26,9 @@ static inline unsigned digit(const pqb_digits *digits, unsigned n, unsigned lg_w
 static inline void digits_init(pqb_digits *digits, const uint8_t *digest, unsigned n, unsigned lg_w)
 {
     unsigned len1 = pqb_wots_len1(n, lg_w), checksum = 0;
-    for (unsigned i = 0; i < len1; i++)
+    for (unsigned i = 0; i < len1; i++) {
         checksum += (1u << lg_w) - 1 - message_digit(digest, n, i * lg_w, lg_w);
+    }
     digits->digest = digest;
     digits->checksum = checksum;
     digits->len1 = (uint16_t)len1;
@@ -48,13 +51,14 @@ unsigned pqb_digit(const pqb_digits *digits, unsigned chain)
 static unsigned lg_w_of(const pqb_ctx *ctx, const pqb_place *at)
 {
     const pqb_params *params = PQB_PARAMS(ctx);
-    if (PQB_SCHEME_OF(params) != PQB_LMS)
+    if (PQB_SCHEME_OF(params) != PQB_LMS) {
         return params->lg_w;
+    }
     return params->d == 1 ? params->level[0].lg_w : at->lg_w;
 }
 
 void pqb_wots_init(pqb_ctx *ctx, pqb_wots *wots, const pqb_place *at, const uint8_t *digest,
-                   const uint8_t *signature)
+                   pqb_source signature)
 {
     PQB_TRACE(ctx, at->layer, digest);
     digits_init(&wots->digits, digest, PQB_PARAMS(ctx)->n, lg_w_of(ctx, at));
@@ -68,13 +72,14 @@ bool pqb_wots_c_admits(const pqb_ctx *ctx, const uint8_t *digest)
 {
     const pqb_params *params = PQB_PARAMS(ctx);
     unsigned steps = 0;
-    for (unsigned i = 0; i < pqb_wots_c_len(params->n, params->lg_w); i++)
+    for (unsigned i = 0; i < pqb_wots_c_len(params->n, params->lg_w); i++) {
         steps += (1u << params->lg_w) - 1 - pqb_unpack_bits(digest, i, params->lg_w);
+    }
     return steps == params->steps && !(digest[params->n - 1] >> (8 - params->wots_zero_bits));
 }
 
 void pqb_wots_c_init(pqb_ctx *ctx, pqb_wots *wots, const pqb_place *at, const uint8_t *digest,
-                     const uint8_t *signature)
+                     pqb_source signature)
 {
     PQB_TRACE(ctx, at->layer, digest);
     wots->digits.digest = digest;
@@ -94,7 +99,7 @@ uint8_t *pqb_wots_end(pqb_ctx *ctx, pqb_wots *wots, unsigned chain)
             digits[count] = (uint8_t)(PQB_PARAMS(ctx)->one_time == PQB_ONE_TIME_WOTS_C
                                           ? pqb_unpack_bits(wots->digits.digest, chain + count, lg_w)
                                           : digit(&wots->digits, n, lg_w, chain + count));
-            pqb_copy(wots->ends[count], wots->signature + (chain + count) * n, n);
+            pqb_read(ctx, wots->ends[count], wots->signature + (chain + count) * n, n);
         } while (++count < PQB_CHAIN_BATCH && chain + count < wots->digits.len);
         pqb_port_chains(ctx, wots->ends, wots->at, chain, count, digits);
     }

@@ -17,8 +17,8 @@ typedef struct {
 typedef struct {
     pqb_digits digits;
     const pqb_place *at;
-    const uint8_t *signature;
-    _Alignas(4) uint8_t ends[PQB_CHAIN_BATCH][PQB_MAX_N];
+    pqb_source signature;
+    alignas(4) uint8_t ends[PQB_CHAIN_BATCH][PQB_MAX_N];
 } pqb_wots;
 
 /* Equation 5.2 */
@@ -31,8 +31,9 @@ static inline unsigned pqb_wots_len1(unsigned n, unsigned lg_w)
 static inline unsigned pqb_wots_len(unsigned n, unsigned lg_w)
 {
     unsigned len = pqb_wots_len1(n, lg_w);
-    for (unsigned largest = len * ((1u << lg_w) - 1); largest; largest >>= lg_w)
+    for (unsigned largest = len * ((1u << lg_w) - 1); largest; largest >>= lg_w) {
         len++;
+    }
     return len;
 }
 
@@ -50,10 +51,10 @@ void pqb_digits_init(pqb_digits *digits, const uint8_t *digest, unsigned n, unsi
 unsigned pqb_digit(const pqb_digits *digits, unsigned chain);
 
 void pqb_wots_init(pqb_ctx *ctx, pqb_wots *wots, const pqb_place *at, const uint8_t *digest,
-                   const uint8_t *signature);
+                   pqb_source signature);
 
 void pqb_wots_c_init(pqb_ctx *ctx, pqb_wots *wots, const pqb_place *at, const uint8_t *digest,
-                     const uint8_t *signature);
+                     pqb_source signature);
 
 /* Call with chain = 0, 1, 2 and so on, below len. The caller may overwrite the n bytes that it
  * gets, which last until the next call. */

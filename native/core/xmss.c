@@ -33,7 +33,7 @@ void pqb_xmss_begin(pqb_ctx *ctx, pqb_hash *hash, unsigned part, unsigned domain
                     const uint8_t *key)
 {
     const pqb_params *params = PQB_PARAMS(ctx);
-    pqb_hash_init(ctx, hash, params->hash, part);
+    pqb_hash_open(ctx, hash, params->hash, part);
     pqb_hash_integer(ctx, hash, domain, pqb_xmss_prefix_bytes(params));
     pqb_hash_update(ctx, hash, key, params->n);
 }
@@ -66,7 +66,7 @@ static void xmss_address(uint8_t out[32], const pqb_place *at, unsigned type,
 
 static void xmss_simple_begin(pqb_ctx *ctx, pqb_hash *hash, unsigned part, const uint8_t *address)
 {
-    pqb_hash_init(ctx, hash, PQB_PARAMS(ctx)->hash, part);
+    pqb_hash_open(ctx, hash, PQB_PARAMS(ctx)->hash, part);
     pqb_hash_update(ctx, hash, ctx->seed, PQB_PARAMS(ctx)->n);
     pqb_hash_update(ctx, hash, address, 32);
 }
@@ -80,22 +80,24 @@ static void xmss_hash(pqb_ctx *ctx, uint8_t *out, const uint8_t *first, const ui
     const pqb_params *params = PQB_PARAMS(ctx);
     unsigned part = xmss_parts[type], values = second ? 2 : 1;
     size_t n = params->n;
-    _Alignas(4) uint8_t address[32], keyed[3][PQB_MAX_N];
+    alignas(4) uint8_t address[32], keyed[3][PQB_MAX_N];
     pqb_hash hash;
 
     xmss_address(address, at, type, chain_or_height, hash_or_index);
-    if (params->robust) {
+    if (params->robust != 0u) {
         /* j is keyAndMask: 0 gives KEY, and 1 and 2 give the bitmasks BM_0 and BM_1. */
         for (unsigned j = 0; j <= values; j++) {
             address[31] = (uint8_t)j;
-            if (pqb_xmss_restores(ctx))
+            if (pqb_xmss_restores(ctx)) {
                 pqb_hash_resume(ctx, &hash, &ctx->seeded[0], part);
-            else
+            } else {
                 pqb_xmss_begin(ctx, &hash, part, PQB_XMSS_PRF, ctx->seed);
+            }
             pqb_hash_update(ctx, &hash, address, sizeof address);
             pqb_hash_final(ctx, keyed[j], n, &hash);
-            for (size_t i = 0; j && i < n; i++)
+            for (size_t i = 0; j && i < n; i++) {
                 keyed[j][i] ^= (j == 1 ? first : second)[i];
+            }
         }
         first = keyed[1];
         second = keyed[2];
@@ -104,8 +106,9 @@ static void xmss_hash(pqb_ctx *ctx, uint8_t *out, const uint8_t *first, const ui
         xmss_simple_begin(ctx, &hash, part, address);
     }
     pqb_hash_update(ctx, &hash, first, n);
-    if (values == 2)
+    if (values == 2) {
         pqb_hash_update(ctx, &hash, second, n);
+    }
     pqb_hash_final(ctx, out, n, &hash);
 }
 
@@ -141,10 +144,12 @@ static void xmss_ltree(pqb_ctx *ctx, uint8_t *leaf, pqb_wots *wots)
         uint8_t *node = pqb_wots_end(ctx, wots, chain);
         bool last = chain + 1 == wots->digits.len;
         unsigned height = 0;
-        for (unsigned index = chain; last ? index : index & 1; index >>= 1, height++)
-            if (index & 1)
+        for (unsigned index = chain; last ? index : index & 1; index >>= 1, height++) {
+            if ((index & 1) != 0u) {
                 xmss_hash(ctx, node, waiting[height], node, wots->at, PQB_XMSS_L_TREE, height,
                           index >> 1);
+            }
+        }
         pqb_copy(last ? leaf : waiting[height], node, n);
     }
 }
@@ -153,11 +158,12 @@ static void xmss_ltree(pqb_ctx *ctx, uint8_t *leaf, pqb_wots *wots)
 static void xmss_simple_leaf(pqb_ctx *ctx, uint8_t *leaf, pqb_wots *wots)
 {
     size_t n = PQB_PARAMS(ctx)->n;
-    _Alignas(4) uint8_t address[32];
+    alignas(4) uint8_t address[32];
     xmss_address(address, wots->at, PQB_XMSS_L_TREE, 0, 0);
     xmss_simple_begin(ctx, &ctx->message, PQB_KEY, address);
-    for (unsigned chain = 0; chain < wots->digits.len; chain++)
+    for (unsigned chain = 0; chain < wots->digits.len; chain++) {
         pqb_hash_update(ctx, &ctx->message, pqb_wots_end(ctx, wots, chain), n);
+    }
     pqb_hash_final(ctx, leaf, n, &ctx->message);
 }
 
@@ -171,6 +177,8 @@ void pqb_xmss_h_msg_init(pqb_ctx *ctx, const uint8_t *randomizer, const uint8_t 
 }
 
 /* ctx->held is root || SEED || idx_sig. */
+_Static_assert(PQB_HELD_BYTES >= 2 * PQB_MAX_N + 8, "the key and the index must fit");
+
 static const uint8_t *xmss_root(const pqb_ctx *ctx)
 {
     return ctx->held;
@@ -187,29 +195,32 @@ bool pqb_xmss_verify_init(pqb_ctx *ctx)
 {
     const pqb_params *params = PQB_PARAMS(ctx);
     size_t index_bytes = pqb_xmss_index_bytes(params);
-    pqb_copy(ctx->held, ctx->public_key + (params->oid ? 4 : 0), 2u * params->n);
-    pqb_copy(ctx->held + 2 * params->n, ctx->signature, index_bytes);
+    pqb_read(ctx, ctx->held, ctx->public_key + (params->oid ? 4 : 0), 2u * params->n);
+    pqb_read(ctx, ctx->held + 2 * params->n, ctx->signature, index_bytes);
     uint64_t index = xmss_index(ctx);
-    if ((params->oid && pqb_load32(ctx->public_key) != params->oid) ||
-        pqb_high_bits(index, params->h))
+    if ((params->oid && pqb_read32(ctx, ctx->public_key) != params->oid) ||
+        pqb_high_bits(index, params->h)) {
         return false;
+    }
     pqb_xmss_set_seed(ctx, xmss_root(ctx) + params->n);
-    pqb_xmss_h_msg_init(ctx, ctx->signature + index_bytes, xmss_root(ctx), index);
+    const uint8_t *r = pqb_view(ctx, ctx->signature + index_bytes, params->n);
+    pqb_xmss_h_msg_init(ctx, r, xmss_root(ctx), index);
     return true;
 }
 
 /* Algorithm 13, XMSS_rootFromSig: `node` goes in as the signed value, and comes out as the root.
  * Returns where the next layer's signature starts. */
-static const uint8_t *xmss_root_from_sig(pqb_ctx *ctx, uint8_t *node, pqb_wots *wots,
-                                         const pqb_place *at, const uint8_t *sig_ots)
+static pqb_source xmss_root_from_sig(pqb_ctx *ctx, uint8_t *node, pqb_wots *wots,
+                                     const pqb_place *at, pqb_source sig_ots)
 {
     size_t n = PQB_PARAMS(ctx)->n;
     pqb_wots_init(ctx, wots, at, node, sig_ots);
-    if (PQB_PARAMS(ctx)->robust)
+    if (PQB_PARAMS(ctx)->robust != 0u) {
         xmss_ltree(ctx, node, wots);
-    else
+    } else {
         xmss_simple_leaf(ctx, node, wots);
-    const uint8_t *auth = sig_ots + wots->digits.len * n;
+    }
+    pqb_source auth = sig_ots + wots->digits.len * n;
     pqb_port_climb(ctx, node, at, at->leaf, auth);
     return auth + at->height * n;
 }
@@ -219,8 +230,8 @@ bool pqb_xmss_verify_final(pqb_ctx *ctx)
 {
     const pqb_params *params = PQB_PARAMS(ctx);
     size_t n = params->n, index_bytes = pqb_xmss_index_bytes(params);
-    const uint8_t *signature = ctx->signature + index_bytes + n;
-    _Alignas(4) uint8_t node[PQB_MAX_N];
+    pqb_source signature = ctx->signature + index_bytes + n;
+    alignas(4) uint8_t node[PQB_MAX_N];
 
     pqb_hash_final(ctx, node, n, &ctx->message);
     for (unsigned layer = 0; layer < params->d; layer++) {

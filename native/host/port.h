@@ -34,6 +34,7 @@ typedef struct {
 
 #define PQB_PARAMS(ctx) ((const pqb_params *)&(ctx)->port.job->params)
 #define PQB_SCHEME(params) ((params)->scheme)
+#define PQB_TRUSTS_KEY(ctx, tr) true
 #define PQB_COUNT(ctx, hash, field, amount) \
     ((ctx)->port.counts[(hash)->part][(hash)->id].field += (amount))
 #define PQB_TRACE(ctx, layer, value) \

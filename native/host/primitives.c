@@ -10,7 +10,7 @@ pqb_status pqb_digest(uint8_t *out, size_t out_bytes, pqb_job *job, const pqb_me
         return status;
     if (pqb_is_sha2(id) && out_bytes > pqb_block_bytes(id) / 2)
         return PQB_BAD_ARGUMENT;
-    pqb_hash_init(&ctx, &ctx.message, id, PQB_MESSAGE);
+    pqb_hash_open(&ctx, &ctx.message, id, PQB_MESSAGE);
     status = pqb_absorb_message(&ctx, &ctx.message, message);
     pqb_hash_final(&ctx, out, out_bytes, &ctx.message);
     return status;

@@ -24,7 +24,7 @@ static void hmac_key(pqb_ctx *ctx, pqb_hash *hash, const uint8_t *key, uint8_t p
     uint8_t block[128];
     for (size_t i = 0; i < pqb_block_bytes(id); i++)
         block[i] = pad ^ (i < PQB_PARAMS(ctx)->n ? key[i] : 0);
-    pqb_hash_init(ctx, hash, id, PQB_MESSAGE);
+    pqb_hash_open(ctx, hash, id, PQB_MESSAGE);
     pqb_hash_update(ctx, hash, block, pqb_block_bytes(id));
 }
 
@@ -39,7 +39,7 @@ static pqb_status prf_msg(pqb_ctx *ctx, uint8_t *randomizer, const uint8_t *sk_p
     if (sha2) {
         hmac_key(ctx, &hash, sk_prf, 0x36);
     } else {
-        pqb_hash_init(ctx, &hash, PQB_SHAKE256, PQB_MESSAGE);
+        pqb_hash_open(ctx, &hash, PQB_SHAKE256, PQB_MESSAGE);
         pqb_hash_update(ctx, &hash, sk_prf, n);
     }
     pqb_hash_update(ctx, &hash, opt_rand, n);

@@ -115,7 +115,7 @@ class Lms(Stateful):
 
     @property
     def c_files(self) -> tuple[str, ...]:
-        return ("lms.h", "lms.c", *C_FILES)
+        return ("lms_room.h", "lms.h", "lms.c", *C_FILES)
 
     @property
     def short_name(self) -> str:

@@ -70,7 +70,7 @@ class MlDsa(ParameterSet):
 
     @property
     def c_files(self) -> tuple[str, ...]:
-        return ("ml_dsa.h", "ml_dsa.c", "ml_dsa_ring.h", "ml_dsa_ring.c")
+        return ("ml_dsa_room.h", "ml_dsa.h", "ml_dsa.c", "ml_dsa_ring.h", "ml_dsa_ring.c")
 
     @property
     def code_name(self) -> str:
@@ -79,6 +79,11 @@ class MlDsa(ParameterSet):
     @property
     def primitives(self) -> tuple[Primitive, ...]:
         return SHAKE128, SHAKE256
+
+    @property
+    def key_hash(self) -> tuple[Primitive, int]:
+        """Return the start of tr, which a verifier computes anyway."""
+        return SHAKE256, 32
 
     @property
     def frames_message(self) -> bool:

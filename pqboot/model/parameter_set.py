@@ -122,8 +122,17 @@ class ParameterSet(ABC):
 
     @property
     def c_files(self) -> tuple[str, ...]:
-        """Return the files in native/core that its scheme needs, beside those of the hashes."""
+        """Return the files in native/core that its scheme needs, beside those of the hashes.
+
+        The first sizes its buffers in a ROM.
+        """
         return ()
+
+    @property
+    def key_hash(self) -> tuple[Primitive, int]:
+        """Return the function and the length of the hash that stands for its key in fuses."""
+        trees = self.hash_based
+        return self.primitives[0], 64 if trees and trees.n > 32 else 32
 
     @property
     @abstractmethod

@@ -152,6 +152,7 @@ class SlhDsa(Hypertree):
         """Return the files of every component too, since slh_components.h includes them all."""
         headers = {f"slh_{each.c_name.lower()}.h" for each in _EVERY_COMPONENT if each.c_name}
         return (
+            "slh_room.h",
             "slh_dsa.h",
             "slh_dsa.c",
             "slh_adrs.h",

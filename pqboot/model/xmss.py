@@ -97,7 +97,7 @@ class Xmss(Hypertree, Stateful):
 
     @property
     def c_files(self) -> tuple[str, ...]:
-        return ("xmss.h", "xmss.c", *C_FILES)
+        return ("xmss_room.h", "xmss.h", "xmss.c", *C_FILES)
 
     @property
     def may_keep_midstates(self) -> bool:

@@ -22,7 +22,6 @@ _LEAST_SHARE = {"code_bytes": 0.9, "stack_bytes": 0.6, "ram_bytes": 0.6}
 # A build takes half a second. Past this many of sets that have no name, a group that has been
 # too large is given up, and the report says so.
 MOST_UNNAMED_BUILDS = 100
-_SPARE_VALUES = 4  # that pqboot_config.h adds to a key's digits, in PQB_DEFERRED_VALUES
 
 
 def _code_of(family: Family) -> Hashable:
@@ -41,10 +40,8 @@ def _buffer_bytes(design: Design) -> float:
         return math.inf  # Robust SPHINCS+ has a whole key's mask in as many frames as are live.
     size = trees.working_bytes
     if design.one_state_hashes:
-        # A whole key waits in RAM until the engine is free. PQB_DEFERRED_VALUES leaves room for the
-        # digits of n bytes and for a checksum, even where the key has none.
-        chains = (max(key.len, (8 * n + 7) // key.lg_w) for key in trees.one_time_keys)
-        size += n * max(k, max(chains) + _SPARE_VALUES)
+        # A whole key waits in RAM until the engine is free: PQB_DEFERRED_BYTES in engine_room.h.
+        size += n * max(k, *(key.len for key in trees.one_time_keys))
     return size
 
 

@@ -17,7 +17,6 @@ from pqboot.rom.binary import Binary, build
 from pqboot.rom.design import Design, DesignOptions
 from pqboot.rom.elf_file import ElfFile, Symbol
 from pqboot.rom.memory import PAGE_BYTES, ram_for
-from pqboot.rom.peripheral import DRIVER_FUNCTIONS
 from pqboot.rom.prefixes import checked_prefix, prefixed_name
 from pqboot.rom.simulator import RunOutcome
 from pqboot.rom.user_binary import FLASH_BYTES, UserBinary
@@ -28,13 +27,13 @@ _PATIENCE = 100  # times the blocks of code that pqboot's own build runs: -O0 st
 
 # A campaign finds its way through a boot by these, which are each called from another file.
 _LANDMARKS = (
-    *("pqb_rom_init", "pqb_rom_update", "pqb_rom_final"),
+    *("pqb_rom_init", "pqb_rom_update", "pqb_rom_final", "pqb_rom_self_test"),
     *("pqb_verify_init_sized", "pqb_verify_final", "pqb_wots_init", "pqb_wots_c_init"),
     *("pqb_wots_end", "pqb_port_climb", "pqb_port_node", "pqb_port_ground", "pqb_port_match"),
     *("pqb_ring_ntt", "pqb_ring_add_sampled"),
 )
 # It also reads the arguments of these, or does their work on the host, if the build has them.
-_HELPERS = ("pqb_hash_init", "pqb_hash_update", "pqb_hash_final", "pqb_copy", "pqb_zero")
+_HELPERS = ("pqb_hash_open", "pqb_hash_update", "pqb_hash_final", "pqb_copy", "pqb_zero")
 _WITHOUT_LTO = "compile each file of the export by itself, and without -flto"
 
 
@@ -140,13 +139,13 @@ def _check_entry_points(binary: UserBinary) -> None:
         )
     if file.parsed["e_machine"] == "EM_ARM" and not binary.function_symbols["pqb_boot"].is_thumb:
         raise file.error("its verifier is not Thumb code; compile it with -mthumb")
-    if binary.design.share:
-        entries = {binary.functions[x] for x in DRIVER_FUNCTIONS if _is_public(binary, x)}
-        if len(entries) < len(DRIVER_FUNCTIONS):
-            raise file.error(
-                "the emulator stands in for the three functions of the hash driver, and cannot "
-                "find each of them; compile the driver by itself, and without -flto"
-            )
+    drivers = binary.design.driver_functions
+    if len({binary.functions[x] for x in drivers if _is_public(binary, x)}) < len(drivers):
+        names = ", ".join(prefixed_name(name, binary.prefix) for name in drivers)
+        raise file.error(
+            f"the emulator stands in for the functions of your drivers ({names}), and cannot find "
+            "each of them; compile each driver by itself, and without -flto"
+        )
 
 
 def _entries(binary: Binary, boot: EmulatedBoot) -> Counter[str]:
@@ -180,9 +179,10 @@ def _tried(binary: UserBinary) -> UserBinary:
             "been changed or instrumented, and its stack cannot be measured"
         )
     entries, passes = _entries(binary, boot), binary.design.level.passes
-    if entries["pqb_rom_init"] not in (0, passes):  # with none, it was inlined
+    made = entries["pqb_rom_init"] - binary.design.features.self_test
+    if entries["pqb_rom_init"] and made != passes:  # with no entry, it was inlined
         raise file.error(
-            f"its verifier makes {entries['pqb_rom_init']} of the {passes} passes of hardening = "
+            f"its verifier makes {made} of the {passes} passes of hardening = "
             f"{binary.design.hardening}, so the export has been edited"
         )
     ran = {binary.functions[binary.function_at(block.address)] for block in boot.blocks}
@@ -261,10 +261,11 @@ def require_testable(binary: UserBinary) -> None:
 
 
 def _other_callers(binary: UserBinary) -> Iterator[str]:
-    """Yields each function that ends a pass, but for pqb_boot and the export's self-test."""
+    """Yields each function that ends a pass, but for pqb_boot and the export's self-tests."""
     final, boot = binary.functions["pqb_rom_final"], binary.functions["pqb_boot"]
     for name, symbol in binary.function_symbols.items():
-        is_selftest = (symbol.source or symbol.name).removesuffix(".c").endswith("selftest")
+        stem = (symbol.source or symbol.name).removesuffix(".c")
+        is_selftest = stem.endswith("selftest") or name == "pqb_rom_self_test"
         if symbol.address != boot and not is_selftest and final in _targets(binary, symbol):
             yield name
 

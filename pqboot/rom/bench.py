@@ -22,13 +22,17 @@ from pqboot.model.primitives import PRIMITIVES
 from pqboot.reference.job import constant
 from pqboot.rom import memory
 from pqboot.rom.binary import Binary
+from pqboot.rom.features import FUSES_REVOKED, FUSES_WORD, SERIAL_READ
+from pqboot.rom.fuses import fuse_words
 from pqboot.rom.peripheral import DRIVER_FUNCTIONS, PERIPHERAL_HASHES, DriverWork, WorkByFunction
 from pqboot.rom.simulator import (
     EmulationError,
+    Reads,
     RunOutcome,
     TimedBoot,
     Vector,
     WithFailingDriver,
+    WithFailingRead,
     expect,
 )
 from pqboot.rom.timing import ENGINE_BLOCK_CYCLES, memory_fields, pricer
@@ -36,7 +40,7 @@ from pqboot.rom.toolchain import compiled, require_extra
 
 _HEADERS = ("include/pqboot_params.h", "rom/bench/bench.h")
 _HASH_CALLS = (
-    *("hash_init", "hash_resume", "hash_update", "hash_final"),
+    *("hash_open", "hash_resume", "hash_update", "hash_final"),
     *("shake256_block", "sha256_words"),
     *("sha256_block", "sha512_block", "keccak1600", "keccak800", "gimli"),
 )
@@ -100,6 +104,7 @@ class EmulatedBoot:
     blocks: list[BasicBlock] = field(repr=False)
     traffic: Traffic
     driver: WorkByFunction
+    reads: Reads
     last_block: int  # with the next, the addresses that tell where it crashed
     last_page_miss: int
 
@@ -107,7 +112,7 @@ class EmulatedBoot:
         self.cpu.require_rules()
         *_, instructions, cycles, waits = zip(*self.blocks, strict=True)
         totals = sum(instructions), sum(cycles), self.traffic, sum(waits)
-        return TimedBoot(self.stack_bytes, *totals, self.driver)
+        return TimedBoot(self.stack_bytes, *totals, self.driver, self.reads)
 
 
 class Gate(NamedTuple):
@@ -221,7 +226,7 @@ class Board:
             "engine_hashes": design.mask(*HARDWARE_KINDS) | design.prehash_on_engine << 31,
             "one_state_hashes": sum(1 << constant(each.name) for each in design.one_state_hashes),
             "block_cycles": [ENGINE_BLOCK_CYCLES[each.function] for each in by_id],
-            "state_bytes": design.state_bytes(),
+            "saved_hashes": sum(1 << constant(each.name) for each in design.saved_hashes),
             "outside": outside,
             "most_blocks": most_blocks,
         }
@@ -229,12 +234,44 @@ class Board:
         self._board = ffi.new("pqb_board *", fields | sizes | self._buffers)
         if focus:
             self._set_focus(focus)
-        self._driver_entries = [binary.functions[name] for name in DRIVER_FUNCTIONS if design.share]
+        self._driver_entries = {binary.functions[name] for name in design.driver_functions}
+        self._stand_ins = self._new_stand_ins(memory.flash_layout(vector, skew, pointer_bytes))
+        if design.features:
+            self._board.stand_ins = self._stand_ins
+        if focus:  # The windows of fitted inputs count from the first pass.
+            self._leave_out_self_test()
         if design.share:
             failing = vector.failing if isinstance(vector, WithFailingDriver) else ""
             offered = sum(1 << constant(function) for function in design.peripheral_functions)
-            driver = *self._driver_entries, binary.functions.get(failing, _NOWHERE), offered
+            entries = (binary.functions[name] for name in DRIVER_FUNCTIONS)
+            driver = *entries, binary.functions.get(failing, _NOWHERE), offered
             self._board.driver = self._driver = ffi.new("pqb_driver *", driver)
+
+    def _new_stand_ins(self, layout: dict[str, slice]) -> Any:
+        design, vector, functions = self.binary.design, self.vector, self.binary.functions
+        names = {
+            "serial_read": SERIAL_READ,
+            "fuses_word": FUSES_WORD,
+            "fuses_revoked": FUSES_REVOKED,
+        }
+        fields = {key: functions.get(name, _NOWHERE) for key, name in names.items()}
+        stand_ins = self._ffi.new("pqb_stand_ins *", fields | {"passed_test": _NOWHERE})
+        if isinstance(vector, WithFailingRead):
+            stand_ins.failing_from = self.binary.map.flash + layout[vector.part].start + vector.at
+        if slots := design.features.key_slots:
+            stand_ins.fuses = self._fuses = self._ffi.new("uint32_t[]", fuse_words(design, vector))
+            stand_ins.slots, stand_ins.hash_words = slots, design.chosen.key_hash[1] // 4
+        return stand_ins
+
+    def _leave_out_self_test(self) -> None:
+        self._stand_ins.passed_test = self.binary.functions.get("pqb_rom_self_test", _NOWHERE)
+
+    def _take_reads(self) -> Reads:
+        """Returns what has been read since this was last called."""
+        counts = self._stand_ins
+        reads = Reads(counts.reads, counts.bytes_read, counts.fuse_reads)
+        counts.reads = counts.bytes_read = counts.fuse_reads = 0
+        return reads
 
     def _take_driver_work(self) -> dict[str, DriverWork]:
         """Returns what the driver has been asked to do since this was last called."""
@@ -280,6 +317,7 @@ class Board:
         )
         profile = ffi.new("pqb_profile *", {"by_address": spent} | timing)
         self._take_driver_work()
+        self._take_reads()
         outcome = self._lib.pqb_bench_run(profile, ffi.from_buffer("uint8_t[]", ram), self._board)
         return EmulatedBoot(
             cpu,
@@ -289,6 +327,7 @@ class Board:
             list(self._blocks(profile)),
             Traffic(profile.commands, profile.words_written, profile.words_read),
             self._take_driver_work(),
+            self._take_reads(),
             profile.last_block,
             profile.last_page_miss,
         )

@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 
 from pqboot.base.bundled import native_text
 from pqboot.rom.design import Design, Label
-from pqboot.rom.peripheral import DRIVER_FUNCTIONS
 from pqboot.rom.toolchain import compiled, compiled_by_gcc
 
 _LINK_FLAGS = ("-g", "-nostdlib", "-Wl,--gc-sections", "-Wl,-T,rom.ld", "-Wl,-e,pqb_boot")
@@ -51,8 +50,9 @@ class Binary:
 
     @property
     def code_bytes(self) -> int:
-        """The verifier's size, without the stub that stands in for a peripheral's driver."""
-        return len(self.code) - sum(self.function_bytes.get(name, 0) for name in DRIVER_FUNCTIONS)
+        """The verifier's size, without the stubs that stand in for the user's drivers."""
+        stubs = (self.function_bytes.get(name, 0) for name in self.design.driver_functions)
+        return len(self.code) - sum(stubs)
 
     @property
     def static_bytes(self) -> int:

@@ -32,19 +32,20 @@ from pqboot.rom.builds import (
     Optimize,
     OptLevel,
 )
+from pqboot.rom.features import Features
 from pqboot.rom.hardening import DEFAULT, LEVELS, Level
-from pqboot.rom.peripheral import PERIPHERAL_HASHES, Share
+from pqboot.rom.peripheral import DRIVER_FUNCTIONS, PERIPHERAL_HASHES, Share
 from pqboot.rom.prefixes import DEFAULT_PREFIX, prefixed
 
 # One kind for every hash of the set, or a kind for each compression function that has an engine.
 Engine: TypeAlias = str | Mapping[str, str]
 
 _COMMON = (
-    *("bytes.h", "context.h", "hash.h", "hash.c", "sponge_input.h"),
+    *("bytes.h", "context.h", "hash.h", "hash.c", "sponge_input.h", "language.h"),
     *("schemes.h", "verify.h", "verify.c"),
 )
 _VERIFIER = (
-    *("port.h", "port.c", "engine.h", "runs.h", "words.h"),
+    *("port.h", "port.c", "engine.h", "engine_room.h", "runs.h", "words.h"),
     *("pqboot_rom.h", "pqboot_rom.c", "boot.h", "boot.c"),
 )
 _DRIVER = ("engine.c", "engine_bus.h")
@@ -129,6 +130,9 @@ class Label:
     opt_level: Annotated[OptLevel | None, Field("Optimization level")]
     prehash: Annotated[str | None, Field("Pre-hash")] = None
     peripheral: Annotated[str | None, Field("On the hash peripheral")] = None
+    serial: Annotated[bool | None, Field("Key and signature from serial flash")] = None
+    key_slots: Annotated[int | None, Field("Key hashes in fuses")] = None
+    self_test: Annotated[bool | None, Field("Power-on self-test")] = None
     elf: Annotated[str | None, Field("The user's own binary")] = None
 
 
@@ -143,6 +147,9 @@ class DesignOptions(TypedDict, total=False):
     `peripheral` gives a vendor's hash unit the "image" or "all" the hashes that it can take, which
     are `peripheral_hashes`: by default "sha256" and "sha512". A `device` gives both of these too,
     and `peripheral` then overrides its `use`.
+
+    With `serial`, the key and the signature come through a read function. With `key_slots`, the key
+    is checked against that many hashes in fuses. `self_test` adds a power-on self-test.
     """
 
     engine: Engine | None
@@ -155,6 +162,9 @@ class DesignOptions(TypedDict, total=False):
     opt_level: str | None  # "s" or "2", for -Os or -O2
     peripheral: str | None
     peripheral_hashes: Collection[str]
+    serial: bool
+    key_slots: int | str
+    self_test: bool
 
 
 @dataclass(frozen=True)
@@ -175,6 +185,7 @@ class Design:
     memory: Memory | None = None  # from which it is timed, which does not change the binary
     share: Share = field(default_factory=Share)  # of the hashing, which a peripheral takes
     driver_prices: Peripheral | None = None  # which do not change the binary either
+    features: Features = field(default_factory=Features)
 
     @classmethod
     def parse(
@@ -192,6 +203,9 @@ class Design:
         opt_level: str | None = None,
         peripheral: str | None = None,
         peripheral_hashes: Collection[str] = (),
+        serial: bool = False,
+        key_slots: int | str = 0,
+        self_test: bool = False,
     ) -> Self:
         """A `device` gives `engine` and `cold`, and the processor unless `cpu` names one.
 
@@ -253,6 +267,7 @@ class Design:
             memory=memory,
             share=share,
             driver_prices=profile.peripheral if profile and share else None,
+            features=Features.parse(serial, key_slots, self_test),
         )
 
     @property
@@ -272,6 +287,9 @@ class Design:
             self.build.opt_level,
             prehash,
             str(self.share) if self.share else None,
+            self.features.serial or None,
+            self.features.key_slots or None,
+            self.features.self_test or None,
         )
 
     @property
@@ -300,6 +318,9 @@ class Design:
             "peripheral": label.peripheral,
             "cold": " ".join(sorted(self.cold)),
             "onestate": " ".join(sorted(self.one_state)),
+            "serial": "yes" if label.serial else "no",
+            "keyslots": str(self.features.key_slots),
+            "selftest": "yes" if label.self_test else "no",
         }
         return {key: "_".join(re.findall(r"\w+", value or "none")) for key, value in traits.items()}
 
@@ -371,12 +392,10 @@ class Design:
             self.mask(Kind.ENGINE) & ~self.fields["cold"]
         )
 
-    def state_bytes(self, without_engine: bool = False) -> int:
-        """Of a pqb_state: SHA-2 in software also keeps its pending block there."""
-        software = self.hashes(*Kind) if without_engine else self.hashes(Kind.SOFTWARE)
-        needs = [each.state_bytes + each.block_bytes * bool(each.digest_bytes) for each in software]
-        needs += [each.state_bytes for each in self.hashes(Kind.ENGINE) if self.restores]
-        return -(-max(needs, default=8) // 8) * 8
+    @property
+    def saved_hashes(self) -> list[Primitive]:
+        """Those whose midstate a generic engine may have to read out."""
+        return self.hashes(Kind.ENGINE) if self.restores else []
 
     def _config(self) -> str:
         return render(
@@ -384,6 +403,7 @@ class Design:
             design=self,
             scheme=self.chosen.native()["scheme"],
             restores=self.restores,
+            key_hash_bytes=self.chosen.key_hash[1],
             one_state=self.one_state_hashes,
             on_engine=self.hashes(*HARDWARE_KINDS),
             accelerated=self.hashes(*(kind for kind in Kind if kind.takes_over)),
@@ -397,15 +417,26 @@ class Design:
         paths = (path for each in used for path in _PRIMITIVE_FILES[each.function])
         return _read(self.build.files(paths, portable))
 
+    @property
+    def drivers(self) -> list[str]:
+        """The NAME of each NAME.h that the user writes a driver for."""
+        return [*(["peripheral"] if self.share else []), *self.features.drivers]
+
+    @property
+    def driver_functions(self) -> list[str]:
+        return [*(DRIVER_FUNCTIONS if self.share else ()), *self.features.driver_functions]
+
     def driver_stub(self) -> dict[str, str]:
-        """The file that stands in for the user's driver, if the verifier calls one."""
-        return _read(["rom/verifier/peripheral_driver.c"] if self.share else [])
+        """The files that stand in for the user's drivers."""
+        return _read(f"rom/verifier/{name}_driver.c" for name in self.drivers)
 
     def driver_model(self) -> dict[str, str]:
-        """The files of a driver in portable software, if the verifier calls one."""
-        paths = ["rom/selftest/peripheral_model.c", "rom/verifier/sha2_variants.h"]
-        paths += [path for function in PERIPHERAL_HASHES for path in _PRIMITIVE_FILES[function]]
-        return _read(self.build.files(paths, portable=True)) if self.share else {}
+        """The files of those drivers in portable software, for the test vectors."""
+        paths = [f"rom/selftest/{name}_model.c" for name in self.drivers]
+        if self.share:
+            paths.append("rom/verifier/sha2_variants.h")
+            paths += [path for each in PERIPHERAL_HASHES for path in _PRIMITIVE_FILES[each]]
+        return _read(self.build.files(paths, portable=True))
 
     def sources(self, portable: bool = False, prefix: str = DEFAULT_PREFIX) -> dict[str, str]:
         """Every file of the verifier by name. These very texts are measured and exported."""
@@ -416,8 +447,13 @@ class Design:
             *(f"rom/verifier/{name}" for name in _FAST_RUNS * self.has_fast_runs),
             *(f"rom/verifier/{name}" for name in _PREHASH if self.prehash),
             *(f"rom/verifier/{name}" for name in _PERIPHERAL if self.share),
+            *self.features.files,
         ]
         config = {"pqboot_config.h": self._config(), "engine_registers.h": registers.c_header()}
+        if self.features.self_test:
+            from pqboot.rom.known_answer import known_answer_source  # which needs the bench
+
+            config["known_answer.c"] = known_answer_source(self.chosen, self.prehash)
         hashes = self.primitive_sources(Kind.SOFTWARE, portable=portable)
         return prefixed(config | _read(self.build.files(paths, portable)) | hashes, prefix)
 

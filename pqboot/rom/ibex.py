@@ -45,6 +45,8 @@ def accelerator_for(design: Design) -> Accelerator | None:
     """The least that this binary can run on, with every form of run built in."""
     if design.share:
         raise InputError("simulator = 'rtl': it has no model of a vendor's hash peripheral")
+    if design.features.drivers:
+        raise InputError("simulator = 'rtl': it has no model of serial flash or of fuses")
     units = {key: kind for key, kind in design.kinds if kind in HARDWARE_KINDS}
     if design.prehash and design.prehash_on_engine:
         units.setdefault(design.prehash.primitive.function, HARDWARE_KINDS[0])

@@ -48,7 +48,7 @@ WaitCycles: TypeAlias = Annotated[int, estimated("Of which waiting for the engin
 class Footprint:
     """Measured, with the caller included. The key, signature and image stay in flash.
 
-    The driver of a hash peripheral is the user's, so neither its code nor its stack is counted.
+    Any drivers are the user's, so neither their code nor their stack is counted.
     """
 
     code_bytes: Annotated[int, measured("Code", "bytes")]
@@ -82,6 +82,15 @@ class DriverFigures:
 
 
 @dataclass(frozen=True)
+class ReadFigures:
+    """What a boot asks of the user's drivers of flash and fuses, whose time is in no figure."""
+
+    serial_reads: Annotated[int, counted("Reads of serial flash")]
+    serial_bytes: Annotated[int, counted("Read from serial flash", "bytes")]
+    fuse_reads: Annotated[int, counted("Words read from the fuses")]
+
+
+@dataclass(frozen=True)
 class Measurement:
     label: Annotated[Label, INLINE]
     simulator: Annotated[str, Field("Simulator")]
@@ -94,6 +103,7 @@ class Measurement:
     wait_cycles: WaitCycles
     traffic: Annotated[Traffic, INLINE]
     driver: Annotated[DriverFigures | None, INLINE] = None
+    reads: Annotated[ReadFigures | None, INLINE] = None
 
 
 @dataclass(frozen=True)
@@ -124,7 +134,10 @@ def footprint_of(design: Design) -> Footprint:
 
     # On a 64-bit processor, inputs that are not aligned can take a deeper path.
     skews = (0, 1) if design.build.cpu.target.architecture.pointer_bytes == 8 else (0,)
-    return _footprint(binary, max(map(stack_bytes, skews)))
+    depths = [stack_bytes(skew) for skew in skews]
+    if design.features.self_test:  # which a steered boot leaves out
+        depths.append(Board(binary, decoy, outside=Outside.REPEATS).checked_run().stack_bytes)
+    return _footprint(binary, max(depths))
 
 
 def footprint(
@@ -180,6 +193,7 @@ def measurement(
         accepted.wait_cycles,
         accepted.traffic,
         DriverFigures.of(accepted, design.driver_prices) if design.share else None,
+        ReadFigures(*accepted.reads) if design.features.drivers else None,
     )
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from typing import Any, Self, TypeAlias, TypedDict
+from typing import Self, TypeAlias, TypedDict
 
 from pqboot.devices.engines import Placement
 from pqboot.devices.peripheral import Peripheral
@@ -13,7 +13,6 @@ DRIVER_FUNCTIONS = ("pqb_peripheral_start", "pqb_peripheral_update", "pqb_periph
 PERIPHERAL_HASHES = ("sha256", "sha512")
 
 _PREHASHES = ("SHA2-256", "SHA2-384", "SHA2-512")
-_MESSAGE_ROOM = 128  # as in native/rom/verifier/peripheral.c
 
 
 class DriverWork(TypedDict):
@@ -89,24 +88,3 @@ class Share:
     def functions(self) -> tuple[str, ...]:
         named = ("sha256" if bits == 256 else "sha512" for bits in self.digest_bits)
         return tuple(dict.fromkeys(named))
-
-    def waiting_bytes(self, chosen: ParameterSet) -> tuple[int, int]:
-        """Returns the RAM in which input waits: that of ctx->message, and that of any other hash.
-
-        The first holds all of a one-time key or of the FORS roots, since the hashes that make
-        those values need the peripheral meanwhile.
-        """
-        if not self.every_call_of:
-            return _MESSAGE_ROOM, 0
-        fields: dict[str, Any] = chosen.native()
-        n, block = fields["n"], 128 if "sha512" in self.every_call_of else 64
-        values = max(len(key.steps_left(bytes(n))) for key in chosen.one_time_keys)
-        if fields["scheme"] == "LMS":
-            long, short = 22 + values * n, 22 + 2 * n
-        elif fields["scheme"] == "XMSS":  # an L-tree takes two values at a time
-            long, short = 0 if fields["robust"] else 32 + (1 + values) * n, 3 * n + max(n, 32)
-        else:
-            long, short = block + 22 + max(values, fields["k"]) * n, block + 22 + 2 * n
-        if chosen.primitives[-1].function not in self.every_call_of:
-            long = 0
-        return max(_MESSAGE_ROOM, long + -long % block), short + -short % block

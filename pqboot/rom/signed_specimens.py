@@ -51,7 +51,7 @@ def _sign_compressions(chosen: HashBased) -> float:
 
 
 @lru_cache(maxsize=4)
-def _key(chosen: HashBased) -> reference.Key:
+def _key(chosen: HashBased, number: int) -> reference.Key:
     making = work.compressions(chosen.keygen_work())
     if (needed := making + _sign_compressions(chosen)) > MOST_COMPRESSIONS:
         raise InputError(
@@ -59,7 +59,7 @@ def _key(chosen: HashBased) -> reference.Key:
             f"{count_text(needed)} compressions, and at most {count_text(MOST_COMPRESSIONS)} are "
             "allowed; choose a set that is quicker to sign"
         )
-    seed = bytes(range(reference.sizes(chosen).seed_bytes))
+    seed = bytes(range(number, number + reference.sizes(chosen).seed_bytes))
     with progress_bar("Making a test key", making) as bar:
         return reference.keygen(chosen, seed, _depth(chosen), reference.Options(progress=bar))
 
@@ -75,13 +75,18 @@ def _signature(chosen: HashBased, key: reference.Key, message: bytes) -> bytes:
 
 def laxly_signed(chosen: HashBased, message: bytes, field: str, value: int) -> bytes:
     """A signature from a signer who grinds its counters for another value of this field."""
-    return _signature(chosen, replace(_key(chosen), chosen=_Lax(chosen, field, value)), message)
+    return _signature(chosen, replace(_key(chosen, 0), chosen=_Lax(chosen, field, value)), message)
 
 
 @lru_cache(maxsize=32)
-def signed(chosen: HashBased, message: bytes, flaw: str = "flawless") -> tuple[bytes, bytes]:
-    """A public key and a signature. `flaw` is an enum pqb_flaw, and leaves the rest valid."""
-    key, n = _key(chosen), chosen.n
+def signed(
+    chosen: HashBased, message: bytes, flaw: str = "flawless", number: int = 0
+) -> tuple[bytes, bytes]:
+    """A public key and a signature. `flaw` is an enum pqb_flaw, and leaves the rest valid.
+
+    Each `number` gives another key.
+    """
+    key, n = _key(chosen, number), chosen.n
     if flaw == "chain_ahead":  # in the top layer alone
         ahead = laxly_signed(chosen, message, "steps", chosen.one_time_keys[0].steps().most - 1)
         top = chosen.one_time_keys[-1].signature_bytes + chosen.top_height * n

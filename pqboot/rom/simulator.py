@@ -35,6 +35,14 @@ class WithFailingDriver(Vector):
     failing: str = ""  # the driver's function that returns false
 
 
+@dataclass(frozen=True)
+class WithFailingRead(Vector):
+    """An input on a chip whose serial flash gives the right bytes, but reports a failure."""
+
+    part: str = "signature"  # or "public_key"
+    at: int = 0  # the byte of it whose read fails
+
+
 class RunOutcome(IntEnum):
     """enum pqb_outcome"""
 
@@ -55,6 +63,14 @@ def expect(outcome: RunOutcome, vector: Vector, name: str) -> None:
         )
 
 
+class Reads(NamedTuple):
+    """What a boot asked of the drivers of serial flash and of the fuses."""
+
+    serial_reads: int = 0
+    serial_bytes: int = 0
+    fuse_reads: int = 0
+
+
 class TimedBoot(NamedTuple):
     stack_bytes: int
     instructions: int
@@ -63,6 +79,7 @@ class TimedBoot(NamedTuple):
     wait_cycles: int  # those of the cycles in which it waited for an engine
     # The work of a hash peripheral's driver, whose cycles are not among the others.
     driver: WorkByFunction = MappingProxyType({})
+    reads: Reads = Reads()
 
 
 class Simulator(Protocol):

@@ -11,10 +11,17 @@ from pqboot.rom import vectors
 from pqboot.rom.bench import Board, Focus, Outside
 from pqboot.rom.binary import Binary
 from pqboot.rom.fitted.inputs import Course, Fitted, InputKind, Window
+from pqboot.rom.fuses import fuse_vectors
 from pqboot.rom.measuring import footprint_of
 from pqboot.rom.memory import ram_for
 from pqboot.rom.peripheral import DRIVER_FUNCTIONS
-from pqboot.rom.simulator import EmulationError, RunOutcome, Vector, WithFailingDriver
+from pqboot.rom.simulator import (
+    EmulationError,
+    RunOutcome,
+    Vector,
+    WithFailingDriver,
+    WithFailingRead,
+)
 from pqboot.rom.user_binary import UserBinary
 
 _EDGE = 2  # a sample has this many of the first and of the last runs of every instruction
@@ -108,15 +115,19 @@ class Rig:
 
     @cached_property
     def fixed_inputs(self) -> list[Vector]:
-        """With a peripheral, the valid input is among them on a chip whose driver fails."""
-        design = self._binary.design
-        refused = WithFailingDriver(**vars(replace(self._valid, valid=False)))
-        failures = [
-            replace(refused, name=f"failed {name.rpartition('_')[2]}", failing=name)
-            for name in DRIVER_FUNCTIONS
-            if design.share
-        ]
-        return [*vectors.near_misses(design.chosen, self._valid), *failures]
+        """The valid input is among them, on chips whose drivers fail or whose fuses refuse it."""
+        design, valid = self._binary.design, self._valid
+        found = vectors.near_misses(design.chosen, valid)
+        refused = vars(replace(valid, valid=False))
+        for function in DRIVER_FUNCTIONS if design.share else ():
+            name = f"failed {function.rpartition('_')[2]}"
+            found.append(WithFailingDriver(**refused | {"name": name}, failing=function))
+        if design.features.serial:
+            found.append(WithFailingRead(**refused | {"name": "failed read"}))
+        if design.features.key_slots:
+            foreign = vectors.under_another_key(design.chosen, valid)
+            found += [each for each in fuse_vectors(design, valid, foreign) if not each.valid]
+        return found
 
     def fixed(self, vector: Vector) -> FaultTrial:
         """RAM is as a valid boot left it, as after a warm reset."""

@@ -11,7 +11,6 @@ from pqboot.rom.binary import Binary, Map
 from pqboot.rom.design import Design, Label
 from pqboot.rom.elf_file import ElfFile, Symbol
 from pqboot.rom.memory import HEADROOM_BYTES, PAGE_BYTES, ram_for
-from pqboot.rom.peripheral import DRIVER_FUNCTIONS
 from pqboot.rom.prefixes import DEFAULT_PREFIX
 
 _AROUND_BYTES = 1 << 17  # of the program, on each side of the verifier, that the bench maps too
@@ -123,7 +122,7 @@ class UserBinary(Binary):
             # A compiler adds to a name after a dot, or puts that of its function before one.
             parts = symbol.name.split(".")
             usual = self.usual_name(parts[0])
-            if usual in DRIVER_FUNCTIONS:
+            if usual in self.design.driver_functions:
                 return False
             if usual and parts[0] in words:
                 return True
@@ -142,7 +141,7 @@ class UserBinary(Binary):
     @cached_property
     def _counted(self) -> list[Symbol]:
         """The verifier's functions and constants, and the other functions that it calls."""
-        drivers = {self.functions.get(name) for name in DRIVER_FUNCTIONS}
+        drivers = {self.functions.get(name) for name in self.design.driver_functions}
         called = self.ran - drivers
         own = {symbol for symbol in self.own_symbols if symbol.section and symbol.section.data}
         return [x for x in self._sized_symbols if x in own or x.address in called]
@@ -206,7 +205,7 @@ class UserBinary(Binary):
         own = set(self.own_symbols)
         for symbol in (x for x in self._sized_symbols if x.kind == "FUNC"):
             name = self.usual_name(symbol.name)
-            if not name or (symbol not in own and name not in DRIVER_FUNCTIONS):
+            if not name or (symbol not in own and name not in self.design.driver_functions):
                 is_apart = symbol.name in found or symbol.name.startswith(f"{DEFAULT_PREFIX}_")
                 name = f"{symbol.name} at {symbol.address:#x}" if is_apart else symbol.name
             found[f"{name} at {symbol.address:#x}" if name in found else name] = symbol

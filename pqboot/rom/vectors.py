@@ -97,6 +97,17 @@ def specimen(chosen: ParameterSet, image: bytes = IMAGE, prehash: Prehash | None
     return _completed(chosen, decoy(chosen, image, prehash), "valid")
 
 
+def under_another_key(chosen: ParameterSet, valid: Vector) -> Vector:
+    """A specimen of the same image, whose key shares nothing with that of `specimen`."""
+    if chosen.grinding_counts:
+        public_key, signature = signed(chosen, message_of(chosen, valid), number=1)
+    else:
+        public_key, signature = reference.decoy(chosen, seed=1)
+        draft = replace(valid, public_key=public_key, signature=signature)
+        public_key, signature = worked_backward(chosen, draft, "flawless")
+    return confirmed(chosen, replace(valid, public_key=public_key, signature=signature))
+
+
 def patched(data: bytes, at: int, new: bytes) -> bytes:
     at %= len(data)
     return data[:at] + new + data[at + len(new) :]

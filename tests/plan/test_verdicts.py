@@ -1,7 +1,6 @@
 """Scenarios that lie one step off the bundled ones, each with its right verdict."""
 
 import json
-import re
 import tomllib
 from pathlib import Path
 
@@ -441,8 +440,10 @@ def test_no_set_is_below_the_bound_on_which_its_design_is_given_up(design, build
 
 
 @pytest.mark.parametrize("scheme", ["slh-dsa", "sphincs+c"])
-@pytest.mark.parametrize("lg_w", range(1, 9))
-def test_the_bound_on_buffers_holds_a_key_that_waits_for_the_engine(scheme, lg_w):
-    design = Design.parse(f"{scheme}:hash=sha2,n=16,h=8,d=1,a=8,k=8,lg_w={lg_w}", device=ONE_STATE)
-    [values] = re.findall(r"#define PQB_DEFERRED_VALUES (\d+)", design._config())
-    assert footprints._buffer_bytes(design) >= design.chosen.working_bytes + 16 * int(values)
+@pytest.mark.parametrize("lg_w", range(1, 8))
+def test_the_bound_on_buffers_grows_with_a_key_that_waits_for_the_engine(scheme, lg_w):
+    names = (f"{scheme}:hash=sha2,n=16,h=8,d=1,a=8,k=8,lg_w={each}" for each in (lg_w, 8))
+    longer, shortest = (Design.parse(name, device=ONE_STATE) for name in names)
+    grown = footprint_of(longer).stack_bytes - footprint_of(shortest).stack_bytes
+    allowed = footprints._buffer_bytes(longer) - footprints._buffer_bytes(shortest)
+    assert grown == pytest.approx(allowed, abs=16)  # A frame may save a register more or less.

@@ -72,7 +72,12 @@ def test_it_passes_its_self_test_under_clang(tmp_path, monkeypatch):
     ("file", "check", "slip", "caught_by"),
     [
         ("port.c", "size_t i = 0; i < length", "size_t i = 0; i < length - 1", "valid"),
-        ("lms.c", "pqb_load32(key + 4) != want->ots_type", "false", "key of another one-time type"),
+        (
+            "lms.c",
+            "(ctx, key + 4) != want->ots_type",
+            "(ctx, key) == 0",
+            "key of another one-time type",
+        ),
         ("pqboot_rom.c", "== PQB_ROM_SIG", ">= PQB_ROM_SIG", "signature a byte long"),
         (
             "pqboot_rom.c",

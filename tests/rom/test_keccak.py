@@ -120,7 +120,7 @@ def test_the_sponge_takes_and_gives_pieces_of_any_length_at_any_address(cpu, opt
         lengths = [0, 1, 2, 3, 4, 5, 7, 8, 24, 135, 136, 137, 168, 341]
         pieces = rng.sample(list(product(lengths, range(4))), 4 * len(lengths))
         expected, output = shake(), b""
-        core.call("pqb_hash_init", 0, STATE, constant(name), 0)
+        core.call("pqb_hash_open", 0, STATE, constant(name), 0)
         for length, offset in pieces:
             core.write(DATA, noise := rng.randbytes(400))
             expected.update(noise[offset : offset + length])

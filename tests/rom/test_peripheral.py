@@ -14,7 +14,6 @@ from pqboot.rom import steering, vectors
 from pqboot.rom.bench import Board, Outside
 from pqboot.rom.binary import build
 from pqboot.rom.design import Design
-from pqboot.rom.peripheral import Share
 from pqboot.rom.simulator import RunOutcome
 from rom.test_flash import check_reads_once
 
@@ -82,8 +81,10 @@ def test_its_answers_and_its_reads_of_flash(design):
 
 
 def test_the_bench_ends_a_run_that_starts_a_second_hash(monkeypatch):
-    monkeypatch.setattr(Share, "waiting_bytes", lambda share, chosen: (128, 128))
     design = Design.parse(LMS, peripheral="all")
+    sources = design.sources()
+    sources["lms_room.h"] = sources["lms_room.h"].replace("PQB_ROM_CHAINS * PQB_MAX_N", "0")
+    monkeypatch.setattr(Design, "sources", lambda design: sources)
     boot = Board(build.__wrapped__(design), vectors.specimen(design.chosen)).run()
     assert boot.outcome == RunOutcome.CRASHED
 

@@ -27,7 +27,7 @@ NO_CONFIRMING = ("pqboot_rom.h", "(pqb_rom_confirm(PQB_ROM_DOUBT(verdict)), true
 NO_ENTRY = ("pqboot_rom.h", "PQB_ROM_HARDENED ? PQB_ROM_DOUBT(verdict) : 0", "0")
 NO_HEEDING = ("pqboot_rom.h", "PQB_ROM_HARDENED && !ok", "false")
 NO_WITHDRAWING = ("pqboot_rom.c", "{\n    verdict->second = 0;\n", "{\n    (void)verdict;\n")
-NO_RETURN = ("boot.c", "return;", "break;")
+NO_RETURN = ("boot.c", "            return;", "            break;")
 
 # A compiler puts code that it thinks unlikely to run after the function's return.
 UNLIKELY = EARLY_LEAVER.replace(

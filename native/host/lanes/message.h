@@ -189,7 +189,7 @@ OUTLINE void digest_in_core(lanes *l, v32 *out, size_t out_bytes, message m, uns
     for (unsigned lane = 0; lane < l->active; lane++) {
         pqb_hash hash;
         if (m.midstate == COLD)
-            pqb_hash_init(l->ctx, &hash, id, part);
+            pqb_hash_open(l->ctx, &hash, id, part);
         else
             pqb_hash_resume(l->ctx, &hash, &l->ctx->seeded[m.midstate], part);
         store_lane(bytes, m.length + 3, m.words, lane);

@@ -99,6 +99,17 @@ typedef struct {
     pqb_driver_work work[2];        /* of SHA-256 and of SHA-512, since they were last cleared */
 } pqb_driver;
 
+/* The other functions that the host does in the emulated code's place: see board_model.c. An address
+ * is 1 where there is no such function. */
+typedef struct {
+    uint32_t serial_read, fuses_word, fuses_revoked;
+    uint32_t passed_test;  /* pqb_rom_self_test, in a boot that leaves it out */
+    uint32_t failing_from; /* a read of this address of flash does its work and then returns false */
+    const uint32_t *fuses; /* the mask of revoked slots, and then the hash in each slot */
+    uint32_t slots, hash_words;
+    uint64_t reads, bytes_read, fuse_reads; /* since they were last cleared */
+} pqb_stand_ins;
+
 /* A ROM and its inputs. Each size is a whole number of pages. */
 typedef struct {
     pqb_params params;
@@ -110,9 +121,9 @@ typedef struct {
     const uint8_t *ram; /* as it is at reset */
     size_t rom_bytes, flash_bytes, ram_bytes;
     uint32_t entry;
-    uint32_t hash_calls[PQB_CALLS]; /* the addresses of pqb_hash_init and the others, or 1 */
+    uint32_t hash_calls[PQB_CALLS]; /* the addresses of pqb_hash_open and the others, or 1 */
     uint32_t checkpoint;            /* of a function that is called all through a boot */
-    unsigned hashes, state_bytes;   /* the ROM's PQB_HASHES and PQB_STATE_BYTES */
+    unsigned hashes, saved_hashes;  /* the ROM's PQB_HASHES and PQB_SAVED_HASHES */
     unsigned engine_hashes;         /* with the top bit for a pre-hash */
     unsigned one_state_hashes;      /* those whose engine holds one hash at a time */
     uint32_t block_cycles[PQB_HASH_COUNT]; /* what the engine takes for a block of each hash */
@@ -121,6 +132,7 @@ typedef struct {
     pqb_steering *steering; /* or NULL */
     const pqb_focus *focus; /* or NULL */
     pqb_driver *driver;     /* or NULL */
+    pqb_stand_ins *stand_ins; /* or NULL */
 } pqb_board;
 
 /* A profile's `memory`, and how the processor fetches from it. */

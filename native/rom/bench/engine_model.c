@@ -107,7 +107,7 @@ static bool obey(pqb_machine *machine, pqb_engine_channel *channel, uint32_t wor
     channel->bytes_in = channel->bytes_out = channel->state_words = channel->sha3_rate = 0;
     switch (command) {
     case PQB_START:
-        pqb_hash_init(&machine->ctx, &channel->hash, id, 0);
+        pqb_hash_open(&machine->ctx, &channel->hash, id, 0);
         channel->hash.length = argument;
         return true;
     case PQB_PREHASH: pqb_model_prehash_start(&machine->ctx, channel, id, argument); return true;

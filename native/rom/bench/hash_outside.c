@@ -22,12 +22,18 @@ static bool in_software(const pqb_board *board, unsigned id)
     return id < PQB_HASH_COUNT && (board->hashes & ~board->engine_hashes) >> id & 1;
 }
 
+/* The ROM's PQB_STATE_BYTES. */
+static size_t state_bytes_of(const pqb_board *board)
+{
+    return PQB_STATE_ROOM(board->hashes & ~board->engine_hashes, board->saved_hashes);
+}
+
 static bool load(pqb_hash *hash, const pqb_board *board, const uint8_t *theirs)
 {
-    if (!theirs || theirs[board->state_bytes + SQUEEZING_AT] > 1)
+    if (!theirs || theirs[state_bytes_of(board) + SQUEEZING_AT] > 1)
         return false;
-    memcpy(&hash->state, theirs, board->state_bytes);
-    memcpy(&hash->length, theirs + board->state_bytes, TAIL_BYTES);
+    memcpy(&hash->state, theirs, state_bytes_of(board));
+    memcpy(&hash->length, theirs + state_bytes_of(board), TAIL_BYTES);
     /* A sponge that has given a whole block waits at its end. */
     return in_software(board, hash->id) &&
            hash->at < pqb_block_bytes(hash->id) + (hash->squeezing && !pqb_is_sha2(hash->id));
@@ -129,11 +135,11 @@ static bool permute(pqb_machine *machine, unsigned call, size_t state_bytes)
     return true;
 }
 
-/* pqb_hash_init, pqb_hash_resume, pqb_hash_update or pqb_hash_final. */
+/* pqb_hash_open, pqb_hash_resume, pqb_hash_update or pqb_hash_final. */
 static bool hash_call(pqb_machine *machine, unsigned call)
 {
     const pqb_board *board = machine->board;
-    size_t size = board->state_bytes + TAIL_BYTES;
+    size_t size = state_bytes_of(board) + TAIL_BYTES;
     uint32_t argument[4]; /* the first is the context, which a ROM's hashes never read */
     for (int i = 1; i < 4; i++)
         argument[i] = pqb_machine_register(machine, machine->cpu->first_argument + i);
@@ -141,7 +147,7 @@ static bool hash_call(pqb_machine *machine, unsigned call)
     uint8_t *theirs = pqb_machine_bytes(machine, address, size, true), *data;
     pqb_hash hash;
     if (!theirs || is_kept(machine, call, argument[call == PQB_CALL_UPDATE ? 3 : 2],
-                           pqb_load32(theirs + board->state_bytes + ID_AT)))
+                           pqb_load32(theirs + state_bytes_of(board) + ID_AT)))
         return false;
 
     switch ((enum pqb_hash_call)call) {
@@ -149,7 +155,7 @@ static bool hash_call(pqb_machine *machine, unsigned call)
         /* Only the ROM knows whether the hash of a message is one for its peripheral. */
         if (!in_software(board, argument[2]) || (board->driver && argument[3] == PQB_MESSAGE))
             return false;
-        pqb_hash_init(&machine->ctx, &hash, argument[2], argument[3]);
+        pqb_hash_open(&machine->ctx, &hash, argument[2], argument[3]);
         break;
     case PQB_CALL_RESUME:
         if (overlap(address, size, argument[2], size) ||
@@ -174,8 +180,8 @@ static bool hash_call(pqb_machine *machine, unsigned call)
         break;
     default: return false;
     }
-    memcpy(theirs, &hash.state, board->state_bytes);
-    memcpy(theirs + board->state_bytes, &hash.length, TAIL_BYTES);
+    memcpy(theirs, &hash.state, state_bytes_of(board));
+    memcpy(theirs + state_bytes_of(board), &hash.length, TAIL_BYTES);
     return true;
 }
 

@@ -80,6 +80,8 @@ static void on_block(uc_engine *uc, uint64_t address, uint32_t size, void *user)
         pqb_steer(machine, (uint32_t)address);
     if (board->driver)
         pqb_driver_block(machine, (uint32_t)address);
+    if (board->stand_ins)
+        pqb_stand_in_block(machine, (uint32_t)address);
     for (unsigned call = 0; call < PQB_CALLS; call++)
         if (address == board->hash_calls[call])
             on_hash_call(machine, call);

@@ -114,6 +114,9 @@ void pqb_steer(pqb_machine *machine, uint32_t address);
 /* On entering the block of code at `address`, on a board that has a driver. */
 void pqb_driver_block(pqb_machine *machine, uint32_t address);
 
+/* The same, on a board that has stand-ins. */
+void pqb_stand_in_block(pqb_machine *machine, uint32_t address);
+
 /* What PQB_PREHASH starts. */
 void pqb_model_prehash_start(pqb_ctx *ctx, pqb_engine_channel *channel, unsigned id, unsigned arc);
 void pqb_model_sha3_update(pqb_ctx *ctx, pqb_engine_channel *channel, const uint8_t *in,

@@ -24,7 +24,7 @@ static bool start(pqb_machine *machine, pqb_engine_channel *unit, uint32_t bits)
     require(machine, known && !unit->command);
     if (!known)
         return false;
-    pqb_hash_init(&machine->ctx, &unit->hash, id, PQB_MESSAGE);
+    pqb_hash_open(&machine->ctx, &unit->hash, id, PQB_MESSAGE);
     if (bits == 384)
         pqb_sha2_variant_start(&unit->hash.state, PQB_ARC_SHA384);
     unit->command = true;

@@ -33,6 +33,7 @@ typedef struct {
 
 #define PQB_PARAMS(ctx) ((ctx)->port.params)
 #define PQB_SCHEME(params) ((params)->scheme)
+#define PQB_TRUSTS_KEY(ctx, tr) true
 #define PQB_COUNT(ctx, hash, field, amount) ((ctx)->port.tally.field[(hash)->id] += (amount))
 #define PQB_TRACE(ctx, layer, value) ((ctx)->port.signed_value = (value))
 #define PQB_UNROLL(count) _Pragma("unroll")

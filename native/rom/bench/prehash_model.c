@@ -9,7 +9,7 @@ void pqb_model_prehash_start(pqb_ctx *ctx, pqb_engine_channel *channel, unsigned
 {
     static const uint8_t sha3_rates[] = {144, 136, 104, 72}; /* FIPS 202, Table 3 */
     bool sha3 = id == PQB_SHAKE128 && arc - PQB_ARC_SHA3_224 < sizeof sha3_rates;
-    pqb_hash_init(ctx, &channel->hash, id, PQB_MESSAGE);
+    pqb_hash_open(ctx, &channel->hash, id, PQB_MESSAGE);
     pqb_sha2_variant_start(&channel->hash.state, arc);
     channel->sha3_rate = sha3 ? sha3_rates[arc - PQB_ARC_SHA3_224] : 0;
 }

@@ -107,10 +107,10 @@ static bool ml_dsa_init_without_t1(specimen *s)
     memcpy(key, s->public_key, 32);
     if (!pqb_verify_init_sized(ctx, key, s->signature))
         return false;
-    pqb_hash_init(ctx, &ctx->message, PQB_SHAKE256, PQB_KEY);
+    pqb_hash_open(ctx, &ctx->message, PQB_SHAKE256, PQB_KEY);
     pqb_hash_update(ctx, &ctx->message, s->public_key, pqb_public_key_bytes(ctx->port.params));
     pqb_hash_final(ctx, tr, sizeof tr, &ctx->message);
-    pqb_hash_init(ctx, &ctx->message, PQB_SHAKE256, PQB_MESSAGE);
+    pqb_hash_open(ctx, &ctx->message, PQB_SHAKE256, PQB_MESSAGE);
     pqb_hash_update(ctx, &ctx->message, tr, sizeof tr);
     return true;
 }

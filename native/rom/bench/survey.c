@@ -94,7 +94,7 @@ void pqb_bench_fors_node(uint8_t *node, const pqb_params *params, const uint8_t 
 void pqb_bench_prehash_start(uint8_t *state, unsigned id, unsigned arc)
 {
     pqb_hash hash;
-    pqb_hash_init(NULL, &hash, id, PQB_MESSAGE);
+    pqb_hash_open(NULL, &hash, id, PQB_MESSAGE);
     pqb_sha2_variant_start(&hash.state, arc);
     memcpy(state, &hash.state, sizeof hash.state);
 }

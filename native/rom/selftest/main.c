@@ -6,9 +6,10 @@
 int main(void)
 {
     const pqb_vector *failed = pqb_selftest();
-    if (failed)
+    if (failed) {
         printf("FAILED: the wrong answer to '%s'\n", failed->name);
-    else
+    } else {
         printf("passed: %zu vectors\n", pqb_vector_count);
+    }
     return failed != NULL;
 }

@@ -26,25 +26,29 @@ static bool refuse(void)
 static void absorb(uint8_t byte)
 {
     unit.block[unit.at++] = byte;
-    if (unit.at < unit.block_bytes)
+    if (unit.at < unit.block_bytes) {
         return;
+    }
     unit.at = 0;
-    if (unit.block_bytes == 64)
+    if (unit.block_bytes == 64) {
         pqb_sha256_block(unit.state.w32, unit.block);
-    else
+    } else {
         pqb_sha512_block(unit.state.w64, unit.block);
+    }
 }
 
 bool pqb_peripheral_start(unsigned bits)
 {
-    if (unit.digest_bytes || (bits != 256 && bits != 384 && bits != 512))
+    if (unit.digest_bytes || (bits != 256 && bits != 384 && bits != 512)) {
         return refuse();
-    if (bits == 256)
+    }
+    if (bits == 256) {
         pqb_sha256_start(unit.state.w32);
-    else if (bits == 384)
+    } else if (bits == 384) {
         pqb_sha2_variant_start(&unit.state, PQB_ARC_SHA384);
-    else
+    } else {
         pqb_sha512_start(unit.state.w64);
+    }
     unit.digest_bytes = bits / 8;
     unit.block_bytes = bits == 256 ? 64 : 128;
     unit.length = unit.at = 0;
@@ -53,11 +57,13 @@ bool pqb_peripheral_start(unsigned bits)
 
 bool pqb_peripheral_update(const uint8_t *data, size_t length)
 {
-    if (!unit.digest_bytes || !length || unit.at)
+    if (!unit.digest_bytes || !length || unit.at) {
         return refuse();
+    }
     unit.length += length;
-    while (length--)
+    while (length--) {
         absorb(*data++);
+    }
     return true;
 }
 
@@ -66,16 +72,20 @@ bool pqb_peripheral_finish(uint8_t *digest)
 {
     uint8_t length_field[16] = {0};
     size_t field_bytes = unit.block_bytes / 8;
-    if (!unit.digest_bytes || (uintptr_t)digest % 4)
+    if (!unit.digest_bytes || (uintptr_t)digest % 4) {
         return refuse();
+    }
     pqb_store64(length_field + field_bytes - 8, 8 * unit.length);
     absorb(0x80);
-    while (unit.at != unit.block_bytes - field_bytes)
+    while (unit.at != unit.block_bytes - field_bytes) {
         absorb(0);
-    for (size_t i = 0; i < field_bytes; i++)
+    }
+    for (size_t i = 0; i < field_bytes; i++) {
         absorb(length_field[i]);
-    for (size_t i = 0; i < unit.digest_bytes; i++)
+    }
+    for (size_t i = 0; i < unit.digest_bytes; i++) {
         digest[i] = unit.state.bytes[i ^ (unit.block_bytes / 16 - 1)];
+    }
     unit.digest_bytes = 0;
     return true;
 }

@@ -4,13 +4,20 @@
 
 #include "pqboot_rom.h"
 
+PQB_BEGIN_C
+
 typedef struct {
     const char *name;
     bool valid;
     pqb_rom_claim claim;
     const uint8_t *image;
     size_t image_bytes;
+#if PQB_ROM_KEY_SLOTS != 0
+    const uint32_t *fuses; /* the mask of revoked slots, and then the hash in each slot */
+#endif
 } pqb_vector;
+
+extern const uint32_t *pqb_modelled_fuses; /* those of the vector in hand */
 
 extern const pqb_vector pqb_vectors[];
 extern const size_t pqb_vector_count;
@@ -20,5 +27,7 @@ bool pqb_selftest_driver(void);
 
 /* The first vector that gets the wrong answer, or NULL if none does. */
 const pqb_vector *pqb_selftest(void);
+
+PQB_END_C
 
 #endif

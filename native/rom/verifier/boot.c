@@ -5,19 +5,25 @@ void pqb_boot(const pqb_stage *stage)
     pqb_rom_verdict verdict = {0, 0};
     PQB_ROM_STORAGE pqb_rom_verifier verifier;
 
+    if (PQB_ROM_SELF_TEST && !pqb_rom_self_test(&verifier)) {
+        return;
+    }
     /* Each pass reads the image for itself. Two hashes fed by one loop would both miss a piece
      * whose update was skipped. */
     for (unsigned pass = 0; pass < PQB_ROM_PASSES; pass++) {
-        pqb_rom_init(&verdict, &verifier, &stage->claim);
+        /* After an init that fails, the updates do nothing and the final fails. */
+        (void)pqb_rom_init(&verdict, &verifier, &stage->claim);
         for (size_t at = 0, take; at < stage->image_bytes; at += take) {
             take = stage->image_bytes - at;
             take = take < stage->piece_bytes ? take : stage->piece_bytes;
             pqb_rom_update(&verifier, stage->image + at, take);
         }
         /* The result is in a register, so this test holds wherever the verdict is read from. */
-        if (!pqb_rom_final(&verdict, &verifier) && PQB_ROM_HARDENED)
+        if (!pqb_rom_final(&verdict, &verifier) && PQB_ROM_HARDENED) {
             return;
+        }
     }
-    if (PQB_ROM_ACCEPTED(verdict))
+    if (PQB_ROM_ACCEPTED(verdict)) {
         ((void (*)(void))PQB_ROM_ENTRY(verdict, stage->start))();
+    }
 }

@@ -4,6 +4,8 @@
 
 #include "pqboot_rom.h"
 
+PQB_BEGIN_C
+
 typedef struct {
     pqb_rom_claim claim;
     const uint8_t *image;
@@ -14,7 +16,10 @@ typedef struct {
 
 /* Calls stage->start if the image is signed, and otherwise returns. It does not copy the image:
  * `stage` and `image` must be where they cannot change, and `start` must run those bytes.
+ * An export that has the self-test runs that first, and returns if it fails.
  * Where PQB_ROM_STORAGE is static, only one call may be verifying at a time. */
 void pqb_boot(const pqb_stage *stage);
+
+PQB_END_C
 
 #endif

@@ -27,6 +27,6 @@ void pqb_engine_seed(pqb_ctx *ctx);
 void pqb_engine_chain(pqb_ctx *ctx, uint8_t *value, const pqb_place *at, unsigned chain,
                       unsigned from);
 void pqb_engine_climb(pqb_ctx *ctx, uint8_t *node, const pqb_place *at, uint32_t index,
-                      const uint8_t *path);
+                      pqb_source path);
 
 #endif

@@ -14,7 +14,7 @@ PQB_INLINE volatile uint32_t *pqb_channel(unsigned number)
 
 PQB_INLINE uint32_t pqb_command_word(unsigned command, unsigned id, uint32_t argument)
 {
-    return command | (uint32_t)id << 8 | argument << 16;
+    return command | ((uint32_t)id << 8) | (argument << 16);
 }
 
 PQB_INLINE unsigned pqb_state_words(unsigned id)
@@ -32,13 +32,16 @@ PQB_INLINE void pqb_exchange(uint32_t *out, const uint32_t *in, size_t length)
 {
     volatile uint32_t *registers = pqb_channel(PQB_SHORT_CHANNEL);
     PQB_EACH_WORD
-    for (size_t i = 0; i < length / 4; i++)
+    for (size_t i = 0; i < length / 4; i++) {
         registers[PQB_INPUT_4] = in[i];
-    if (length % 4)
+    }
+    if ((length % 4) != 0u) {
         registers[PQB_INPUT_1 + length % 4 - 1] = in[length / 4];
+    }
     PQB_EACH_WORD
-    for (size_t i = 0; i < PQB_VALUE_WORDS; i++)
+    for (size_t i = 0; i < PQB_VALUE_WORDS; i++) {
         out[i] = registers[PQB_OUTPUT];
+    }
 }
 
 /* As pqb_short_hash. */
@@ -53,8 +56,9 @@ PQB_INLINE void pqb_engine_short_hash(uint32_t *out, unsigned id, const pqb_hash
     } else if (PQB_ROM_RESTORES) {
         registers[PQB_COMMAND] = pqb_command_word(PQB_START, id, (uint32_t)saved->length);
         PQB_EACH_WORD
-        for (size_t i = 0; i < pqb_state_words(id); i++)
+        for (size_t i = 0; i < pqb_state_words(id); i++) {
             registers[PQB_STATE] = saved->state.w32[i];
+        }
     }
     pqb_exchange(out, in, length);
 }

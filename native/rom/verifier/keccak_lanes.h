@@ -23,7 +23,7 @@ PQB_INLINE unsigned pqb_plane_after_pi(unsigned x, unsigned y)
 /* `bits` must be a constant once this is inlined: a small processor shifts 64 bits by a call. */
 PQB_INLINE uint64_t pqb_rotate_lane(uint64_t lane, unsigned bits)
 {
-    return lane << bits | lane >> (64 - bits) % 64;
+    return (lane << bits) | (lane >> ((64 - bits) % 64));
 }
 
 /* Section 3.2.5. Only bits 2^j - 1 can be set, so bits 31 and 63 are kept in bits 2 and 4. */
@@ -35,7 +35,7 @@ PQB_INLINE uint64_t pqb_round_constant(unsigned round)
         0x8012, 0x0090, 0x800a, 0x001e, 0x8095, 0x8090, 0x0005, 0x801c,
     };
     uint32_t bits = packed[round];
-    return (uint64_t)(bits >> 4 << 31) << 32 | bits >> 2 << 31 | (bits & ~UINT32_C(0x14));
+    return ((uint64_t)((bits >> 4) << 31) << 32) | ((bits >> 2) << 31) | (bits & ~UINT32_C(0x14));
 }
 
 #endif

@@ -9,11 +9,13 @@
 PQB_INLINE void theta_effects(uint64_t d[5], const uint64_t a[25])
 {
     uint64_t c[5];
-    for (uint64_t *parity = c; parity != c + 5; parity++, a++)
+    for (uint64_t *parity = c; parity != c + 5; parity++, a++) {
         *parity = a[0] ^ a[5] ^ a[10] ^ a[15] ^ a[20];
+    }
     PQB_EACH_WORD
-    for (unsigned x = 0; x < 5; x++)
+    for (unsigned x = 0; x < 5; x++) {
         d[x] = c[(x + 4) % 5] ^ pqb_rotate_lane(c[(x + 1) % 5], 1);
+    }
 }
 
 /* On Cortex-M4, two stores of a word are quicker than one of a pair. */
@@ -35,8 +37,9 @@ PQB_INLINE void theta_rho_pi(volatile uint64_t a[25], const uint64_t d[5])
         unsigned plane = pqb_plane_after_pi(x, y);
         x = y;
         y = plane;
-        if (t < 23)
+        if (t < 23) {
             moving = a[x + 5 * y];
+        }
         store_lane(&a[x + 5 * y], lane);
     }
 }
@@ -46,11 +49,13 @@ PQB_INLINE void chi_half(volatile pqb_word *words)
 {
     uint32_t b[5];
     PQB_EACH_WORD
-    for (unsigned x = 0; x < 5; x++)
+    for (unsigned x = 0; x < 5; x++) {
         b[x] = words[2 * x];
+    }
     PQB_EACH_WORD
-    for (unsigned x = 0; x < 5; x++)
+    for (unsigned x = 0; x < 5; x++) {
         words[2 * x] = PQB_CHI(b[x], b[(x + 1) % 5], b[(x + 2) % 5]);
+    }
 }
 
 void pqb_keccak1600(uint64_t state[25])

@@ -26,7 +26,7 @@ PQB_INLINE lane_part rotated(const lane_part lane[PARTS], unsigned p, unsigned b
 {
     unsigned from = p + bits / PART_BITS, shift = bits % PART_BITS;
     lane_part upper = lane[from % PARTS], lower = lane[(from + 1) % PARTS];
-    return shift ? upper << shift | lower >> (PART_BITS - shift) : upper;
+    return shift ? (upper << shift) | (lower >> (PART_BITS - shift)) : upper;
 }
 
 /* Algorithm 1, steps 1 and 2. */
@@ -56,19 +56,23 @@ PQB_INLINE void keccak_round(volatile lane_part a[25][PARTS], unsigned round)
         for (unsigned x = 0; x < 5; x++) {
             unsigned column = (x + 3 * y) % 5, from = column + 5 * x;
             PQB_EACH_WORD
-            for (unsigned p = 0; p < PARTS; p++)
+            for (unsigned p = 0; p < PARTS; p++) {
                 lane[p] = (x < y ? early[from][p] : a[from][p]) ^ d[column][p];
+            }
             PQB_EACH_WORD
-            for (unsigned p = 0; p < PARTS; p++)
+            for (unsigned p = 0; p < PARTS; p++) {
                 b[x][p] = settled(rotated(lane, p, pqb_rho[from]));
+            }
         }
         /* A lane that a later plane needs is read before it is overwritten: six at most wait. */
         PQB_EACH_WORD
         for (unsigned i = 0; i < 5 * PARTS; i++) {
             unsigned x = i / PARTS, p = i % PARTS;
-            lane_part iota = x + y ? 0 : (lane_part)(pqb_round_constant(round) >> PART_BITS * p);
-            if (pqb_plane_after_pi(x, y) > y)
+            uint64_t constant = (x == 0u && y == 0u) ? pqb_round_constant(round) : 0u;
+            lane_part iota = (lane_part)(constant >> (PART_BITS * p));
+            if (pqb_plane_after_pi(x, y) > y) {
                 early[x + 5 * y][p] = a[x + 5 * y][p];
+            }
             a[x + 5 * y][p] = PQB_CHI(b[x][p], b[(x + 1) % 5][p], b[(x + 2) % 5][p]) ^ iota;
         }
     }
@@ -76,8 +80,9 @@ PQB_INLINE void keccak_round(volatile lane_part a[25][PARTS], unsigned round)
 
 void pqb_keccak1600(uint64_t state[25])
 {
-    for (unsigned round = 0; round < 24; round++)
+    for (unsigned round = 0; round < 24; round++) {
         keccak_round((void *)state, round);
+    }
 }
 
 void pqb_shake256_block(uint64_t state[25], unsigned lanes_in, unsigned lanes_out)

@@ -12,7 +12,7 @@ void pqb_shake256_block(uint64_t state[25], unsigned lanes_in, unsigned lanes_ou
 /* Whether pqb_short_shake256 takes an input of this length. A macro, so that a build without
  * SHAKE256 links even where nothing is optimized. */
 #define pqb_is_short_shake256(id, length) \
-    (PQB_AMONG(id, 1u << PQB_SHAKE256 & ~PQB_ENGINE_HASHES) && (length) < 8 * 16)
+    (PQB_AMONG(id, (1u << PQB_SHAKE256) & ~PQB_ENGINE_HASHES) && (length) < 8 * 16)
 
 /* As pqb_short_hash, from the start. For 0x1f, see FIPS 202, appendix B.2. */
 PQB_INLINE void pqb_short_shake256(uint32_t *out, const uint32_t *in, size_t length)
@@ -22,11 +22,11 @@ PQB_INLINE void pqb_short_shake256(uint32_t *out, const uint32_t *in, size_t len
         uint32_t words[50];
     } state;
     size_t lanes_in = length / 8 + 1;
-    pqb_append(state.words, 0, in, length, PQB_FIRST_LOWEST);
-    state.words[length / 4] = (length % 4 ? in[length / 4] : 0) | UINT32_C(0x1f) << 8 * (length % 4);
-    pqb_fill(state.words, length + 1, 8 * lanes_in);
+    (void)pqb_append(state.words, 0, in, length, PQB_FIRST_LOWEST);
+    state.words[length / 4] = (length % 4 ? in[length / 4] : 0) | (0x1fu << (8 * (length % 4)));
+    (void)pqb_fill(state.words, length + 1, 8 * lanes_in);
     pqb_shake256_block(state.lanes, (unsigned)lanes_in, (PQB_MAX_N + 7) / 8);
-    pqb_append(out, 0, state.words, PQB_MAX_N, PQB_FIRST_LOWEST);
+    (void)pqb_append(out, 0, state.words, PQB_MAX_N, PQB_FIRST_LOWEST);
 }
 
 #endif

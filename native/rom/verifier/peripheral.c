@@ -12,21 +12,18 @@
 enum { DIGEST_BYTES, WAITING_BYTES };
 enum { STARTED = 0xfe, NOT_STARTED = 0xff };
 
-/* Of the hash of a message, so little waits that an image is hardly copied. */
-enum { MESSAGE_ROOM = 128 };
-
-_Static_assert(PQB_PERIPHERAL_LONG_BYTES >= MESSAGE_ROOM, "the head of a message must fit");
-
 static void start(pqb_ctx *ctx, unsigned digest_bytes)
 {
-    if (!ctx->port.driver_failed && !pqb_peripheral_start(8 * digest_bytes))
+    if (!ctx->port.driver_failed && !pqb_peripheral_start(8 * digest_bytes)) {
         ctx->port.driver_failed = true;
+    }
 }
 
 static void send(pqb_ctx *ctx, const uint8_t *in, size_t length)
 {
-    if (length && !ctx->port.driver_failed && !pqb_peripheral_update(in, length))
+    if (length && !ctx->port.driver_failed && !pqb_peripheral_update(in, length)) {
         ctx->port.driver_failed = true;
+    }
 }
 
 static void finish(pqb_ctx *ctx, uint8_t *digest)
@@ -56,17 +53,20 @@ static uint8_t *waiting_input(pqb_ctx *ctx, const pqb_hash *hash)
 /* Each is a whole number of blocks. */
 static size_t room_for(const pqb_ctx *ctx, const pqb_hash *hash, size_t block)
 {
-    if (hash->at == STARTED)
+    if (hash->at == STARTED) {
         return block;
-    if (!is_long(ctx, hash))
+    }
+    if (!is_long(ctx, hash)) {
         return PQB_PERIPHERAL_SHORT_BYTES;
-    return hash->part == PQB_MESSAGE ? MESSAGE_ROOM : PQB_PERIPHERAL_LONG_BYTES;
+    }
+    return hash->part == PQB_MESSAGE ? PQB_PERIPHERAL_MESSAGE_BYTES : PQB_PERIPHERAL_LONG_BYTES;
 }
 
 static void send_waiting(pqb_ctx *ctx, pqb_hash *hash, size_t length)
 {
-    if (hash->at != STARTED)
+    if (hash->at != STARTED) {
         start(ctx, hash->state.w32[DIGEST_BYTES]);
+    }
     hash->at = STARTED;
     send(ctx, waiting_input(ctx, hash), length);
 }
@@ -79,7 +79,7 @@ void pqb_engine_init(pqb_ctx *ctx, pqb_hash *hash)
     hash->at = NOT_STARTED;
 }
 
-#if PQB_ROM_PREHASH
+#if PQB_ROM_PREHASH != 0
 void pqb_engine_prehash(pqb_ctx *ctx, pqb_hash *hash, unsigned arc)
 {
     (void)arc;
@@ -125,11 +125,12 @@ void pqb_engine_update(pqb_ctx *ctx, pqb_hash *hash, const uint8_t *in, size_t l
 
 void pqb_engine_final(pqb_ctx *ctx, uint8_t *out, size_t length, pqb_hash *hash)
 {
-    _Alignas(4) uint8_t digest[PQB_PERIPHERAL_DIGEST_BYTES];
+    alignas(4) uint8_t digest[PQB_PERIPHERAL_DIGEST_BYTES];
     /* After a warm reset the stack holds the digest of the last image. A driver that reports
      * success without writing must not pass that off as this one's. */
-    if (is_long(ctx, hash))
+    if (is_long(ctx, hash)) {
         pqb_zero(digest, sizeof digest);
+    }
     send_waiting(ctx, hash, hash->state.w32[WAITING_BYTES]);
     finish(ctx, digest);
     pqb_copy(out, digest, length);
@@ -138,11 +139,11 @@ void pqb_engine_final(pqb_ctx *ctx, uint8_t *out, size_t length, pqb_hash *hash)
 #endif
 }
 
-#if PQB_ROM_FAST_RUNS && PQB_PERIPHERAL_SHORT_BYTES
+#if PQB_ROM_FAST_RUNS
 void pqb_engine_whole_hash(pqb_ctx *ctx, uint32_t *out, unsigned id, const uint32_t *in,
                            size_t length)
 {
-    _Alignas(4) uint8_t digest[PQB_PERIPHERAL_DIGEST_BYTES];
+    alignas(4) uint8_t digest[PQB_PERIPHERAL_DIGEST_BYTES];
     start(ctx, digest_bytes_of(id));
     send(ctx, (const uint8_t *)in, length);
     finish(ctx, digest);

@@ -15,6 +15,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 /* Begins SHA-256, SHA-384 or SHA-512: `bits` is 256, 384 or 512. */
 bool pqb_peripheral_start(unsigned bits);
 
@@ -25,5 +29,9 @@ bool pqb_peripheral_update(const uint8_t *data, size_t length);
 
 /* Writes the bits / 8 bytes of the digest, in the order of FIPS 180-4. `digest` is word-aligned. */
 bool pqb_peripheral_finish(uint8_t *digest);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

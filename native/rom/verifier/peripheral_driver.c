@@ -10,7 +10,8 @@ bool pqb_peripheral_start(unsigned bits)
 
 bool pqb_peripheral_update(const uint8_t *data, size_t length)
 {
-    (void)data, (void)length; /* Feed it these bytes, and wait until it has taken them. */
+    (void)data;
+    (void)length; /* Feed it these bytes, and wait until it has taken them. */
     return false;
 }
 

@@ -11,30 +11,36 @@ void(pqb_copy)(void *out, const void *in, size_t length)
     if (PQB_ROM_SPEED && pqb_aligned(to) && pqb_aligned(from)) {
         for (; length >= 16; length -= 16, to += 16, from += 16) {
             PQB_EACH_WORD
-            for (size_t i = 0; i < 4; i++)
+            for (size_t i = 0; i < 4; i++) {
                 ((pqb_word *)(void *)to)[i] = ((const pqb_word *)(const void *)from)[i];
+            }
         }
-        for (; length >= 4; length -= 4, to += 4, from += 4)
+        for (; length >= 4; length -= 4, to += 4, from += 4) {
             *(pqb_word *)(void *)to = *(const pqb_word *)(const void *)from;
+        }
     }
-    for (; length; length--)
+    for (; length; length--) {
         *to++ = *from++;
+    }
 }
 
 void pqb_zero(void *out, size_t length)
 {
     uint8_t *to = out;
     if (PQB_ROM_SPEED) {
-        for (; length && !pqb_aligned(to); length--)
+        for (; length && !pqb_aligned(to); length--) {
             *to++ = 0;
+        }
         for (; length >= 16; length -= 16, to += 16) {
             PQB_EACH_WORD
-            for (size_t i = 0; i < 4; i++)
+            for (size_t i = 0; i < 4; i++) {
                 ((pqb_word *)(void *)to)[i] = 0;
+            }
         }
     }
-    for (; length; length--)
+    for (; length; length--) {
         *to++ = 0;
+    }
 }
 
 /* PQB_CHAIN_BATCH is 1, and so is `count`. */
@@ -42,39 +48,45 @@ void pqb_port_chains(pqb_ctx *ctx, uint8_t values[][PQB_MAX_N], const pqb_place 
                      unsigned first, unsigned count, const uint8_t *digits)
 {
     (void)count;
-    if (PQB_ROM_FAST_RUNS && !first)
+    if (PQB_ROM_FAST_RUNS && !first) {
         pqb_fast_first_chain(ctx, values[0], at, digits[0]);
-    else if (PQB_ROM_FAST_RUNS)
+    } else if (PQB_ROM_FAST_RUNS) {
         pqb_fast_chain(ctx, values[0], at, first, digits[0]);
-    else if (PQB_ENGINE_CHAINS)
+    } else if (PQB_ENGINE_CHAINS) {
         pqb_engine_chain(ctx, values[0], at, first, digits[0]);
-    else
+    } else {
         pqb_chain(ctx, values[0], at, first, digits[0]);
+    }
 }
 
 void pqb_port_climb(pqb_ctx *ctx, uint8_t *node, const pqb_place *at, uint32_t index,
-                    const uint8_t *path)
+                    pqb_source path)
 {
-    if (PQB_ENGINE_PATHS)
+    if (PQB_ENGINE_PATHS) {
         pqb_engine_climb(ctx, node, at, index, path);
-    else if (PQB_ROM_FAST_RUNS)
+    } else if (PQB_ROM_FAST_RUNS) {
         pqb_fast_climb(ctx, node, at, index, path);
-    else
+    } else {
         pqb_climb(ctx, node, at, index, path);
+    }
 }
 
 void pqb_port_node(pqb_ctx *ctx, uint8_t *out, const uint8_t *left, const uint8_t *right,
                    const pqb_place *at, unsigned height, uint32_t index)
 {
-    if (PQB_ROM_FAST_RUNS)
+    if (PQB_ROM_FAST_RUNS) {
         pqb_fast_node(ctx, out, left, right, at, height, index);
-    else
+    } else {
         pqb_node(ctx, out, left, right, at, height, index);
+    }
 }
 
 void pqb_port_ground(pqb_ctx *ctx, uint8_t *digest, size_t length, bool of_message)
 {
-    (void)ctx, (void)digest, (void)length, (void)of_message;
+    (void)ctx;
+    (void)digest;
+    (void)length;
+    (void)of_message;
 }
 
 /* The second opinion counts equal bytes, so a comparison that is cut short, or never made, falls
@@ -86,8 +98,9 @@ bool pqb_port_match(pqb_ctx *ctx, const uint8_t *computed, const uint8_t *expect
     for (size_t i = 0; i < length; i++) {
         uint8_t wanted = right[i]; /* once, since it may lie in flash */
         difference |= computed[i] ^ wanted;
-        if (PQB_ROM_HARDENED)
+        if (PQB_ROM_HARDENED) {
             ctx->port.equal_bytes += left[i] == wanted;
+        }
     }
     return !difference;
 }

@@ -1,11 +1,29 @@
 /* The core in a ROM: constant parameters, no counters, and buffers for one set.
- * context.h says what a port supplies; pqboot_config.h has what depends on the set. */
+ *
+ * context.h says what a port supplies. pqboot_config.h has the set's constants, and includes its
+ * scheme's NAME_room.h. Beside the core's own sizes, that gives:
+ *   PQB_COMPARED_BYTES                 how many bytes a pass must find equal
+ *   PQB_LONG_INPUT_BYTES(cold_block)   the longest input that is made while other hashes run
+ *   PQB_SHORT_INPUT_BYTES(cold_block)  the longest input of one of those other hashes
+ * `cold_block` is the size of a constant first block of SHA-2 that is hashed each time, or 0. */
 #ifndef PQB_PORT_H
 #define PQB_PORT_H
 
+#include "language.h"
+
+#define PQB_LARGER(first, second) (((first) > (second)) ? (first) : (second))
+
+#include "engine_room.h"
 #include "pqboot_config.h"
 
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the core reads words as bytes");
+PQB_BEGIN_C
+
+PQB_STATIC_ASSERT(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the core reads words as bytes");
+
+#define PQB_STATE_BYTES PQB_STATE_ROOM(PQB_HASHES & ~PQB_ENGINE_HASHES, PQB_SAVED_HASHES)
+
+/* ML-DSA hashes its key as it reads it. Any other key is small, and is copied to be hashed. */
+#define PQB_HOLDS_KEY (PQB_ROM_KEY_SLOTS && !PQB_ROM_LARGE_VERIFIER)
 
 typedef struct {
     volatile uint32_t equal_bytes; /* a second opinion on every comparison of this pass */
@@ -13,18 +31,44 @@ typedef struct {
 #if PQB_ROM_FAST_RUNS
     uint32_t address[8]; /* of the key in hand: see runs.c */
 #endif
-#if PQB_DEFERRED_BYTES
-    uint32_t deferred_prefix_bytes, deferred_bytes; /* for an engine with one state: see engine.c */
+#if PQB_ROM_ONE_STATE /* see engine.c */
+    uint32_t deferred_prefix_bytes, deferred_bytes;
     uint8_t deferred[PQB_DEFERRED_BYTES];
 #endif
 #if PQB_ROM_PERIPHERAL /* see peripheral.c */
     volatile bool driver_failed; /* at any time in this pass */
     const void *claimed;         /* ctx->message, for as long as it is the image's hash */
-    _Alignas(4) uint8_t waiting[PQB_PERIPHERAL_SHORT_BYTES + PQB_PERIPHERAL_LONG_BYTES];
+    alignas(4) uint8_t waiting[PQB_PERIPHERAL_SHORT_BYTES + PQB_PERIPHERAL_LONG_BYTES];
+#endif
+#if PQB_ROM_SELF_TEST
+    bool testing; /* whether this pass is the self-test's */
+#endif
+#if PQB_ROM_SERIAL /* see serial.c */
+    volatile bool read_failed; /* at any time in this pass */
+    uintptr_t key_address, signature_address;
+    alignas(4) uint8_t window[PQB_LARGER(PQB_MAX_N, 4)];
+#endif
+#if PQB_HOLDS_KEY /* see fuses.c */
+    alignas(4) uint8_t key[PQB_ROM_PUBLIC_KEY_BYTES];
 #endif
 } pqb_port;
 
-#if PQB_ROM_PERIPHERAL && PQB_PERIPHERAL_MESSAGE
+#if PQB_ROM_SELF_TEST
+#define PQB_IS_TESTING(ctx) ((ctx)->port.testing)
+#else
+#define PQB_IS_TESTING(ctx) false
+#endif
+
+#if PQB_ROM_KEY_SLOTS != 0
+struct pqb_ctx;
+bool pqb_trusts_key(struct pqb_ctx *ctx, const uint8_t hash[PQB_ROM_KEY_HASH_BYTES]);
+bool pqb_trusts_held_key(struct pqb_ctx *ctx);
+#define PQB_TRUSTS_KEY(ctx, tr) pqb_trusts_key((ctx), (tr))
+#else
+#define PQB_TRUSTS_KEY(ctx, tr) true
+#endif
+
+#if PQB_PERIPHERAL_MESSAGE
 #define PQB_ENGINE_CLAIMS(ctx, hash) ((ctx)->port.claimed == (hash))
 #endif
 
@@ -63,10 +107,13 @@ static inline void pqb_copy_inline(void *out, const void *in, size_t length)
         return;
     }
     _Pragma("GCC unroll 16")
-    for (size_t i = 0; i < PQB_MAX_N / 4; i++)
+    for (size_t i = 0; i < PQB_MAX_N / 4; i++) {
         ((pqb_word *)out)[i] = ((const pqb_word *)in)[i];
+    }
 }
 #define pqb_copy(out, in, length) pqb_copy_inline(out, in, length)
 #endif
+
+PQB_END_C
 
 #endif

@@ -12,8 +12,17 @@
 #define PQBOOT_ROM_H
 
 #include "context.h"
-#if PQB_ROM_PREHASH
+#if PQB_ROM_PREHASH != 0
 #include "prehash.h"
+#endif
+
+PQB_BEGIN_C
+
+/* Where a key or a signature lies. With PQB_ROM_SERIAL, that is an address for pqb_serial_read. */
+#if PQB_ROM_SERIAL
+typedef uintptr_t pqb_rom_address;
+#else
+typedef const uint8_t *pqb_rom_address;
 #endif
 
 /* A pass reads each byte of the key, signature, context and image at most once, so they may lie in
@@ -22,12 +31,13 @@
  *   - to run the very bytes that were verified. Copy the image to memory that an attacker cannot
  *     write, give every pass that copy, and start it there. Flash can show the verifier one image
  *     and the processor another;
- *   - to trust the key. If it is checked against a hash in fuses, check a copy, and pass the copy;
+ *   - to keep the key where it cannot be changed, unless PQB_ROM_KEY_SLOTS is above 0. Each pass
+ *     then checks the bytes that it read against the hashes in the fuses;
  *   - to keep this struct, with its pointers and lengths, in such memory too. */
 typedef struct {
-    const uint8_t *public_key;
+    pqb_rom_address public_key;
     size_t public_key_bytes;
-    const uint8_t *signature;
+    pqb_rom_address signature;
     size_t signature_bytes;
     /* The rest is for FIPS 204 and FIPS 205. Other schemes refuse anything but zero. */
     const uint8_t *context;
@@ -38,7 +48,7 @@ typedef struct {
     uint8_t prehash;
 } pqb_rom_claim;
 
-#if PQB_ROM_PREHASH
+#if PQB_ROM_PREHASH != 0
 typedef struct {
     pqb_prehash image;
     const pqb_rom_claim *claim; /* from an init that succeeded until its final, and else NULL */
@@ -49,12 +59,13 @@ typedef pqb_ctx pqb_rom_verifier;
 
 /* Where boot.c and the self-test keep their pqb_rom_verifier. ML-DSA's holds 776 bytes for each of
  * its k rows, too much for a small stack, so it is static: the one writable global. It need not be
- * zeroed, and is free outside a pass. Define this as `auto` to have it on the stack after all. */
+ * zeroed, and is free outside a pass. Define this as `auto`, or in C++ as nothing, to have it on the
+ * stack after all. */
 #ifndef PQB_ROM_STORAGE
 #if PQB_ROM_LARGE_VERIFIER
 #define PQB_ROM_STORAGE static
 #else
-#define PQB_ROM_STORAGE auto
+#define PQB_ROM_STORAGE
 #endif
 #endif
 
@@ -94,8 +105,9 @@ __attribute__((always_inline)) static inline void pqb_rom_confirm(uint32_t doubt
 #else
 __attribute__((noinline, unused)) static void pqb_rom_confirm(uint32_t doubt)
 {
-    if (doubt)
+    if (doubt) {
         __builtin_trap();
+    }
 }
 #endif
 
@@ -120,9 +132,14 @@ __attribute__((noinline, unused)) static void pqb_rom_confirm(uint32_t doubt)
 #define PQB_ROM_ENTRY(verdict, entry) \
     ((uintptr_t)(entry) ^ (PQB_ROM_HARDENED ? PQB_ROM_DOUBT(verdict) : 0))
 
-/* False if the claim is malformed, or of another set. Update and final then do no work. With a
- * pre-hash built in, only the lengths are checked here, and `claim` must last until the final.
- * Without one, ML-DSA does most of its work here. */
+/* The power-on self-test, which an export has if PQB_ROM_SELF_TEST is 1. It makes one pass on a
+ * known signature, and checks that the comparison tells two values apart. False if either fails. It
+ * reads neither serial flash nor fuses, and grants no verdict. */
+bool pqb_rom_self_test(pqb_rom_verifier *verifier);
+
+/* False if the claim is malformed or of another set, or if the fuses do not trust its key. Update
+ * and final then do no work. With a pre-hash built in, only the lengths are checked here, and `claim`
+ * must last until the final. Without one, ML-DSA does most of its work here. */
 bool pqb_rom_init(pqb_rom_verdict *verdict, pqb_rom_verifier *verifier, const pqb_rom_claim *claim);
 
 void pqb_rom_update(pqb_rom_verifier *verifier, const uint8_t *piece, size_t length);
@@ -136,11 +153,14 @@ bool pqb_rom_final(pqb_rom_verdict *verdict, pqb_rom_verifier *verifier);
  * The two macros evaluate `verdict` twice. */
 __attribute__((always_inline)) static inline bool pqb_rom_heed(pqb_rom_verdict *verdict, bool ok)
 {
-    if (PQB_ROM_HARDENED && !ok)
+    if (PQB_ROM_HARDENED && !ok) {
         verdict->second = 0;
+    }
     return ok;
 }
 #define pqb_rom_init(verdict, ...) pqb_rom_heed(verdict, pqb_rom_init(verdict, __VA_ARGS__))
 #define pqb_rom_final(verdict, verifier) pqb_rom_heed(verdict, pqb_rom_final(verdict, verifier))
+
+PQB_END_C
 
 #endif

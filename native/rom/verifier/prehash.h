@@ -4,6 +4,11 @@
 
 #include "context.h"
 
+PQB_BEGIN_C
+
+#define PQB_PREHASH_STATE_BYTES \
+    ((PQB_PREHASH_HASH == PQB_SHA256) ? 32 : ((PQB_PREHASH_HASH == PQB_SHA512) ? 64 : 200))
+
 /* The digest is out before a verification begins, so the two share their RAM. An engine, or a hash
  * of the set's own, works in ctx.message. Any other has `own`, so that it neither widens the set's
  * states nor slows its hashes. */
@@ -27,5 +32,7 @@ typedef union {
 void pqb_prehash_init(pqb_prehash *hash);
 void pqb_prehash_update(pqb_prehash *hash, const uint8_t *in, size_t length);
 void pqb_prehash_final(uint8_t digest[PQB_PREHASH_DIGEST_BYTES], pqb_prehash *hash);
+
+PQB_END_C
 
 #endif

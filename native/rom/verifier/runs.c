@@ -45,11 +45,12 @@ PQB_INLINE size_t position_at(void)
 
 PQB_INLINE void build_address(pqb_ctx *ctx, uint32_t out[8], const pqb_place *at, bool path)
 {
-    pqb_fill(out, 0, 32);
-    pqb_run_address(ctx, (uint8_t *)out, at, path, 0, 0);
+    (void)pqb_fill(out, 0, 32);
+    (void)pqb_run_address(ctx, (uint8_t *)out, at, path, 0, 0);
     PQB_EACH_WORD
-    for (size_t i = 0; i < 8; i++)
+    for (size_t i = 0; i < 8; i++) {
         out[i] = pqb_reorder(out[i], pqb_order_of(hash_of(path)));
+    }
 }
 
 /* RFC 8391, section 5.1: toByte(domain) || key. SP 800-208 shortens the first at n = 24. */
@@ -79,12 +80,14 @@ PQB_INLINE void xmss_masked_hash(pqb_ctx *ctx, uint32_t *out, const run_head *he
 {
     unsigned id = hash_of(false);
     uint32_t in[INPUT_WORDS], keyed[3][PQB_VALUE_WORDS];
-    for (unsigned j = 0; j <= count; j++)
+    for (unsigned j = 0; j <= count; j++) {
         xmss_prf(ctx, keyed[j], in, head, j);
+    }
     size_t length = xmss_prefix(in, count - 1, keyed[0]);
     PQB_EACH_WORD
-    for (size_t i = 0; i < count * PQB_VALUE_WORDS; i++)
+    for (size_t i = 0; i < count * PQB_VALUE_WORDS; i++) {
         in[length / 4 + i] = values[i] ^ keyed[1 + i / PQB_VALUE_WORDS][i % PQB_VALUE_WORDS];
+    }
     pqb_short_hash(ctx, out, id, NULL, in, length + count * N);
 }
 
@@ -104,8 +107,9 @@ PQB_INLINE void tweaked_hash(pqb_ctx *ctx, uint32_t *out, const run_head *head,
     bool restores = padded && pqb_hash_restores(ctx, id, pqb_block_bytes(id));
     uint32_t in[INPUT_WORDS];
     size_t length = LMS || restores ? 0 : pqb_append(in, 0, head->seed, N, order);
-    if (padded && !restores)
+    if (padded && !restores) {
         length = pqb_fill(in, length, pqb_block_bytes(id));
+    }
     length = pqb_append(in, length, head->address, address_bytes(path), order);
     length = pqb_append(in, length, values, (1u + path) * N, order);
     const pqb_hash *seeded = &ctx->seeded[id == PQB_SHA512 ? PQB_MIDSTATES - 1 : 0];
@@ -128,7 +132,7 @@ __attribute__((noinline)) void pqb_fast_chain(pqb_ctx *ctx, uint8_t *value, cons
     uint32_t words[PQB_VALUE_WORDS];
     run_head head;
 
-    pqb_append(head.address, 0, ctx->port.address, address_bytes(false), order);
+    (void)pqb_append(head.address, 0, ctx->port.address, address_bytes(false), order);
     pqb_patch(head.address, chain_at, chain, 2, order);
     pqb_reorder_value(words, (const void *)value, order);
     if (PQB_ENGINE_CHAINS) {
@@ -137,8 +141,9 @@ __attribute__((noinline)) void pqb_fast_chain(pqb_ctx *ctx, uint8_t *value, cons
         size_t length = pqb_append(in, 0, head.address, address_bytes(false), order);
         pqb_engine_short_chain(words, at->lg_w, in, pqb_append(in, length, words, N, order));
     } else {
-        if (!LMS)
+        if (!LMS) {
             pqb_load_value(head.seed, ctx->seed, order);
+        }
         for (unsigned step = from, end = (1u << at->lg_w) - 1; step < end; step++) {
             pqb_patch(head.address, step_at, step, 1, order);
             tweaked_hash(ctx, words, &head, words, false);
@@ -150,23 +155,25 @@ __attribute__((noinline)) void pqb_fast_chain(pqb_ctx *ctx, uint8_t *value, cons
 /* LMS numbers its nodes from the root (RFC 8554, section 5.3). An address of SLH-DSA holds the
  * height of the parent, and one of XMSS that of the children. */
 void pqb_fast_climb(pqb_ctx *ctx, uint8_t *node, const pqb_place *at, uint32_t index,
-                    const uint8_t *path)
+                    pqb_source path)
 {
     enum pqb_order order = pqb_order_of(hash_of(true));
     uint32_t children[2 * PQB_VALUE_WORDS], *own = children + index % 2 * PQB_VALUE_WORDS;
     run_head head;
 
     build_address(ctx, head.address, at, true);
-    if (LMS)
+    if (LMS) {
         index += UINT32_C(1) << at->height;
-    else
+    } else {
         pqb_load_value(head.seed, ctx->seed, order);
+    }
     pqb_load_value(own, node, order);
     for (unsigned height = 1; height <= at->height; height++, path += N) {
-        pqb_load_value(children + ~index % 2 * PQB_VALUE_WORDS, path, order);
+        pqb_load_value(children + ~index % 2 * PQB_VALUE_WORDS, pqb_view(ctx, path, N), order);
         index >>= 1;
-        if (!LMS)
+        if (!LMS) {
             pqb_patch(head.address, position_at() + 3, height - XMSS, 1, order);
+        }
         pqb_patch(head.address, LMS ? 16 : position_at() + 4, index, 4, order);
         own = children + index % 2 * PQB_VALUE_WORDS;
         tweaked_hash(ctx, own, &head, children, true);
@@ -181,9 +188,10 @@ void pqb_fast_node(pqb_ctx *ctx, uint8_t *out, const uint8_t *left, const uint8_
     uint32_t children[2 * PQB_VALUE_WORDS];
     run_head head;
 
-    if (height == 1)
+    if (height == 1) {
         build_address(ctx, ctx->port.address, at, true);
-    pqb_append(head.address, 0, ctx->port.address, address_bytes(true), order);
+    }
+    (void)pqb_append(head.address, 0, ctx->port.address, address_bytes(true), order);
     pqb_patch(head.address, position_at() + 3, height, 1, order);
     pqb_patch(head.address, position_at() + 4, index, 4, order);
     pqb_load_value(head.seed, ctx->seed, order);

@@ -12,7 +12,7 @@ void pqb_fast_chain(pqb_ctx *ctx, uint8_t *value, const pqb_place *at, unsigned 
 
 /* As pqb_climb. */
 void pqb_fast_climb(pqb_ctx *ctx, uint8_t *node, const pqb_place *at, uint32_t index,
-                    const uint8_t *path);
+                    pqb_source path);
 
 /* As pqb_node, for PORS+FP, whose paths fork and so are no runs. Each node of height 1 builds the
  * address that those after it patch. */

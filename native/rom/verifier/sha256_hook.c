@@ -6,8 +6,9 @@
 void pqb_port_sha256(pqb_ctx *ctx, uint32_t state[8], const uint8_t *blocks, size_t count)
 {
     (void)ctx;
-    for (; count--; blocks += 64)
+    for (; count--; blocks += 64) {
         pqb_sha256_block(state, blocks);
+    }
 }
 
 #if PQB_ROM_FAST_RUNS

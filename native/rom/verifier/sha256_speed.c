@@ -39,9 +39,15 @@ typedef struct {
 PQB_INLINE void one_round(working_variables *v, uint32_t w, uint32_t k)
 {
     uint32_t t1 = v->h + w + k + PQB_CH(v->e, v->f, v->g) + big_sigma(v->e, 6, 11, 25);
-    v->h = v->g, v->g = v->f, v->f = v->e, v->e = v->d + t1;
+    v->h = v->g;
+    v->g = v->f;
+    v->f = v->e;
+    v->e = v->d + t1;
     uint32_t a = t1 + majority(v->a, v->b, v->c) + big_sigma(v->a, 2, 13, 22);
-    v->d = v->c, v->c = v->b, v->b = v->a, v->a = a;
+    v->d = v->c;
+    v->c = v->b;
+    v->b = v->a;
+    v->a = a;
 }
 
 /* Section 6.2.2. Not inlined, so that a build has one copy. */
@@ -69,8 +75,14 @@ __attribute__((noinline)) void pqb_sha256_words(uint32_t state[8], const uint32_
             one_round(&v, word, k[t]);
         }
     }
-    state[0] += v.a, state[1] += v.b, state[2] += v.c, state[3] += v.d;
-    state[4] += v.e, state[5] += v.f, state[6] += v.g, state[7] += v.h;
+    state[0] += v.a;
+    state[1] += v.b;
+    state[2] += v.c;
+    state[3] += v.d;
+    state[4] += v.e;
+    state[5] += v.f;
+    state[6] += v.g;
+    state[7] += v.h;
 }
 
 /* Words are big-endian (section 3.1). */
@@ -78,7 +90,8 @@ void pqb_sha256_block(uint32_t state[8], const uint8_t block[64])
 {
     uint32_t words[16];
     PQB_EACH_WORD
-    for (unsigned t = 0; t < 16; t++)
+    for (unsigned t = 0; t < 16; t++) {
         words[t] = pqb_load32(block + 4 * t);
+    }
     pqb_sha256_words(state, words);
 }

@@ -19,8 +19,9 @@ void pqb_sha512_block(uint64_t state[8], const uint8_t block[128])
     /* Step 1 */
     volatile uint64_t w[80];
     _Pragma("GCC unroll 2")
-    for (unsigned t = 0; t < 16; t++)
+    for (unsigned t = 0; t < 16; t++) {
         w[t] = (uint64_t)pqb_load32(block + 8 * t) << 32 | pqb_load32(block + 8 * t + 4);
+    }
     _Pragma("GCC unroll 2")
     for (volatile uint64_t *next = w + 16; next != w + 80; next++) {
         uint64_t x = next[-15], y = next[-2];
@@ -33,10 +34,22 @@ void pqb_sha512_block(uint64_t state[8], const uint8_t block[128])
     for (unsigned t = 0; t < 80; t++) {
         uint64_t t1 = h + w[t] + pqb_sha512_k[t] + PQB_CH(e, f, g) + BIG_SIGMA(e, 14, 18, 41);
         uint64_t t2 = PQB_MAJ(a, b, c) + BIG_SIGMA(a, 28, 34, 39);
-        h = g, g = f, f = e, e = d + t1;
-        d = c, c = b, b = a, a = t1 + t2;
+        h = g;
+        g = f;
+        f = e;
+        e = d + t1;
+        d = c;
+        c = b;
+        b = a;
+        a = t1 + t2;
     }
     /* Step 4 */
-    state[0] += a, state[1] += b, state[2] += c, state[3] += d;
-    state[4] += e, state[5] += f, state[6] += g, state[7] += h;
+    state[0] += a;
+    state[1] += b;
+    state[2] += c;
+    state[3] += d;
+    state[4] += e;
+    state[5] += f;
+    state[6] += g;
+    state[7] += h;
 }

@@ -8,7 +8,7 @@
 #include "keccak_speed.h"
 
 /* A macro, so that even a compiler that does not optimize drops a hash that the build lacks. */
-#define pqb_is_software_sha256(id) PQB_AMONG(id, 1u << PQB_SHA256 & ~PQB_ENGINE_HASHES)
+#define pqb_is_software_sha256(id) PQB_AMONG(id, (1u << PQB_SHA256) & ~PQB_ENGINE_HASHES)
 
 /* The order in which hash `id` takes and gives words. A chain never leaves it between steps. */
 PQB_INLINE enum pqb_order pqb_order_of(unsigned id)
@@ -22,18 +22,21 @@ PQB_INLINE void pqb_short_sha256(pqb_ctx *ctx, uint32_t *out, const pqb_hash *sa
 {
     size_t blocks = (length + 8) / 64 + 1;
     uint32_t state[8];
-    in[length / 4] = (length % 4 ? in[length / 4] : 0) | UINT32_C(0x80000000) >> 8 * (length % 4);
-    pqb_fill(in, length + 1, 64 * blocks - 4);
+    in[length / 4] = (length % 4 ? in[length / 4] : 0) | (0x80000000u >> (8 * (length % 4)));
+    (void)pqb_fill(in, length + 1, 64 * blocks - 4);
     in[16 * blocks - 1] = 8 * (uint32_t)(length + (saved ? saved->length : 0));
-    if (saved)
-        pqb_append(state, 0, saved->state.w32, sizeof state, PQB_FIRST_HIGHEST);
-    else
+    if (saved != NULL) {
+        (void)pqb_append(state, 0, saved->state.w32, sizeof state, PQB_FIRST_HIGHEST);
+    } else {
         pqb_sha256_start(state);
-    for (size_t i = 0; i < blocks; i++)
+    }
+    for (size_t i = 0; i < blocks; i++) {
         pqb_port_sha256_words(ctx, state, in + 16 * i);
+    }
     PQB_EACH_WORD
-    for (size_t i = 0; i < PQB_VALUE_WORDS; i++)
+    for (size_t i = 0; i < PQB_VALUE_WORDS; i++) {
         out[i] = state[i % 8];
+    }
 }
 
 /* Hashes `length` bytes from the state `saved`, or from the start if that is NULL. `in` must have
@@ -51,10 +54,11 @@ PQB_INLINE void pqb_short_hash(pqb_ctx *ctx, uint32_t *out, unsigned id, const p
         pqb_short_shake256(out, in, length);
     } else {
         pqb_hash hash;
-        if (saved)
+        if (saved != NULL) {
             pqb_hash_resume(ctx, &hash, saved, PQB_CHAINS);
-        else
-            pqb_hash_init(ctx, &hash, id, PQB_CHAINS);
+        } else {
+            pqb_hash_open(ctx, &hash, id, PQB_CHAINS);
+        }
         pqb_hash_update(ctx, &hash, (const uint8_t *)in, length);
         pqb_hash_final(ctx, (uint8_t *)out, PQB_MAX_N, &hash);
     }

@@ -18,8 +18,8 @@ static inline void pqb_sponge_xor(pqb_state *state, size_t at, const uint8_t *in
             _Pragma("GCC unroll 1")
             for (const uint8_t *last = in + bytes; in != last; in += 4) {
                 uint32_t word = *(const pqb_word *)(const void *)in;
-                *to++ ^= word << shift | carry;
-                carry = word >> 1 >> (31 - shift);
+                *to++ ^= (word << shift) | carry;
+                carry = (word >> 1) >> (31 - shift);
             }
             *to ^= carry;
             at += bytes;

@@ -23,25 +23,28 @@ PQB_INLINE bool pqb_aligned(const void *pointer)
 
 PQB_INLINE uint32_t pqb_reorder(uint32_t word, enum pqb_order order)
 {
-    if (order == PQB_FIRST_LOWEST)
+    if (order == PQB_FIRST_LOWEST) {
         return word;
-    return word << 24 | (word & 0xff00) << 8 | (word >> 8 & 0xff00) | word >> 24;
+    }
+    return (word << 24) | ((word & 0xff00) << 8) | ((word >> 8) & 0xff00) | (word >> 24);
 }
 
 /* Copies a hash value from memory's order to `order`, or back. */
 PQB_INLINE void pqb_reorder_value(pqb_word *out, const pqb_word *in, enum pqb_order order)
 {
     PQB_EACH_WORD
-    for (size_t i = 0; i < PQB_VALUE_WORDS; i++)
+    for (size_t i = 0; i < PQB_VALUE_WORDS; i++) {
         out[i] = pqb_reorder(in[i], order);
+    }
 }
 
 /* These two take bytes at any address. */
 PQB_INLINE void pqb_load_value(uint32_t *out, const uint8_t *in, enum pqb_order order)
 {
     uint32_t lined_up[PQB_VALUE_WORDS];
-    if (!pqb_aligned(in))
+    if (!pqb_aligned(in)) {
         (pqb_copy)(lined_up, in, PQB_MAX_N);
+    }
     pqb_reorder_value(out, pqb_aligned(in) ? (const void *)in : lined_up, order);
 }
 
@@ -59,8 +62,9 @@ PQB_INLINE void pqb_patch(uint32_t *words, size_t at, uint32_t value, size_t len
     PQB_EACH_WORD
     for (size_t i = 0; i < length; i++) {
         unsigned shift = 8 * (order == PQB_FIRST_LOWEST ? (at + i) % 4 : 3 - (at + i) % 4);
-        uint32_t byte = value >> 8 * (length - 1 - i) & 0xff, *word = &words[(at + i) / 4];
-        *word = (*word & ~(UINT32_C(0xff) << shift)) | byte << shift;
+        uint32_t byte = (value >> (8 * (length - 1 - i))) & 0xff;
+        uint32_t *word = &words[(at + i) / 4];
+        *word = (*word & ~(UINT32_C(0xff) << shift)) | (byte << shift);
     }
 }
 
@@ -87,8 +91,9 @@ PQB_INLINE size_t pqb_append(uint32_t *words, size_t at, const uint32_t *piece, 
 PQB_INLINE size_t pqb_fill(uint32_t *words, size_t at, size_t total)
 {
     PQB_EACH_WORD
-    for (size_t i = (at + 3) / 4; i < total / 4; i++)
+    for (size_t i = (at + 3) / 4; i < total / 4; i++) {
         words[i] = 0;
+    }
     return total;
 }
 

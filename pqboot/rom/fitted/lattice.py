@@ -28,7 +28,7 @@ class _Set(NamedTuple):
         return self.omega + self.k
 
 
-_TABLE_1 = {
+TABLE_1 = {
     each.k: each for each in (_Set(4, 17, 78, 80), _Set(6, 19, 196, 55), _Set(8, 19, 120, 75))
 }
 _RHO_BYTES = 32
@@ -111,7 +111,7 @@ def _wrong_challenges(signed: SignatureSurvey, set_: _Set) -> Iterator[Made]:
 
 def lattice_inputs(chosen: ParameterSet, prehash: Prehash | None) -> Iterator[Made]:
     signed = signed_image(chosen, prehash, vectors.IMAGE)
-    set_ = _TABLE_1[int(chosen.parameters()["k"] or 0)]
+    set_ = TABLE_1[int(chosen.parameters()["k"] or 0)]
     yield from _long_responses(signed, set_)
     yield from _malformed_hints(signed, set_)
     yield from _wrong_challenges(signed, set_)
