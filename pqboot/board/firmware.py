@@ -23,7 +23,10 @@ _RUNNER = ("pqb_board.h", "pqb_board_jobs.h", "pqb_board.c")
 _SHARED_NAME = re.compile(r"\b(?:pqb_board|PQB_BOARD|pqb_peripheral)_\w+")
 # These unrolled hash functions are large, and are the same for any set. One copy serves all the
 # probes, which would not otherwise fit in their flash.
-_KERNEL_FILES = ("sha256_speed.c", "keccak_speed.c", "keccak_thumb.S")
+_KERNEL_FILES = (
+    *("sha256_speed.c", "sha256_thumb.S", "sha256_constants.c"),
+    *("keccak_speed.c", "keccak_thumb.S"),
+)
 _KERNEL_NAME = re.compile(r"\bpqb_(sha256_(?:block|words|start|k)|keccak1600|shake256_block)\b")
 _MOST_IMAGE_BYTES = 8192  # of a verifier that the user chose
 

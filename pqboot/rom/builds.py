@@ -50,7 +50,7 @@ _VARIANTS: dict[tuple[Optimize, Extension | None], dict[str, tuple[str, ...]]] =
         "core/keccak.c": ("rom/verifier/keccak_size.c", *_KECCAK_LANES),
     },
     (Optimize.SPEED, None): {
-        "core/sha256.c": ("rom/verifier/sha256_speed.c",),
+        "core/sha256.c": ("rom/verifier/sha256_speed.c", "rom/verifier/sha256_constants.c"),
         "core/sha512.c": ("rom/verifier/sha512_speed.c",),
         "core/sha2_rounds.h": (),
         "core/keccak.c": (
@@ -61,6 +61,7 @@ _VARIANTS: dict[tuple[Optimize, Extension | None], dict[str, tuple[str, ...]]] =
         "core/sponge_input.h": ("rom/verifier/sponge_input.h",),
     },
     (Optimize.SPEED, Extension.THUMB2): {
+        "core/sha256.c": ("rom/verifier/sha256_thumb.S", "rom/verifier/sha256_constants.c"),
         "core/keccak.c": ("rom/verifier/keccak_thumb.S",),
     },
     (Optimize.SIZE, Extension.NO_MULTIPLY): _WITH_MULTIPLY,

@@ -1,10 +1,11 @@
-/* SHA-256 in the speed build: FIPS 180-4.
+/* SHA-256 in the speed build, in portable C: FIPS 180-4.
  *
- * Sixteen rounds are unrolled, after which each working variable is back in its own register and
- * each word of the schedule in its own place. Those eight variables leave few registers over, so
- * the schedule and the constants are `volatile`: else a compiler loads them early, and spills. */
+ * Eight rounds are unrolled, after which each working variable is back in its own register, and
+ * sixteen steps of the schedule, after which each word is back in its own place. That is about 2 KiB
+ * on RV32, so that a cache of 4 KiB holds it together with its callers. The schedule and the
+ * constants are `volatile`: else a compiler loads them early, and spills. */
+#include "hash.h"
 #include "logic.h"
-#include "sha256_constants.h"
 #include "words.h"
 
 #define PQB_BITS 32
@@ -25,12 +26,6 @@ PQB_INLINE uint32_t small_sigma(uint32_t x, unsigned r, unsigned s, unsigned shi
     return rotr(x ^ rotr(x, s - r), r) ^ x >> shift;
 }
 
-/* PQB_MAJ saves an operation by carrying a value between rounds, for which Arm has no register. */
-PQB_INLINE uint32_t majority(uint32_t x, uint32_t y, uint32_t z)
-{
-    return (x & y) | (z & (x | y));
-}
-
 typedef struct {
     uint32_t a, b, c, d, e, f, g, h;
 } working_variables;
@@ -43,11 +38,27 @@ PQB_INLINE void one_round(working_variables *v, uint32_t w, uint32_t k)
     v->g = v->f;
     v->f = v->e;
     v->e = v->d + t1;
-    uint32_t a = t1 + majority(v->a, v->b, v->c) + big_sigma(v->a, 2, 13, 22);
+    uint32_t a = t1 + PQB_MAJ(v->a, v->b, v->c) + big_sigma(v->a, 2, 13, 22);
     v->d = v->c;
     v->c = v->b;
     v->b = v->a;
     v->a = a;
+}
+
+/* Step 1, for the next 16 words. W[t] takes the place of W[t - 16]. Those of its terms that the last
+ * two steps had are kept, and not loaded again. */
+PQB_INLINE void advance_schedule(volatile uint32_t out[16], const volatile uint32_t in[16])
+{
+    uint32_t oldest = in[0], two_back = in[14], one_back = in[15];
+    PQB_EACH_WORD
+    for (unsigned t = 0; t < 16; t++) {
+        uint32_t x = (t < 15) ? in[t + 1] : out[0], z = (t < 7) ? in[t + 9] : out[t - 7];
+        uint32_t word = oldest + z + small_sigma(x, 7, 18, 3) + small_sigma(two_back, 17, 19, 10);
+        out[t] = word;
+        oldest = x;
+        two_back = one_back;
+        one_back = word;
+    }
 }
 
 /* Section 6.2.2. Not inlined, so that a build has one copy. */
@@ -55,24 +66,19 @@ __attribute__((noinline)) void pqb_sha256_words(uint32_t state[8], const uint32_
 {
     working_variables v = {state[0], state[1], state[2], state[3],
                            state[4], state[5], state[6], state[7]};
-    const volatile uint32_t *block = words, *k = pqb_sha256_k;
+    const volatile uint32_t *k = pqb_sha256_k, *sixteen = words;
     volatile uint32_t w[16];
 
-    PQB_EACH_WORD
-    for (unsigned t = 0; t < 16; t++) {
-        uint32_t word = block[t], constant = k[t];
-        w[t] = word;
-        one_round(&v, word, constant);
-    }
     _Pragma("GCC unroll 1")
-    for (k += 16; k != pqb_sha256_k + 64; k += 16) {
+    for (const volatile uint32_t *word = words; k != &pqb_sha256_k[64]; word += 8, k += 8) {
+        if (word == &sixteen[16]) {
+            advance_schedule(w, sixteen);
+            sixteen = w;
+            word = w;
+        }
         PQB_EACH_WORD
-        for (unsigned t = 0; t < 16; t++) {
-            /* Step 1. W[t] takes the place of W[t - 16]. Loads in a row overlap on a Cortex-M4. */
-            uint32_t x = w[(t - 15) % 16], word = w[t], z = w[(t - 7) % 16], y = w[(t - 2) % 16];
-            word = word + z + small_sigma(x, 7, 18, 3) + small_sigma(y, 17, 19, 10);
-            w[t] = word;
-            one_round(&v, word, k[t]);
+        for (unsigned t = 0; t < 8; t++) {
+            one_round(&v, word[t], k[t]);
         }
     }
     state[0] += v.a;
