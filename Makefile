@@ -21,7 +21,7 @@ C_TESTS := tests/reference/test_computed_vectors.py tests/reference/test_operati
 DRAFT_SETS := $(foreach hash,SHA2 SHAKE,$(foreach bits,128 192 256,SLH-DSA-$(hash)-$(bits)-24))
 
 .PHONY: report notebook test test-long laws test-faults test-rtl tools cross-gcc test-browser browser \
-    test-uefi firmware test-boards qemu-arm boards test-peers test-all lint sanitize fuzz check-wheel reports check-reports devices \
+    test-uefi firmware test-boards qemu-arm boards test-peers proofs test-all lint sanitize fuzz check-wheel reports check-reports devices \
     ranges bench clean
 
 report: .venv/built .venv/with-rom
@@ -82,7 +82,14 @@ qemu-arm:
 test-peers: .venv/built .venv/with-test $(OPENSSL)/lib/libcrypto.so.4
 	PQBOOT_OPENSSL=$(OPENSSL)/bin/openssl $(BIN)/pytest tests/peers
 
-test-all: lint check-reports check-wheel sanitize test-rtl test-browser test-uefi test-boards test-peers test-faults test-long test
+# The proofs of docs/proofs.md, and their planted faults. CASES=NAME runs those of one verifier.
+proofs: .venv/built .venv/with-rom build/cbmc/bin/cbmc
+	PATH="$(CURDIR)/build/cbmc/bin:$$PATH" $(BIN)/python -m tests.proofs.run build/proofs $(CASES)
+
+build/cbmc/bin/cbmc:
+	sh tests/proofs/install_cbmc.sh build/cbmc
+
+test-all: lint check-reports check-wheel sanitize test-rtl test-browser test-uefi test-boards test-peers proofs test-faults test-long test
 	$(BIN)/pqboot check $(DRAFT_SETS)
 
 lint: .venv/built .venv/with-test .venv/with-rom .venv/with-lint $(BIOME) $(HOST_C:native/%.c=build/strict/%.o)

@@ -1,0 +1,267 @@
+/* The invariants of the loops that have no constant bound. CBMC proves each by induction, and checks
+ * that the loop changes only what is listed. A loop inside one of these needs an invariant too.
+ *
+ * annotate.awk puts F_loop_N after the head of the Nth loop of function F, in a copy of the source. */
+#ifndef PQB_LOOPS_H
+#define PQB_LOOPS_H
+
+#define ASSIGNS __CPROVER_assigns
+#define INVARIANT __CPROVER_loop_invariant
+#define BEFORE __CPROVER_loop_entry
+#define BYTES __CPROVER_object_upto
+#define WHOLE __CPROVER_object_whole
+#define AND(member) , member
+#define AND_ARRAY(member) , member
+
+#define MOVED(pointer) (OFFSET(pointer) - OFFSET(BEFORE(pointer)))
+#define STAYED_IN_OBJECT(pointer) __CPROVER_same_object(pointer, BEFORE(pointer))
+
+/* The pointer has moved on by `size` bytes for each one that `count` has lost. */
+#define ADVANCED(pointer, count, size)                       \
+    ((count) <= BEFORE(count) && STAYED_IN_OBJECT(pointer) && \
+     OFFSET(pointer) + (size) * (count) == OFFSET(BEFORE(pointer)) + (size) * BEFORE(count))
+
+/* The pointer has moved on by whole steps, and not past `end`. */
+#define STEPPED(pointer, step, end)                                            \
+    (STAYED_IN_OBJECT(pointer) && OFFSET(BEFORE(pointer)) <= OFFSET(pointer) && \
+     OFFSET(pointer) <= OFFSET(end) && MOVED(pointer) % (step) == 0)
+
+/* Under an invariant, CBMC takes a write through a moving pointer to be one to any object, which is
+ * slow. F_body_N therefore begins a loop's body with this. It changes nothing, as it asserts. */
+#define POINTS_INTO(pointer, base)                                                       \
+    {                                                                                    \
+        void *same = (uint8_t *)(base) + (OFFSET(pointer) - OFFSET(base));               \
+        __CPROVER_assert(same == (pointer), #pointer " points into the same object");    \
+        (pointer) = same;                                                                \
+    }
+
+/* bytes.h */
+#define pqb_unpack_bits_loop_1 ASSIGNS(have, value) INVARIANT(have >= BEFORE(have))
+
+/* port.c */
+#define COPY_LOOP                                \
+    ASSIGNS(to, from, length, BYTES(to, length)) \
+    INVARIANT(ADVANCED(to, length, 1) && ADVANCED(from, length, 1))
+#define pqb_copy_loop_1 COPY_LOOP
+#define pqb_copy_loop_2 ASSIGNS(i, BYTES(to, 16)) INVARIANT(i <= 4)
+#define pqb_copy_loop_3 COPY_LOOP
+#define pqb_copy_loop_4 COPY_LOOP
+#define pqb_copy_body_1 POINTS_INTO(to, out)
+#define pqb_copy_body_3 POINTS_INTO(to, out)
+#define pqb_copy_body_4 POINTS_INTO(to, out)
+
+/* A proof that needs the zeros themselves has a constant length, and unrolls these loops. */
+#ifdef ZERO_ANY_LENGTH
+#define ZERO_LOOP ASSIGNS(to, length, BYTES(to, length)) INVARIANT(ADVANCED(to, length, 1))
+#define pqb_zero_loop_1 ZERO_LOOP
+#define pqb_zero_loop_2 ZERO_LOOP
+#define pqb_zero_loop_3 ASSIGNS(i, BYTES(to, 16)) INVARIANT(i <= 4)
+#define pqb_zero_loop_4 ZERO_LOOP
+#define pqb_zero_body_1 POINTS_INTO(to, out)
+#define pqb_zero_body_2 POINTS_INTO(to, out)
+#define pqb_zero_body_4 POINTS_INTO(to, out)
+#else
+#define pqb_zero_loop_1
+#define pqb_zero_loop_2
+#define pqb_zero_loop_3
+#define pqb_zero_loop_4
+#define pqb_zero_body_1
+#define pqb_zero_body_2
+#define pqb_zero_body_4
+#endif
+
+/* sponge_input.h, of which each build has its own */
+#if PQB_ROM_SPEED
+#define pqb_sponge_xor_loop_1 \
+    ASSIGNS(in, at, *state) INVARIANT(STEPPED(in, 1, end) && at == BEFORE(at) + MOVED(in))
+#define pqb_sponge_xor_loop_2      \
+    ASSIGNS(in, to, carry, *state) \
+    INVARIANT(STEPPED(in, 4, last) && STAYED_IN_OBJECT(to) && MOVED(to) == MOVED(in))
+#define pqb_sponge_xor_body_2 POINTS_INTO(to, state)
+#else
+#define pqb_sponge_xor_loop_1 ASSIGNS(i, *state) INVARIANT(i <= length)
+#endif
+
+/* sha256_hook.c and hash.c */
+#define pqb_port_sha256_loop_1 \
+    ASSIGNS(count, blocks, BYTES(state, 32)) INVARIANT(ADVANCED(blocks, count, 64))
+#define sha2_compress_loop_1 \
+    ASSIGNS(count, blocks, hash->state) INVARIANT(ADVANCED(blocks, count, 128))
+#define sha2_absorb_loop_1                     \
+    ASSIGNS(in, length, hash->state, hash->at) \
+    INVARIANT(ADVANCED(in, length, 1) && hash->at < block)
+#define sha2_finish_loop_1 ASSIGNS(i, BYTES(out, length)) INVARIANT(i <= length)
+#define sponge_absorb_loop_1                   \
+    ASSIGNS(in, length, hash->state, hash->at) \
+    INVARIANT(ADVANCED(in, length, 1) && hash->at < BLOCK_BYTES(hash->id))
+#define sponge_squeeze_loop_1                                       \
+    ASSIGNS(out, length, WHOLE(out), hash->state, hash->at) \
+    INVARIANT(ADVANCED(out, length, 1) && hash->at <= BLOCK_BYTES(hash->id))
+
+/* prehash.c */
+#define compress_loop_1 \
+    ASSIGNS(count, blocks, hash->own.state) INVARIANT(ADVANCED(blocks, count, BLOCK))
+#define compress_loop_2 ASSIGNS(i, hash->own.state) INVARIANT(i <= BLOCK / 4)
+#define own_update_loop_1                                                       \
+    ASSIGNS(take, in, length, hash->own.state, hash->own.pending, hash->own.at) \
+    INVARIANT(ADVANCED(in, length, 1) && hash->own.at < BLOCK)
+
+/* engine.c */
+#define send_bytes_loop_1 \
+    ASSIGNS(in, length, word, waiting, *input) INVARIANT(ADVANCED(in, length, 1))
+#define send_shifted_loop_1 ASSIGNS(i, last, *input) INVARIANT(i <= count)
+#define send_unrolled_loop_1 ASSIGNS(in, last, *input) INVARIANT(STEPPED(in, 64, end))
+#define send_unrolled_loop_2 ASSIGNS(in, count, last, *input) INVARIANT(ADVANCED(in, count, 4))
+#define send_unrolled_loop_3 ASSIGNS(in, count, last, *input) INVARIANT(ADVANCED(in, count, 4))
+#define pqb_engine_final_loop_1 \
+    ASSIGNS(out, length, BYTES(out, length)) INVARIANT(ADVANCED(out, length, 1))
+#define pqb_engine_final_loop_2 ASSIGNS(i, word, BYTES(out, length)) INVARIANT(i <= length)
+
+/* boot.c. This is the induction over the pieces of an image. */
+#if PQB_ROM_PREHASH
+#define pqb_boot_loop_2                                    \
+    ASSIGNS(at, take PREHASH_SCRATCH(AND, &verifier.image)) \
+    INVARIANT(at <= stage->image_bytes && (!verifier.claim || PREHASH_IS_OPEN(&verifier.image)))
+#else
+#define pqb_boot_loop_2                            \
+    ASSIGNS(at, take IMAGE_SCRATCH(AND, &verifier)) \
+    INVARIANT(at <= stage->image_bytes &&          \
+              (!verifier.port.open || IS_ABSORBING(&verifier, &verifier.message)))
+#endif
+
+/* slh_pors.h. Each leaf, and each node that was spare, moves `sig` on by one value. */
+#if PQB_ROM_SERIAL
+#define SOURCE_MOVED(source, bytes) ((source) == BEFORE(source) + (bytes))
+#else
+#define SOURCE_MOVED(source, bytes) (STAYED_IN_OBJECT(source) && MOVED(source) == (bytes))
+#endif
+
+#define pqb_pors_select_loop_2 ASSIGNS(rank, place) INVARIANT(rank <= i)
+#define pqb_pors_select_loop_3 ASSIGNS(later, BYTES(leaves, 4 * params->k)) INVARIANT(later <= i)
+#define pqb_pors_meeting_loop_1 ASSIGNS(left, right) INVARIANT(true)
+#define pqb_pors_root_loop_1                                                              \
+    ASSIGNS(i, sig, spare, count, BYTES(node, n), waiting, numbers RUN_SCRATCH(AND, ctx)) \
+    INVARIANT(i <= params->k && count <= i && spare <= params->auth_nodes &&              \
+              SOURCE_MOVED(sig, n * (i + params->auth_nodes - spare)))
+#define pqb_pors_root_loop_2                                                    \
+    ASSIGNS(r, height, sig, spare, count, BYTES(node, n) RUN_SCRATCH(AND, ctx)) \
+    INVARIANT(count <= i && spare <= BEFORE(spare) && SOURCE_MOVED(sig, n * (BEFORE(spare) - spare)))
+#define pqb_pors_root_loop_3                                \
+    ASSIGNS(left, take, sig, padding READ_SCRATCH(AND, ctx)) \
+    INVARIANT(left <= BEFORE(left) && SOURCE_MOVED(sig, BEFORE(left) - left))
+#define pqb_pors_root_loop_4 ASSIGNS(i, padding) INVARIANT(i <= take)
+
+/* ml_dsa.c and ml_dsa_ring.c. ring_states.h says how an invariant covers a whole polynomial. */
+#ifdef WITH_ML_DSA
+#include "ring_states.h"
+
+#define INDEX(pointer) (OFFSET(pointer) / 4)
+#define IS_IN(pointer, array, most)                                           \
+    (__CPROVER_same_object(pointer, array) && OFFSET(pointer) % 4 == 0 && INDEX(pointer) <= (most))
+#define IS_POWER_OF_TWO(x) (((x) & ((x) - 1)) == 0)
+
+/* In either transform, a group of butterflies ends at `low`, and so does each one within a group. */
+#define PAST_GROUPS(j) ((j) < INDEX(low))
+#define PAST_BUTTERFLIES(j) (PAST_GROUPS(j) || ((j) >= INDEX(middle) && (j) < INDEX(high)))
+#define IS_BUTTERFLY                                                                        \
+    (IS_IN(low, w, 255) && IS_IN(high, w, 255) && INDEX(low) >= INDEX(BEFORE(low)) && \
+     INDEX(low) < INDEX(middle) && INDEX(high) == INDEX(low) + len)
+#define BUTTERFLY_BODY(BOUNDED) \
+    POINTS_INTO(low, w) POINTS_INTO(high, w) ALSO(BOUNDED(INDEX(low)) && BOUNDED(INDEX(high)))
+
+/* Each layer of the transform adds one unit. */
+#define LAYER_UNITS                                                                              \
+    (1 + (len < 128) + (len < 64) + (len < 32) + (len < 16) + (len < 8) + (len < 4) + (len < 2) + \
+     (len < 1))
+#define NTT_BOUNDED(j) IS_WITHIN(w[j], LAYER_UNITS + PAST_BUTTERFLIES(j))
+#define pqb_ring_ntt_loop_1                                                         \
+    ASSIGNS(len, next_zeta, BYTES(w, 1024))                                         \
+    INVARIANT(len <= 128 && IS_POWER_OF_TWO(len) && IS_IN(next_zeta, zetas, 256) && \
+              (len == 0 || INDEX(next_zeta) * len == 128) && IS_WITHIN(w[any_place], LAYER_UNITS))
+#define pqb_ring_ntt_loop_2                                                \
+    ASSIGNS(low, high, next_zeta, BYTES(w, 1024))                          \
+    INVARIANT(IS_IN(low, w, 256) && IS_IN(next_zeta, zetas, 256) &&        \
+              INDEX(next_zeta) * 2 * len == 256 + INDEX(low) &&            \
+              IS_WITHIN(w[any_place], LAYER_UNITS + PAST_GROUPS(any_place)))
+#define pqb_ring_ntt_loop_3 \
+    ASSIGNS(low, high, BYTES(w, 1024)) INVARIANT(IS_BUTTERFLY && NTT_BOUNDED(any_place))
+#define pqb_ring_ntt_body_3 BUTTERFLY_BODY(NTT_BOUNDED)
+
+/* Each layer of its inverse doubles the bound. */
+#define INVERSE_BOUNDED(j) IS_WITHIN(w[j], PAST_BUTTERFLIES(j) ? 2 * len : len)
+#define pqb_ring_inverse_ntt_loop_1                                                             \
+    ASSIGNS(len, last_zeta, BYTES(w, 1024))                                                     \
+    INVARIANT(len <= 256 && IS_POWER_OF_TWO(len) && IS_IN(last_zeta, zetas, 256) &&             \
+              INDEX(last_zeta) * len == 256 && IS_WITHIN(w[any_place], len))
+#define pqb_ring_inverse_ntt_loop_2                                 \
+    ASSIGNS(low, high, last_zeta, BYTES(w, 1024))                   \
+    INVARIANT(IS_IN(low, w, 256) && IS_IN(last_zeta, zetas, 256) && \
+              INDEX(last_zeta) * 2 * len == 512 - INDEX(low) &&     \
+              IS_WITHIN(w[any_place], PAST_GROUPS(any_place) ? 2 * len : len))
+#define pqb_ring_inverse_ntt_loop_3 \
+    ASSIGNS(low, high, BYTES(w, 1024)) INVARIANT(IS_BUTTERFLY && INVERSE_BOUNDED(any_place))
+#define pqb_ring_inverse_ntt_body_3 BUTTERFLY_BODY(INVERSE_BOUNDED)
+#define pqb_ring_inverse_ntt_loop_4 \
+    ASSIGNS(j, BYTES(w, 1024)) INVARIANT(j <= 256 && (any_place >= j || IS_WITHIN(w[any_place], 1)))
+
+#define pqb_ring_add_sampled_loop_1                                  \
+    ASSIGNS(bytes, sum, next, WHOLE(sum))                            \
+    INVARIANT(STEPPED(bytes, 3, end) && STEPPED(next, 4, w + 255) && \
+              STAYED_IN_OBJECT(sum) && OFFSET(sum) == INDEX(next) * 3)
+#define pqb_ring_add_sampled_body_1 POINTS_INTO(sum, proved_sum)
+static uint8_t proved_sum[3 * 256];
+
+#define hints_well_formed_loop_2 ASSIGNS(at) INVARIANT(at <= end)
+#define hints_well_formed_loop_3 ASSIGNS(at) INVARIANT(at <= omega)
+
+#define IS_SMALL(j) IS_WITHIN(work->poly[j], 1)
+#define sample_in_ball_loop_1                                                                   \
+    ASSIGNS(length, i, work->poly, work->block, ctx->message.squeezing IMAGE_SCRATCH(AND, ctx)) \
+    INVARIANT(first <= i && i <= 256 && length >= 128 && length <= 136 &&                       \
+              IS_SQUEEZING(ctx, &ctx->message) && IS_SMALL(any_place))
+#define sample_in_ball_loop_2 \
+    ASSIGNS(at, i, work->poly) INVARIANT(first <= i && i <= 256 && IS_SMALL(any_place))
+#define sample_in_ball_body_2 ALSO(IS_SMALL(places[at]))
+
+#define IS_TRANSFORMED(j) IS_WITHIN(work->poly[j], 9)
+#define IS_SCALED(j) ((j) < i ? IS_SMALL(j) : HAS_BITS(work->poly[j], 10))
+#define read_key_loop_1 ASSIGNS(i, ctx->held) INVARIANT(i <= 256 && IS_TRANSFORMED(any_place))
+#define read_key_body_1 ALSO(IS_TRANSFORMED(i))
+#define read_key_loop_2                                                                        \
+    ASSIGNS(row, t1, work->poly, work->block, ctx->held IMAGE_SCRATCH(AND, ctx)                \
+                                                  READ_SCRATCH(AND, ctx))                      \
+    INVARIANT(row <= k && SOURCE_MOVED(t1, 320 * row) && IS_ABSORBING(ctx, &ctx->message))
+#define read_key_loop_4 ASSIGNS(i, work->poly) INVARIANT(i <= 256 && IS_SCALED(any_place))
+#define read_key_body_4 ALSO(IS_SCALED(i))
+#define read_key_loop_5 ASSIGNS(i, ctx->held) INVARIANT(i <= 256)
+
+#define IS_CENTRED(j) ((j) < i ? IS_SMALL(j) : HAS_BITS(work->poly[j], bits))
+#define read_response_loop_2 \
+    ASSIGNS(i, is_short, work->poly) INVARIANT(i <= 256 && IS_CENTRED(any_place))
+#define read_response_body_2 ALSO(IS_CENTRED(i))
+
+#define add_product_loop_1                                                                \
+    ASSIGNS(done, ctx->held, work->block, ctx->message.squeezing IMAGE_SCRATCH(AND, ctx)) \
+    INVARIANT(IS_ABSORBING(ctx, &ctx->message) || IS_SQUEEZING(ctx, &ctx->message))
+
+/* `out` has moved on by the bits of every coefficient so far, but for those that still wait. */
+#define HAS_ENCODED(count)                                                                   \
+    (STAYED_IN_OBJECT(out) && have < 8 && OFFSET(out) <= sizeof *ctx &&                      \
+     8 * (OFFSET(out) - OFFSET(ctx->held + set->commitment_bytes)) + have ==                 \
+         (count) * (set->high_values > 16 ? 6 : 4))
+#define encode_w1_loop_1                                             \
+    ASSIGNS(row, out, next, have, pending, BYTES(w, 1024), ctx->held) \
+    INVARIANT(row <= PQB_ROM_K && HAS_ENCODED(256 * row))
+#define encode_w1_loop_2 \
+    ASSIGNS(i, BYTES(w, 1024)) INVARIANT(i <= 256 && (any_place >= i || IS_WITHIN(w[any_place], 1)))
+#define encode_w1_loop_3                             \
+    ASSIGNS(i, out, next, have, pending, ctx->held) \
+    INVARIANT(i <= 256 && HAS_ENCODED(256 * row + i) && IS_WITHIN(w[any_place], 1))
+#define encode_w1_body_3 POINTS_INTO(out, ctx->held) ALSO(IS_WITHIN(w[i], 1))
+
+#define pqb_ml_dsa_verify_init_loop_1 \
+    ASSIGNS(column, is_short, work, ctx->held, ctx->message READ_SCRATCH(AND, ctx)) INVARIANT(true)
+#define pqb_ml_dsa_verify_init_loop_2 ASSIGNS(row, work, ctx->held, ctx->message) INVARIANT(true)
+#endif
+
+#endif

@@ -1,0 +1,49 @@
+/* The proofs of ring_contracts.h. */
+
+void ring_proof(void)
+{
+    uint8_t packed[3];
+    switch (nondet_unsigned()) {
+    case 0:
+        ring_pack_checked(packed, nondet_int32(), RING_Q);
+        REACHABLE(true);
+        break;
+    case 1:
+        ring_unpack_checked(packed);
+        REACHABLE(true);
+        break;
+    default:
+        ring_mul_checked(nondet_int32(), nondet_int32(), RING_Q);
+        REACHABLE(true);
+        break;
+    }
+}
+
+void zero_polynomial_proof(void)
+{
+    zero_polynomial_checked(any_bytes(1024), 1024);
+    REACHABLE(true);
+}
+
+void ntt_proof(void)
+{
+    int32_t w[256];
+    pqb_ring_ntt_checked(w);
+    REACHABLE(true);
+}
+
+void inverse_ntt_proof(void)
+{
+    int32_t w[256];
+    pqb_ring_inverse_ntt_checked(w);
+    REACHABLE(true);
+}
+
+void sampling_proof(void)
+{
+    int32_t w[256];
+    uint8_t block[SHAKE128_BLOCK];
+    unsigned done =
+        pqb_ring_add_sampled_checked(proved_sum, w, nondet_unsigned(), block, sizeof block);
+    REACHABLE(done == 256);
+}

@@ -1,0 +1,38 @@
+/* The contracts of pqboot_rom.h. An init takes a verifier that holds anything, and each of the three
+ * leaves it sound. So by induction, any sequence of calls that begins with an init is safe. */
+
+bool CONTRACT(pqb_rom_init)(pqb_rom_verdict *verdict, pqb_rom_verifier *verifier,
+                            const pqb_rom_claim *claim)
+{
+    REQUIRES(POINTS_TO_OBJECT(verdict) && POINTS_TO_OBJECT(verifier) && claim_is_sound(claim));
+    bool opened = RESULT((pqb_rom_init)(verdict, verifier, claim), nondet_bool());
+    CHANGES(*verdict);
+    CHANGES(*verifier);
+#if PQB_ROM_PREHASH
+    ENSURES(IS(verifier->claim, opened ? claim : NULL));
+#else
+    ENSURES(!opened || has_inputs_of(verifier, claim, assumed));
+#endif
+    ENSURES(verifier_is_sound(verifier, assumed) && opened == IS_IN_PASS(verifier));
+    return opened;
+}
+
+void CONTRACT(pqb_rom_update)(pqb_rom_verifier *verifier, const uint8_t *piece, size_t length)
+{
+    REQUIRES(POINTS_TO_OBJECT(verifier) && verifier_is_sound(verifier, assumed));
+    REQUIRES(spans(piece, length));
+    CALL(pqb_rom_update(verifier, piece, length));
+    UPDATE_SCRATCH(CHANGE, verifier);
+    ENSURES(verifier_is_sound(verifier, false));
+}
+
+bool CONTRACT(pqb_rom_final)(pqb_rom_verdict *verdict, pqb_rom_verifier *verifier)
+{
+    REQUIRES(POINTS_TO_OBJECT(verdict) && POINTS_TO_OBJECT(verifier));
+    REQUIRES(verifier_is_sound(verifier, assumed));
+    bool valid = RESULT((pqb_rom_final)(verdict, verifier), nondet_bool());
+    CHANGES(*verdict);
+    CHANGES(*verifier);
+    ENSURES(!IS_IN_PASS(verifier));
+    return valid;
+}

@@ -1,0 +1,8 @@
+"""The proofs, by CBMC, that a verifier is free of undefined behaviour. See docs/proofs.md."""
+
+from pqboot.rom.proofs.catalog import proofs_of
+from pqboot.rom.proofs.files import proof_files
+from pqboot.rom.proofs.gaps import not_proved
+from pqboot.rom.proofs.records import Fault, Proof
+
+__all__ = ["Fault", "Proof", "not_proved", "proof_files", "proofs_of"]

@@ -1,0 +1,53 @@
+"""Which proofs a design has."""
+
+from dataclasses import replace
+
+from pqboot.rom.design import Design
+from pqboot.rom.proofs.hashing import byte_proofs, hash_proofs, kernel_proofs, prehash_proofs
+from pqboot.rom.proofs.lattice import lattice_proofs
+from pqboot.rom.proofs.passes import option_proofs, pass_proofs
+from pqboot.rom.proofs.records import Proof
+from pqboot.rom.proofs.trees import MOST_PORS_LEAVES, tree_proofs
+
+
+def scheme_of(design: Design) -> str:
+    return str(design.chosen.native()["scheme"])
+
+
+def pointer_bits(design: Design) -> int:
+    return 8 * design.build.cpu.target.architecture.pointer_bytes
+
+
+def assumed_contracts(design: Design) -> list[str]:
+    """Returns the functions of the verifier whose contracts are relied on without a proof."""
+    assumed = []
+    if "keccak_thumb.S" in design.sources():
+        assumed += ["pqb_keccak1600", *(["pqb_shake256_block"] if design.has_fast_runs else [])]
+    if "auth_nodes" in design.fields and design.fields["k"] > MOST_PORS_LEAVES:
+        assumed.append("pqb_pors_root")
+    return assumed
+
+
+def proofs_of(design: Design) -> list[Proof]:
+    """Returns the design's proofs, from the lowest layer up.
+
+    A proof relies only on contracts that an earlier one checks, or that `not_proved` names.
+
+    >>> [proof.name for proof in proofs_of(Design.parse("LMS256H15W4"))][-4:]
+    ['scheme_init', 'scheme_final', 'pass', 'boot']
+    """
+    sources, scheme = design.sources(), scheme_of(design)
+    candidates = [
+        *byte_proofs(design, sources),
+        *kernel_proofs(design, sources),
+        *hash_proofs(design),
+        *prehash_proofs(design),
+        *option_proofs(design),
+        *(tree_proofs(design, scheme) if design.chosen.hash_based else lattice_proofs()),
+        *pass_proofs(design, scheme),
+    ]
+    known, proofs = set(assumed_contracts(design)), []
+    for proof in candidates:
+        proofs.append(replace(proof, stubs=tuple(each for each in proof.stubs if each.split("=")[-1] in known)))
+        known.update(proof.proves)
+    return proofs

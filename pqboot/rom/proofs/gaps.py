@@ -1,0 +1,75 @@
+"""What the proofs of a design leave out."""
+
+from collections.abc import Iterator
+
+from pqboot.rom.design import Design
+from pqboot.rom.proofs.catalog import assumed_contracts, pointer_bits
+from pqboot.rom.proofs.trees import MOST_PORS_LEAVES
+
+_OF_EVERY_DESIGN = (
+    "The proofs do not show that the verifier accepts the right signatures and no others, nor that "
+    "it withstands a glitch.",
+    "They do not show that a loop with an invariant ends, nor bound the time or the stack.",
+    "They do not check the alignment of an access, C's rules on the types through which an object "
+    "is read, or that a variable is written before it is read. Such a variable has any value in "
+    "the proofs.",
+    "They are about the C source, and trust the compiler, CBMC and the harnesses. Inline assembly is "
+    "left out, and the portable C of the decision's trap is proved in its place.",
+    "They assume that the caller begins each pass with an init, that each pointer has as many bytes "
+    "as its length says, and that nothing else writes to the verifier, the claim or the stage.",
+    "A function is proved with buffers that are apart, unless its interface lets an output take the "
+    "place of an input. So no input may lie inside the verifier or the verdict.",
+    "A read that strays from one member of a struct into the next is seen where it passes through a "
+    "contract, as copies, hashes and comparisons do. A plain read of a member is checked only "
+    "against the bounds of the whole struct.",
+)
+
+
+def _of_lengths(design: Design) -> str:
+    longest = "8 MiB" if pointer_bits(design) == 32 else "2^55 bytes"
+    wider = " `make POINTER_BITS=64` raises that to 2^55 bytes, for a 64-bit size_t."
+    return (
+        "An image may have any number of pieces, but each piece, and the whole image that pqb_boot "
+        f"is given, must be at least 8 bytes short of {longest}, which is the largest object that "
+        "CBMC's pointers span." + (wider if pointer_bits(design) == 32 else "")
+    )
+
+
+def _of_this_design(design: Design) -> Iterator[str]:
+    assumed = assumed_contracts(design)
+    if "pqb_keccak1600" in assumed:
+        yield (
+            "The assembly in keccak_thumb.S is not proved. It is assumed to touch only the 200 bytes "
+            "of its state."
+        )
+    if "pqb_pors_root" in assumed:
+        yield (
+            f"With more than {MOST_PORS_LEAVES} leaves, pqb_pors_root is not proved, since its stack "
+            "of 31 nodes then suffices only by the order of the leaves. Its contract is assumed."
+        )
+    if not design.chosen.hash_based:
+        yield (
+            "A bound on a polynomial is proved for one arbitrary coefficient. A loop's body assumes "
+            "its invariant at the coefficients that it reads, a step that CBMC does not check."
+        )
+    if design.has_engine:
+        yield (
+            "The engine is modelled as two channels of plain memory that start with any values. The "
+            "proofs do not show that its commands are the right ones, or that it answers."
+        )
+    drivers = ["peripheral"] * bool(design.share) + design.features.drivers
+    for name in drivers:
+        yield (
+            f"Your driver for {name}.h is not proved. The proofs let it return anything, and assume "
+            "that it writes only what that header allows."
+        )
+
+
+def not_proved(design: Design) -> list[str]:
+    """Returns, in whole sentences, all that the design's proofs leave out or assume.
+
+    >>> design = Design.parse("SLH-DSA-SHAKE-128s", "cortex-m4", optimize="speed")
+    >>> not_proved(design)[-1].startswith("The assembly in keccak_thumb.S is not proved.")
+    True
+    """
+    return [*_OF_EVERY_DESIGN, _of_lengths(design), *_of_this_design(design)]

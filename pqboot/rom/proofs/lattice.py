@@ -1,0 +1,117 @@
+"""The proofs of ML-DSA, below its init and final."""
+
+from collections.abc import Iterator
+
+from pqboot.rom.proofs.groups import BELOW_SCHEMES, HASHES
+from pqboot.rom.proofs.records import Fault, Proof
+
+_COEFFICIENTS = ("ring_pack", "ring_unpack", "ring_mul")
+POLYNOMIALS = ("pqb_ring_ntt", "pqb_ring_inverse_ntt", "pqb_ring_add_sampled")
+INIT_STEPS = ("hints_well_formed", "read_key", "read_response", "add_product", "encode_w1")
+_BELOW_STEPS = (*BELOW_SCHEMES, *_COEFFICIENTS, *POLYNOMIALS, "unpack_piece", "use_hint")
+
+
+def _ring_proofs() -> Iterator[Proof]:
+    yield Proof(
+        "ring",
+        "Multiplying, packing and unpacking a coefficient do not overflow, and give 24 bits.",
+        _COEFFICIENTS,
+        (Fault("wide_top_byte", "ml_dsa_ring.h", "(int8_t)in[2]", "(int16_t)in[2]"),),
+    )
+    yield Proof(
+        "zero_polynomial",
+        "Zeroing a polynomial clears every coefficient.",
+        ("zero_polynomial",),
+        (Fault("short_zero", "port.c", "uint8_t *to = out;", "uint8_t *to = out; length--;", "pqb_zero"),),
+        stubs=("pqb_aligned",),
+        unwind=1025,
+    )
+    yield Proof(
+        "ntt",
+        "The transform stays within its polynomial and its table, and its results below 9 * 2^23.",
+        ("pqb_ring_ntt",),
+        (Fault("late_zeta", "ml_dsa_ring.c", "zetas + 1", "zetas + 2"),),
+        stubs=("ring_mul",),
+        invariants=True,
+        unwind=9,
+    )
+    yield Proof(
+        "inverse_ntt",
+        "The inverse transform stays within its polynomial and its table, and does not overflow.",
+        ("pqb_ring_inverse_ntt",),
+        (Fault("early_zeta", "ml_dsa_ring.c", "*--last_zeta", "*last_zeta--"),),
+        stubs=("ring_mul",),
+        invariants=True,
+        unwind=9,
+    )
+    yield Proof(
+        "sampling",
+        "Rejection sampling stays within its block and its row, whichever candidates it takes.",
+        ("pqb_ring_add_sampled",),
+        (Fault("extra_sample", "ml_dsa_ring.c", "next == w + 256", "next > w + 256"),),
+        stubs=_COEFFICIENTS,
+        invariants=True,
+    )
+
+
+def lattice_proofs() -> Iterator[Proof]:
+    yield from _ring_proofs()
+    yield Proof(
+        "hints",
+        "Any hints are checked within their bounds, and no row of those that pass ends beyond them.",
+        ("hints_well_formed", "use_hint"),
+        (Fault("unchecked_end", "ml_dsa.c", "end > omega", "end > omega + 1"),),
+        invariants=True,
+        unwind=9,
+    )
+    yield Proof(
+        "unpacking",
+        "Unpacking a piece of t1 or z reads only that piece, and gives values of its width.",
+        ("unpack_piece",),
+        (Fault("early_refill", "ml_dsa.c", "have < bits", "have <= bits"),),
+        unwind=65,
+    )
+    yield Proof(
+        "challenge",
+        "Sampling the challenge stays within its polynomial, however many candidates it rejects.",
+        ("sample_in_ball",),
+        (Fault("extra_place", "ml_dsa.c", "at < length && i < 256", "at < length && i < 257"),),
+        stubs=(*HASHES, "pqb_zero=zero_polynomial"),
+        invariants=True,
+    )
+    yield Proof(
+        "key",
+        "Reading any key stays within it and within the rows, and does not overflow.",
+        ("read_key",),
+        (Fault("small_rows", "ml_dsa_room.h", "(8 + 3 * 256))", "(8 + 3 * 256) - 1)"),),
+        stubs=(*_BELOW_STEPS, "sample_in_ball"),
+        unrolled="read_key.1:4",
+        invariants=True,
+        unwind=9,
+    )
+    yield Proof(
+        "response",
+        "Reading any polynomial of z stays within the signature, and gives 24 bits.",
+        ("read_response",),
+        (Fault("small_block", "ml_dsa.c", "block[SHAKE128_BLOCK]", "block[140]"),),
+        stubs=_BELOW_STEPS,
+        invariants=True,
+        unwind=9,
+    )
+    yield Proof(
+        "product",
+        "Expanding an entry of the matrix stays within its row, however many blocks that takes.",
+        ("add_product",),
+        (Fault("small_seed", "ml_dsa.c", "seed[34]", "seed[33]"),),
+        stubs=_BELOW_STEPS,
+        invariants=True,
+    )
+    yield Proof(
+        "commitment",
+        "Using the hints and encoding w1 stay within the hints and the rows.",
+        ("encode_w1",),
+        (Fault("hint_past_end", "ml_dsa.c", "hints[next] == i", "hints[next + 9] == i"),),
+        stubs=_BELOW_STEPS,
+        invariants=True,
+        unwind=9,
+    )

@@ -1,0 +1,94 @@
+"""The proofs of a whole pass: the options of a boot ROM, a scheme's two halves, and their callers."""
+
+from collections.abc import Iterator
+
+from pqboot.rom.design import Design
+from pqboot.rom.proofs.groups import BELOW_SCHEMES, COPIES, PASS, PREHASH, RUNS, STEPS
+from pqboot.rom.proofs.lattice import INIT_STEPS
+from pqboot.rom.proofs.records import Fault, Proof
+from pqboot.rom.proofs.trees import longest_loop
+
+_HALVES = ("pqb_verify_init_sized", "pqb_verify_final")
+_BELOW_HALVES = (
+    *(*BELOW_SCHEMES, *STEPS, *RUNS, *INIT_STEPS, "pqb_ring_ntt"),
+    *("xmss_root_from_sig", "xmss_pk_from_sig", "pqb_pors_select", "pqb_pors_root"),
+)
+_SMALL_HELD = Fault("small_held", "context.h", "held[PQB_HELD_BYTES]", "held[PQB_HELD_BYTES - 8]")
+_INIT_FAULTS = {
+    "XMSS": _SMALL_HELD,
+    "SLH_DSA": _SMALL_HELD,
+    "LMS": _SMALL_HELD,
+    "ML_DSA": Fault("small_hints", "ml_dsa.c", "hints[MOST_HINT_BYTES]", "hints[60]"),
+}
+_FINAL_FAULTS = {
+    "LMS": Fault("late_root", "lms.c", "root = lms_key(ctx, level)", "root = 1 + lms_key(ctx, level)"),
+    "XMSS": Fault("extra_layer", "xmss.c", "layer < params->d", "layer <= params->d"),
+    "SLH_DSA": Fault("extra_layer", "slh_dsa.c", "j < params->d", "j <= params->d"),
+    "ML_DSA": Fault("small_hash", "ml_dsa.c", "computed[64]", "computed[31]"),
+}
+
+
+def option_proofs(design: Design) -> Iterator[Proof]:
+    if design.features.serial:
+        yield Proof(
+            "serial",
+            "Each read of serial flash asks for 1 to 160 bytes of the claim's key or signature.",
+            ("pqb_read",),
+            (Fault("wrong_input", "serial.c", "from < PQB_SIG", "from <= PQB_SIG"),),
+            stubs=COPIES,
+            any_length=True,
+        )
+    if design.features.key_slots:
+        yield Proof(
+            "fuses",
+            "The check of a key asks only for slots and words that the fuses have.",
+            ("pqb_trusts_key",),
+            (Fault("extra_slot", "fuses.c", "slot < PQB_ROM", "slot <= PQB_ROM"),),
+            unwind=34,
+        )
+
+
+def pass_proofs(design: Design, scheme: str) -> Iterator[Proof]:
+    unwind = longest_loop(design) + 1 if design.chosen.hash_based else 9
+    yield Proof(
+        "scheme_init",
+        "For any key and signature, the scheme's init stays within them and within the context, and "
+        "either refuses or opens a pass.",
+        _HALVES[:1],
+        (_INIT_FAULTS[scheme],),
+        invariants=not design.chosen.hash_based,
+        stubs=_BELOW_HALVES,
+        unwind=unwind,
+    )
+    yield Proof(
+        "scheme_final",
+        "From any open pass, the scheme's final stays within the key, the signature and the context.",
+        _HALVES[1:],
+        (_FINAL_FAULTS[scheme],),
+        stubs=_BELOW_HALVES,
+        unwind=unwind,
+    )
+    old = "claim->signature_bytes == PQB_ROM_SIGNATURE_BYTES"
+    faults = [Fault("long_frame", "pqboot_rom.c", "verdict->first = 0;", "verdict[1].first = 0;")]
+    if not design.features.serial:
+        faults = [Fault("any_signature", "pqboot_rom.c", old, "true")]
+    yield Proof(
+        "pass",
+        "With any lengths, init, update and final keep the invariant of a pass, so an image may have "
+        "any number of pieces.",
+        PASS,
+        tuple(faults),
+        stubs=(*BELOW_SCHEMES, *PREHASH, *_HALVES, "pqb_engine_seed"),
+        any_length=True,
+    )
+    tested = " The self-test before it does the same." if design.features.self_test else ""
+    yield Proof(
+        "boot",
+        "For any image and size of piece, the boot code reads only the image, and can jump only to "
+        "its start." + tested,
+        (),
+        (Fault("whole_piece", "boot.c", "take = stage->image_bytes - at;", "take = stage->image_bytes;"),),
+        stubs=(*PASS, "pqb_port_match"),
+        invariants=True,
+        any_length=True,
+    )
