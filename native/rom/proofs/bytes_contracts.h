@@ -27,7 +27,7 @@ void CONTRACT(pqb_zero)(void *out, size_t length)
 bool CONTRACT(pqb_aligned)(const void *pointer)
 {
     bool aligned = RESULT(pqb_aligned(pointer), false);
-    ENSURES(IS(aligned, OFFSET(pointer) % 4 == 0));
+    ENSURES(EQUALS(aligned, OFFSET(pointer) % 4 == 0));
     return aligned;
 }
 
@@ -35,7 +35,7 @@ unsigned CONTRACT(pqb_quotient)(unsigned dividend, unsigned divisor)
 {
     REQUIRES(dividend < 1024 && divisor >= 1 && divisor < 256);
     unsigned quotient = RESULT(pqb_quotient(dividend, divisor), 0);
-    ENSURES(IS(quotient, dividend / divisor));
+    ENSURES(EQUALS(quotient, dividend / divisor));
     return quotient;
 }
 

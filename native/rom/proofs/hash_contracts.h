@@ -10,7 +10,7 @@ void CONTRACT(pqb_hash_open)(pqb_ctx *ctx, pqb_hash *hash, unsigned id, unsigned
     if (hash == &ctx->message) {
         MESSAGE_SCRATCH(CHANGE, ctx);
     }
-    ENSURES(IS(hash->id, id) & IS(hash->squeezing, false) && IS_ABSORBING(ctx, hash));
+    ENSURES(EQUALS(hash->id, id) & EQUALS(hash->squeezing, false) && IS_ABSORBING(ctx, hash));
 }
 
 /* A peripheral keeps no midstate, so the core neither saves nor resumes any of its hashes. */
@@ -33,7 +33,7 @@ void CONTRACT(pqb_hash_resume)(pqb_ctx *ctx, pqb_hash *hash, const pqb_hash *sav
     if (hash == &ctx->message) {
         MESSAGE_SCRATCH(CHANGE, ctx);
     }
-    ENSURES(IS(hash->id, saved->id) & IS(hash->squeezing, false) && IS_ABSORBING(ctx, hash));
+    ENSURES(EQUALS(hash->id, saved->id) & EQUALS(hash->squeezing, false) && IS_ABSORBING(ctx, hash));
 }
 
 void CONTRACT(pqb_hash_update)(pqb_ctx *ctx, pqb_hash *hash, const uint8_t *in, size_t length)
@@ -63,5 +63,5 @@ void CONTRACT(pqb_hash_final)(pqb_ctx *ctx, uint8_t *out, size_t length, pqb_has
         CLAIM_SCRATCH(CHANGE, ctx);
         ENSURES(IS_UNCLAIMED(ctx));
     }
-    ENSURES(IS(hash->squeezing, true) && (IS_SHA2_HASH(hash->id) || IS_SQUEEZING(ctx, hash)));
+    ENSURES(EQUALS(hash->squeezing, true) && (IS_SHA2_HASH(hash->id) || IS_SQUEEZING(ctx, hash)));
 }

@@ -4,6 +4,7 @@
 static pqb_hash *any_hash(pqb_ctx *ctx, pqb_hash *other, bool is_message)
 {
     pqb_hash *hash = is_message ? &ctx->message : other;
+    choose_claimed(ctx);
     WATCH(*ctx);
     WATCH(*other);
 #if PQB_ROM_PERIPHERAL
@@ -61,7 +62,8 @@ static void final_case(bool is_message)
     size_t length = any_length();
     DECLARE_MEMBER(hash->state);
     is_coarse = true;
-    pqb_hash_final_checked(&ctx, any_unaligned_bytes(length), length, hash);
+    output_start = any_unaligned_bytes(length);
+    pqb_hash_final_checked(&ctx, output_start, length, hash);
     DONE();
 }
 

@@ -28,12 +28,16 @@
 
 /* Under an invariant, CBMC takes a write through a moving pointer to be one to any object, which is
  * slow. F_body_N therefore begins a loop's body with this. It changes nothing, as it asserts. */
-#define POINTS_INTO(pointer, base)                                                       \
-    {                                                                                    \
-        void *same = (uint8_t *)(base) + (OFFSET(pointer) - OFFSET(base));               \
-        __CPROVER_assert(same == (pointer), #pointer " points into the same object");    \
-        (pointer) = same;                                                                \
+#define POINTS_INTO(pointer, base)                                                    \
+    {                                                                                 \
+        size_t elements = (OFFSET(pointer) - OFFSET(base)) / sizeof *(pointer);       \
+        __typeof__(pointer) same = (__typeof__(pointer))(base) + elements;            \
+        __CPROVER_assert(same == (pointer), #pointer " points into the same object"); \
+        (pointer) = same;                                                             \
     }
+
+#define POINTS_INTO_OUTPUT(pointer) \
+    if (output_start != NULL) POINTS_INTO(pointer, output_start)
 
 /* bytes.h */
 #define pqb_unpack_bits_loop_1 ASSIGNS(have, value) INVARIANT(have >= BEFORE(have))
@@ -95,8 +99,9 @@
     ASSIGNS(in, length, hash->state, hash->at) \
     INVARIANT(ADVANCED(in, length, 1) && hash->at < BLOCK_BYTES(hash->id))
 #define sponge_squeeze_loop_1                                       \
-    ASSIGNS(out, length, WHOLE(out), hash->state, hash->at) \
+    ASSIGNS(out, length, WHOLE(output_start), hash->state, hash->at) \
     INVARIANT(ADVANCED(out, length, 1) && hash->at <= BLOCK_BYTES(hash->id))
+#define sponge_squeeze_body_1 POINTS_INTO_OUTPUT(out)
 
 /* prehash.c */
 #define compress_loop_1 \
@@ -114,8 +119,11 @@
 #define send_unrolled_loop_2 ASSIGNS(in, count, last, *input) INVARIANT(ADVANCED(in, count, 4))
 #define send_unrolled_loop_3 ASSIGNS(in, count, last, *input) INVARIANT(ADVANCED(in, count, 4))
 #define pqb_engine_final_loop_1 \
-    ASSIGNS(out, length, BYTES(out, length)) INVARIANT(ADVANCED(out, length, 1))
-#define pqb_engine_final_loop_2 ASSIGNS(i, word, BYTES(out, length)) INVARIANT(i <= length)
+    ASSIGNS(out, length, WHOLE(output_start)) INVARIANT(ADVANCED(out, length, 1))
+#define pqb_engine_final_loop_2 \
+    ASSIGNS(i, word, out, WHOLE(output_start)) INVARIANT(i <= length && out == BEFORE(out))
+#define pqb_engine_final_body_1 POINTS_INTO_OUTPUT(out)
+#define pqb_engine_final_body_2 POINTS_INTO_OUTPUT(out)
 
 /* boot.c. This is the induction over the pieces of an image. */
 #if PQB_ROM_PREHASH
@@ -156,65 +164,22 @@
 #include "ring_states.h"
 
 #define INDEX(pointer) (OFFSET(pointer) / 4)
-#define IS_IN(pointer, array, most)                                           \
-    (__CPROVER_same_object(pointer, array) && OFFSET(pointer) % 4 == 0 && INDEX(pointer) <= (most))
-#define IS_POWER_OF_TWO(x) (((x) & ((x) - 1)) == 0)
 
-/* In either transform, a group of butterflies ends at `low`, and so does each one within a group. */
-#define PAST_GROUPS(j) ((j) < INDEX(low))
-#define PAST_BUTTERFLIES(j) (PAST_GROUPS(j) || ((j) >= INDEX(middle) && (j) < INDEX(high)))
-#define IS_BUTTERFLY                                                                        \
-    (IS_IN(low, w, 255) && IS_IN(high, w, 255) && INDEX(low) >= INDEX(BEFORE(low)) && \
-     INDEX(low) < INDEX(middle) && INDEX(high) == INDEX(low) + len)
-#define BUTTERFLY_BODY(BOUNDED) \
-    POINTS_INTO(low, w) POINTS_INTO(high, w) ALSO(BOUNDED(INDEX(low)) && BOUNDED(INDEX(high)))
-
-/* Each layer of the transform adds one unit. */
-#define LAYER_UNITS                                                                              \
-    (1 + (len < 128) + (len < 64) + (len < 32) + (len < 16) + (len < 8) + (len < 4) + (len < 2) + \
-     (len < 1))
-#define NTT_BOUNDED(j) IS_WITHIN(w[j], LAYER_UNITS + PAST_BUTTERFLIES(j))
-#define pqb_ring_ntt_loop_1                                                         \
-    ASSIGNS(len, next_zeta, BYTES(w, 1024))                                         \
-    INVARIANT(len <= 128 && IS_POWER_OF_TWO(len) && IS_IN(next_zeta, zetas, 256) && \
-              (len == 0 || INDEX(next_zeta) * len == 128) && IS_WITHIN(w[any_place], LAYER_UNITS))
-#define pqb_ring_ntt_loop_2                                                \
-    ASSIGNS(low, high, next_zeta, BYTES(w, 1024))                          \
-    INVARIANT(IS_IN(low, w, 256) && IS_IN(next_zeta, zetas, 256) &&        \
-              INDEX(next_zeta) * 2 * len == 256 + INDEX(low) &&            \
-              IS_WITHIN(w[any_place], LAYER_UNITS + PAST_GROUPS(any_place)))
-#define pqb_ring_ntt_loop_3 \
-    ASSIGNS(low, high, BYTES(w, 1024)) INVARIANT(IS_BUTTERFLY && NTT_BOUNDED(any_place))
-#define pqb_ring_ntt_body_3 BUTTERFLY_BODY(NTT_BOUNDED)
-
-/* Each layer of its inverse doubles the bound. */
-#define INVERSE_BOUNDED(j) IS_WITHIN(w[j], PAST_BUTTERFLIES(j) ? 2 * len : len)
-#define pqb_ring_inverse_ntt_loop_1                                                             \
-    ASSIGNS(len, last_zeta, BYTES(w, 1024))                                                     \
-    INVARIANT(len <= 256 && IS_POWER_OF_TWO(len) && IS_IN(last_zeta, zetas, 256) &&             \
-              INDEX(last_zeta) * len == 256 && IS_WITHIN(w[any_place], len))
-#define pqb_ring_inverse_ntt_loop_2                                 \
-    ASSIGNS(low, high, last_zeta, BYTES(w, 1024))                   \
-    INVARIANT(IS_IN(low, w, 256) && IS_IN(last_zeta, zetas, 256) && \
-              INDEX(last_zeta) * 2 * len == 512 - INDEX(low) &&     \
-              IS_WITHIN(w[any_place], PAST_GROUPS(any_place) ? 2 * len : len))
-#define pqb_ring_inverse_ntt_loop_3 \
-    ASSIGNS(low, high, BYTES(w, 1024)) INVARIANT(IS_BUTTERFLY && INVERSE_BOUNDED(any_place))
-#define pqb_ring_inverse_ntt_body_3 BUTTERFLY_BODY(INVERSE_BOUNDED)
-#define pqb_ring_inverse_ntt_loop_4 \
-    ASSIGNS(j, BYTES(w, 1024)) INVARIANT(j <= 256 && (any_place >= j || IS_WITHIN(w[any_place], 1)))
+/* The transforms are unrolled. Each layer of either one adds at most a bit to a coefficient. */
+#define LG(x) (((x) > 1) + ((x) > 2) + ((x) > 4) + ((x) > 8) + ((x) > 16) + ((x) > 32) + ((x) > 64))
+#define pqb_ring_ntt_body_3 keep_only_widths(low, high, 31 - LG(len));
+#define pqb_ring_inverse_ntt_body_3 keep_only_widths(low, high, 24 + LG(len));
 
 #define pqb_ring_add_sampled_loop_1                                  \
     ASSIGNS(bytes, sum, next, WHOLE(sum))                            \
     INVARIANT(STEPPED(bytes, 3, end) && STEPPED(next, 4, w + 255) && \
               STAYED_IN_OBJECT(sum) && OFFSET(sum) == INDEX(next) * 3)
-#define pqb_ring_add_sampled_body_1 POINTS_INTO(sum, proved_sum)
-static uint8_t proved_sum[3 * 256];
+#define pqb_ring_add_sampled_body_1 POINTS_INTO_OUTPUT(sum)
 
 #define hints_well_formed_loop_2 ASSIGNS(at) INVARIANT(at <= end)
 #define hints_well_formed_loop_3 ASSIGNS(at) INVARIANT(at <= omega)
 
-#define IS_SMALL(j) IS_WITHIN(work->poly[j], 1)
+#define IS_SMALL(j) FITS(work->poly[j], 24)
 #define sample_in_ball_loop_1                                                                   \
     ASSIGNS(length, i, work->poly, work->block, ctx->message.squeezing IMAGE_SCRATCH(AND, ctx)) \
     INVARIANT(first <= i && i <= 256 && length >= 128 && length <= 136 &&                       \
@@ -223,7 +188,7 @@ static uint8_t proved_sum[3 * 256];
     ASSIGNS(at, i, work->poly) INVARIANT(first <= i && i <= 256 && IS_SMALL(any_place))
 #define sample_in_ball_body_2 ALSO(IS_SMALL(places[at]))
 
-#define IS_TRANSFORMED(j) IS_WITHIN(work->poly[j], 9)
+#define IS_TRANSFORMED(j) IS_PACKABLE(work->poly[j])
 #define IS_SCALED(j) ((j) < i ? IS_SMALL(j) : HAS_BITS(work->poly[j], 10))
 #define read_key_loop_1 ASSIGNS(i, ctx->held) INVARIANT(i <= 256 && IS_TRANSFORMED(any_place))
 #define read_key_body_1 ALSO(IS_TRANSFORMED(i))
@@ -250,14 +215,14 @@ static uint8_t proved_sum[3 * 256];
      8 * (OFFSET(out) - OFFSET(ctx->held + set->commitment_bytes)) + have ==                 \
          (count) * (set->high_values > 16 ? 6 : 4))
 #define encode_w1_loop_1                                             \
-    ASSIGNS(row, out, next, have, pending, BYTES(w, 1024), ctx->held) \
+    ASSIGNS(row, out, next, have, pending, WHOLE(w), ctx->held) \
     INVARIANT(row <= PQB_ROM_K && HAS_ENCODED(256 * row))
 #define encode_w1_loop_2 \
-    ASSIGNS(i, BYTES(w, 1024)) INVARIANT(i <= 256 && (any_place >= i || IS_WITHIN(w[any_place], 1)))
+    ASSIGNS(i, WHOLE(w)) INVARIANT(i <= 256 && (any_place >= i || FITS(w[any_place], 24)))
 #define encode_w1_loop_3                             \
     ASSIGNS(i, out, next, have, pending, ctx->held) \
-    INVARIANT(i <= 256 && HAS_ENCODED(256 * row + i) && IS_WITHIN(w[any_place], 1))
-#define encode_w1_body_3 POINTS_INTO(out, ctx->held) ALSO(IS_WITHIN(w[i], 1))
+    INVARIANT(i <= 256 && HAS_ENCODED(256 * row + i) && FITS(w[any_place], 24))
+#define encode_w1_body_3 POINTS_INTO(out, ctx->held) ALSO(FITS(w[i], 24))
 
 #define pqb_ml_dsa_verify_init_loop_1 \
     ASSIGNS(column, is_short, work, ctx->held, ctx->message READ_SCRATCH(AND, ctx)) INVARIANT(true)

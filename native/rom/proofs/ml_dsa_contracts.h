@@ -2,7 +2,7 @@
 
 bool CONTRACT(hints_well_formed)(const uint8_t *hints, unsigned omega, unsigned k)
 {
-    REQUIRES(IS(omega, SET->omega) & IS(k, PQB_ROM_K) && spans(hints, HINT_BYTES));
+    REQUIRES(EQUALS(omega, SET->omega) & EQUALS(k, PQB_ROM_K) && spans(hints, HINT_BYTES));
     bool well_formed = RESULT(hints_well_formed(hints, omega, k), nondet_bool());
     ENSURES(!well_formed || rows_end_within_hints(hints));
     return well_formed;
@@ -24,7 +24,7 @@ void CONTRACT(sample_in_ball)(pqb_ctx *ctx, ml_dsa_work *work)
     CHANGE_ARRAY(work->poly);
     CHANGE_ARRAY(work->block);
     CHANGES(ctx->message);
-    ENSURES(IS_WITHIN(work->poly[any_place], 1));
+    ENSURES(FITS(work->poly[any_place], 24));
 }
 
 void CONTRACT(read_key)(pqb_ctx *ctx, uint8_t tr[64], ml_dsa_work *work)
@@ -47,7 +47,7 @@ bool CONTRACT(read_response)(pqb_ctx *ctx, ml_dsa_work *work, unsigned column)
     CHANGE_ARRAY(work->poly);
     CHANGE_ARRAY(work->block);
     READ_SCRATCH(CHANGE, ctx);
-    ENSURES(IS_WITHIN(work->poly[any_place], 1));
+    ENSURES(FITS(work->poly[any_place], 24));
     return is_short;
 }
 
@@ -63,7 +63,7 @@ void CONTRACT(add_product)(pqb_ctx *ctx, ml_dsa_work *work, unsigned row, unsign
 
 uint32_t CONTRACT(use_hint)(int32_t r, bool hint, const pqb_ml_dsa_set *set)
 {
-    REQUIRES(IS(set, SET) && IS_WITHIN(r, 1));
+    REQUIRES(EQUALS(set, SET) && FITS(r, 24));
     return RESULT(use_hint(r, hint, set), nondet_uint32());
 }
 

@@ -1,5 +1,5 @@
 /* What holds of a context between one call and the next, and how a proof gets an arbitrary one. A
- * function that takes `assumed` has equations, which IS in proof.h explains. */
+ * function that takes `assumed` has equations, which EQUALS in proof.h explains. */
 #ifndef PQB_PASS_STATES_H
 #define PQB_PASS_STATES_H
 
@@ -46,12 +46,21 @@ static bool source_spans(const pqb_ctx *ctx, pqb_source from, size_t length)
 
 #endif
 
+/* To CBMC, a pointer that has no initializer is never the address of a variable. */
+static void choose_claimed(pqb_ctx *ctx)
+{
+#if PQB_ROM_PERIPHERAL && PQB_PERIPHERAL_MESSAGE
+    ctx->port.claimed = nondet_bool() ? &ctx->message : NULL;
+#endif
+}
+
 /* Makes every member arbitrary, but for the pointers to inputs, which get objects of exactly the
  * right size. The members that hold a scheme's bytes are declared, and all the rest are watched. */
 static void make_arbitrary(pqb_ctx *ctx)
 {
     ctx->public_key = any_source(KEY_BYTES);
     ctx->signature = any_source(SIGNATURE_BYTES);
+    choose_claimed(ctx);
     DECLARE_MEMBER(ctx->held);
 #if PQB_ROM_SERIAL
     DECLARE_MEMBER(ctx->port.window);
@@ -71,21 +80,21 @@ static void make_arbitrary(pqb_ctx *ctx)
 
 static bool has_midstate(pqb_ctx *ctx, pqb_hash *saved, unsigned id, bool assumed)
 {
-    return IS(saved->id, id) & IS(saved->squeezing, false) && IS_ABSORBING(ctx, saved);
+    return EQUALS(saved->id, id) & EQUALS(saved->squeezing, false) && IS_ABSORBING(ctx, saved);
 }
 
 /* ctx->seed, and any midstates, are ready for the scheme's hashes. */
 static bool has_seed(pqb_ctx *ctx, bool assumed)
 {
 #if defined(WITH_LMS)
-    return IS(ctx->seed, ctx->held);
+    return EQUALS(ctx->seed, ctx->held);
 #elif defined(WITH_XMSS)
     bool restores = pqb_rom_params.robust && pqb_xmss_restores(ctx);
-    return IS(ctx->seed, ctx->held + VALUE_BYTES) &
+    return EQUALS(ctx->seed, ctx->held + VALUE_BYTES) &
            (!restores || has_midstate(ctx, &ctx->seeded[0], PQB_ROM_CHAIN_HASH, assumed));
 #elif defined(WITH_SLH_DSA)
     unsigned narrow = PQB_ROM_CHAIN_HASH, wide = PQB_ROM_PATH_HASH;
-    return IS(ctx->seed, ctx->held) &
+    return EQUALS(ctx->seed, ctx->held) &
            (!slh_restores(ctx, narrow) || has_midstate(ctx, slh_midstate(ctx, narrow), narrow, assumed)) &
            (!slh_restores(ctx, wide) || has_midstate(ctx, slh_midstate(ctx, wide), wide, assumed));
 #else
@@ -104,7 +113,7 @@ static bool can_hash(pqb_ctx *ctx, bool assumed)
  * nothing else. */
 static bool pass_is_open(pqb_ctx *ctx, bool assumed)
 {
-    return IS(ctx->message.id, MESSAGE_HASH) & IS(ctx->message.squeezing, false) &
+    return EQUALS(ctx->message.id, MESSAGE_HASH) & EQUALS(ctx->message.squeezing, false) &
                can_hash(ctx, assumed) &&
            IS_ABSORBING(ctx, &ctx->message) && source_spans(ctx, ctx->public_key, KEY_BYTES) &&
            source_spans(ctx, ctx->signature, SIGNATURE_BYTES);
@@ -113,7 +122,7 @@ static bool pass_is_open(pqb_ctx *ctx, bool assumed)
 /* A peripheral that claims the hash of the image lets go of ctx->message once that hash ends. */
 #if PQB_ROM_PERIPHERAL && PQB_PERIPHERAL_MESSAGE
 #define CLAIM_SCRATCH(EACH, ctx) EACH((ctx)->port.claimed)
-#define IS_UNCLAIMED(ctx) IS((ctx)->port.claimed, NULL)
+#define IS_UNCLAIMED(ctx) EQUALS((ctx)->port.claimed, NULL)
 #else
 #define CLAIM_SCRATCH(EACH, ctx)
 #define IS_UNCLAIMED(ctx) true

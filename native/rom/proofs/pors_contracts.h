@@ -12,7 +12,7 @@ void CONTRACT(pqb_port_node)(pqb_ctx *ctx, uint8_t *out, const uint8_t *left, co
 
 void CONTRACT(pqb_pors_select)(uint32_t *leaves, const pqb_params *params, uint8_t *md)
 {
-    REQUIRES(IS(params, &pqb_rom_params));
+    REQUIRES(EQUALS(params, &pqb_rom_params));
     REQUIRES(spans(leaves, 4 * PQB_ROM_K) && spans(md, pqb_pors_md_bytes(params)));
     CALL(pqb_pors_select(leaves, params, md));
     CHANGES_BYTES(leaves, 4 * PQB_ROM_K);

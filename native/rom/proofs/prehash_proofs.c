@@ -24,7 +24,8 @@ void prehash_final_proof(void)
 {
     pqb_prehash hash;
     declare_buffers(&hash);
-    pqb_prehash_final_checked(any_value(PQB_PREHASH_DIGEST_BYTES), &hash);
+    output_start = any_value(PQB_PREHASH_DIGEST_BYTES);
+    pqb_prehash_final_checked(output_start, &hash);
     REACHABLE(true);
 }
 

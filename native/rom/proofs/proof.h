@@ -118,9 +118,12 @@ static bool apart(const void *one, const void *other, size_t length)
            OFFSET(other) + length <= OFFSET(one);
 }
 
+/* The start of the output, for the loops of loops.h that move the only pointer to it. */
+static uint8_t *output_start;
+
 /* An equation in a contract. Where that is assumed, this assigns the value, which lets CBMC follow a
  * pointer and keeps a constant a constant. REQUIRES and ENSURES define `assumed`. */
-#define IS(object, value) (assumed ? ((object) = (value), true) : (object) == (value))
+#define EQUALS(object, value) (assumed ? ((object) = (value), true) : (object) == (value))
 
 /* One arbitrary byte of each watched struct stands for them all. */
 static struct watched {
@@ -174,6 +177,7 @@ __attribute__((constructor)) static void start_proof(void)
     member_count = 0;
     watched_count = 0;
     is_coarse = false;
+    output_start = NULL;
 }
 
 /* Assumptions that contradict each other would prove anything. So this assertion must fail, which

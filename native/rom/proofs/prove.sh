@@ -58,7 +58,7 @@ model=$folder/model.gb
 # Version 6 checks bounds, pointers, signed overflow, shifts and division by default. It also checks
 # that each loop was unrolled far enough, and that each function that is called has a body.
 status=0
-cbmc "$model" --pointer-overflow-check --unwinding-assertions --slice-formula --arrays-uf-never --verbosity 6 $OPTIONS \
+cbmc "$model" --pointer-overflow-check --unwinding-assertions --slice-formula --verbosity 6 $OPTIONS \
     ${fault:+--stop-on-fail --stack-trace} >> "$log" 2>&1 || status=$?
 rm -f "$folder"/*.gb
 

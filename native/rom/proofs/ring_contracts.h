@@ -1,9 +1,9 @@
 /* The contracts of ML-DSA's arithmetic. They bound each value, which rules out overflow, and say
- * nothing of what it is modulo q. A bound counts in units of 2^23, which is just above q. */
+ * nothing of what it is modulo q. */
 
 void CONTRACT(ring_pack)(uint8_t out[3], int32_t x, int32_t q)
 {
-    REQUIRES(IS(q, RING_Q) && spans(out, 3) && IS_WITHIN(x, 9));
+    REQUIRES(EQUALS(q, RING_Q) && spans(out, 3) && IS_PACKABLE(x));
     CALL(ring_pack(out, x, q));
     CHANGES_AROUND(out, 3);
 }
@@ -12,22 +12,22 @@ int32_t CONTRACT(ring_unpack)(const uint8_t in[3])
 {
     REQUIRES(spans(in, 3));
     int32_t x = RESULT(ring_unpack(in), nondet_int32());
-    ENSURES(IS_WITHIN(x, 1));
+    ENSURES(FITS(x, 24));
     return x;
 }
 
 int32_t CONTRACT(ring_mul)(int32_t x, int32_t y, int32_t q)
 {
-    REQUIRES(IS(q, RING_Q) && IS_WITHIN(y, 1));
-    int32_t product = RESULT(ring_mul(x, y, q), nondet_int32());
-    ENSURES(IS_WITHIN(product, 1) && product != -0x800000);
+    REQUIRES(EQUALS(q, RING_Q) && FITS(y, 24));
+    int32_t product = RESULT(ring_mul(x, y, q), ANY_THAT_FITS(24));
+    ENSURES(FITS(product, 24));
     return product;
 }
 
 /* pqb_zero again, for the one caller here that relies on the zeros. */
 void CONTRACT(zero_polynomial)(void *out, size_t length)
 {
-    REQUIRES(IS(length, 1024) && spans(out, length) && OFFSET(out) == 0);
+    REQUIRES(EQUALS(length, 1024) && spans(out, length) && OFFSET(out) == 0);
     CALL(pqb_zero(out, length));
     CHANGES_BYTES(out, length);
     ENSURES(((int32_t *)out)[any_place] == 0);
@@ -35,25 +35,25 @@ void CONTRACT(zero_polynomial)(void *out, size_t length)
 
 void CONTRACT(pqb_ring_ntt)(int32_t w[256])
 {
-    REQUIRES(spans(w, 1024) && IS_WITHIN(w[any_place], 1));
+    REQUIRES(spans(w, 1024) && FITS(w[any_place], 24));
     CALL(pqb_ring_ntt(w));
     CHANGES_BYTES(w, 1024);
-    ENSURES(IS_WITHIN(w[any_place], 9));
+    ENSURES(IS_PACKABLE(w[any_place]));
 }
 
 void CONTRACT(pqb_ring_inverse_ntt)(int32_t w[256])
 {
-    REQUIRES(spans(w, 1024) && IS_WITHIN(w[any_place], 1));
+    REQUIRES(spans(w, 1024) && FITS(w[any_place], 24));
     CALL(pqb_ring_inverse_ntt(w));
     CHANGES_BYTES(w, 1024);
-    ENSURES(IS_WITHIN(w[any_place], 1));
+    ENSURES(FITS(w[any_place], 24));
 }
 
 unsigned CONTRACT(pqb_ring_add_sampled)(uint8_t sum[RING_PACKED_BYTES], const int32_t w[256],
                                         unsigned done, const uint8_t *bytes, size_t length)
 {
     REQUIRES(spans(sum, RING_PACKED_BYTES) && spans(w, 1024) && done < 256);
-    REQUIRES(IS(length, SHAKE128_BLOCK) && spans(bytes, length));
+    REQUIRES(EQUALS(length, SHAKE128_BLOCK) && spans(bytes, length));
     unsigned now_done = RESULT(pqb_ring_add_sampled(sum, w, done, bytes, length), nondet_unsigned());
     CHANGES_BYTES(sum, RING_PACKED_BYTES);
     return now_done;

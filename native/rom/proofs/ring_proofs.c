@@ -25,9 +25,18 @@ void zero_polynomial_proof(void)
     REACHABLE(true);
 }
 
+/* The contract's bound at an arbitrary place is a bound at all of them. */
+static void make_small(int32_t w[256])
+{
+    for (unsigned j = 0; j < 256; j++) {
+        w[j] = ANY_THAT_FITS(24);
+    }
+}
+
 void ntt_proof(void)
 {
     int32_t w[256];
+    make_small(w);
     pqb_ring_ntt_checked(w);
     REACHABLE(true);
 }
@@ -35,6 +44,7 @@ void ntt_proof(void)
 void inverse_ntt_proof(void)
 {
     int32_t w[256];
+    make_small(w);
     pqb_ring_inverse_ntt_checked(w);
     REACHABLE(true);
 }
@@ -42,8 +52,8 @@ void inverse_ntt_proof(void)
 void sampling_proof(void)
 {
     int32_t w[256];
-    uint8_t block[SHAKE128_BLOCK];
-    unsigned done =
-        pqb_ring_add_sampled_checked(proved_sum, w, nondet_unsigned(), block, sizeof block);
+    uint8_t sum[RING_PACKED_BYTES], block[SHAKE128_BLOCK];
+    output_start = sum;
+    unsigned done = pqb_ring_add_sampled_checked(sum, w, nondet_unsigned(), block, sizeof block);
     REACHABLE(done == 256);
 }

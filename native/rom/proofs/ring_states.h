@@ -2,9 +2,25 @@
 #ifndef PQB_RING_STATES_H
 #define PQB_RING_STATES_H
 
-/* A unit is 2^23, which is just above q. As in the verifier, >> keeps the sign. */
-#define IS_WITHIN(x, units) (((x) >> 23) >= -(int32_t)(units) && ((x) >> 23) < (int32_t)(units))
+/* These bits hold x with its sign, or without one. As in the verifier, >> keeps the sign. */
+#define FITS(x, bits) ((x) == (int32_t)((uint32_t)(x) << (32 - (bits))) >> (32 - (bits)))
 #define HAS_BITS(x, bits) (((x) >> (bits)) == 0)
+#define ANY_THAT_FITS(bits) (nondet_int32() >> (32 - (bits)))
+
+/* What the transform gives, which is far above the 9q of ml_dsa_ring.h, and yet safe to pack. */
+#define IS_PACKABLE(x) ((x) >= -0x60000000 && (x) < 0x60000000)
+
+/* Asserts a bound on two coefficients, and then forgets all else about them. That is more general
+ * than to keep them, and leaves CBMC with one small problem for each butterfly. */
+#include "unchecked.h"
+static void keep_only_widths(int32_t *low, int32_t *high, unsigned bits)
+{
+    int32_t x = *low, y = *high;
+    __CPROVER_assert(FITS(x, bits) & FITS(y, bits), "the layer's bound holds");
+    *low = ANY_THAT_FITS(bits);
+    *high = ANY_THAT_FITS(bits);
+}
+#pragma CPROVER check pop
 
 /* A bound on a whole polynomial is stated for the coefficient at this place. The place is arbitrary,
  * and nothing is assumed of it, so what is proved there is proved at all 256. */

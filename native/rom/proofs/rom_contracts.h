@@ -9,7 +9,7 @@ bool CONTRACT(pqb_rom_init)(pqb_rom_verdict *verdict, pqb_rom_verifier *verifier
     CHANGES(*verdict);
     CHANGES(*verifier);
 #if PQB_ROM_PREHASH
-    ENSURES(IS(verifier->claim, opened ? claim : NULL));
+    ENSURES(EQUALS(verifier->claim, opened ? claim : NULL));
 #else
     ENSURES(!opened || has_inputs_of(verifier, claim, assumed));
 #endif

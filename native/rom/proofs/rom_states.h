@@ -45,12 +45,12 @@ static bool verifier_is_sound(pqb_rom_verifier *verifier, bool assumed)
 static bool has_inputs_of(pqb_ctx *ctx, const pqb_rom_claim *claim, bool assumed)
 {
 #if PQB_ROM_SERIAL
-    return IS(ctx->port.key_address, claim->public_key) &
-           IS(ctx->port.signature_address, claim->signature);
+    return EQUALS(ctx->port.key_address, claim->public_key) &
+           EQUALS(ctx->port.signature_address, claim->signature);
 #elif PQB_HOLDS_KEY
-    return IS(ctx->public_key, ctx->port.key) & IS(ctx->signature, claim->signature);
+    return EQUALS(ctx->public_key, ctx->port.key) & EQUALS(ctx->signature, claim->signature);
 #else
-    return IS(ctx->public_key, claim->public_key) & IS(ctx->signature, claim->signature);
+    return EQUALS(ctx->public_key, claim->public_key) & EQUALS(ctx->signature, claim->signature);
 #endif
 }
 

@@ -15,7 +15,7 @@ bool CONTRACT(pqb_verify_init_sized)(pqb_ctx *ctx, pqb_source public_key, pqb_so
     CHANGE_ARRAY(ctx->seeded);
     MESSAGE_SCRATCH(CHANGE, ctx);
     RUN_SCRATCH(CHANGE, ctx);
-    ENSURES(IS(ctx->public_key, public_key) & IS(ctx->signature, signature));
+    ENSURES(EQUALS(ctx->public_key, public_key) & EQUALS(ctx->signature, signature));
     ENSURES(!opened || pass_is_open(ctx, assumed));
     return opened;
 }

@@ -27,6 +27,6 @@ bool CONTRACT(xmss_pk_from_sig)(pqb_ctx *ctx, uint8_t *node, const pqb_place *at
     CHANGES(ctx->message);
     MESSAGE_SCRATCH(CHANGE, ctx);
     RUN_SCRATCH(CHANGE, ctx);
-    ENSURES(IS(*sig_xmss, start + (admitted ? layer_bytes : 0)));
+    ENSURES(EQUALS(*sig_xmss, start + (admitted ? layer_bytes : 0)));
     return admitted;
 }

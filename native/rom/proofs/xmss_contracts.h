@@ -26,6 +26,6 @@ pqb_source CONTRACT(xmss_root_from_sig)(pqb_ctx *ctx, uint8_t *node, pqb_wots *w
     CHANGES(ctx->message);
     MESSAGE_SCRATCH(CHANGE, ctx);
     RUN_SCRATCH(CHANGE, ctx);
-    ENSURES(IS(next, sig_ots + layer_bytes));
+    ENSURES(EQUALS(next, sig_ots + layer_bytes));
     return next;
 }

@@ -28,12 +28,11 @@ def _ring_proofs() -> Iterator[Proof]:
     )
     yield Proof(
         "ntt",
-        "The transform stays within its polynomial and its table, and its results below 9 * 2^23.",
+        "The transform stays within its polynomial and its table, and does not overflow.",
         ("pqb_ring_ntt",),
         (Fault("late_zeta", "ml_dsa_ring.c", "zetas + 1", "zetas + 2"),),
         stubs=("ring_mul",),
-        invariants=True,
-        unwind=9,
+        unwind=257,
     )
     yield Proof(
         "inverse_ntt",
@@ -41,8 +40,7 @@ def _ring_proofs() -> Iterator[Proof]:
         ("pqb_ring_inverse_ntt",),
         (Fault("early_zeta", "ml_dsa_ring.c", "*--last_zeta", "*last_zeta--"),),
         stubs=("ring_mul",),
-        invariants=True,
-        unwind=9,
+        unwind=257,
     )
     yield Proof(
         "sampling",
@@ -85,6 +83,7 @@ def lattice_proofs() -> Iterator[Proof]:
         ("read_key",),
         (Fault("small_rows", "ml_dsa_room.h", "(8 + 3 * 256))", "(8 + 3 * 256) - 1)"),),
         stubs=(*_BELOW_STEPS, "sample_in_ball"),
+        simplify=False,
         unrolled="read_key.1:4",
         invariants=True,
         unwind=9,

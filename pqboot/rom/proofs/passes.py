@@ -57,6 +57,7 @@ def pass_proofs(design: Design, scheme: str) -> Iterator[Proof]:
         _HALVES[:1],
         (_INIT_FAULTS[scheme],),
         invariants=not design.chosen.hash_based,
+        simplify=False,
         stubs=_BELOW_HALVES,
         unwind=unwind,
     )

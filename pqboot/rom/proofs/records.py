@@ -27,6 +27,7 @@ class Proof:
     define: str = ""  # a macro that it alone is compiled with
     unwind: int = 8  # more than the turns of any loop that it unrolls, which CBMC checks
     any_length: bool = False  # whether its input may be as long as CBMC's pointers allow
+    simplify: bool = True  # whether the solver first simplifies the formula, which can take longer
     unrolled: str = ""  # a loop that is unrolled inside one with an invariant, in CBMC's notation
 
     @property
@@ -36,4 +37,5 @@ class Proof:
             f"--unwind {self.unwind}",
             f"--object-bits {8 if self.any_length else 13}",
             "--max-field-sensitivity-array-size 8",
+            *([] if self.simplify else ["--no-sat-preprocessor"]),
         ]
