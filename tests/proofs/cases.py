@@ -10,7 +10,9 @@ from pqboot.rom.proofs import proofs_of
 class Case(NamedTuple):
     chosen: str
     options: dict[str, Any]
-    only: str = ""  # the proofs to run, where the others hardly differ from those of an earlier case
+    only: str = (
+        ""  # the proofs to run, where the others hardly differ from those of an earlier case
+    )
     prefix: str = "pqb"
 
 
@@ -35,8 +37,14 @@ CASES = {
     "ml-dsa": Case("ML-DSA-44", {}),
     "lms": Case("LMS256H15W4", {}),
     "lms-speed": Case("LMS256H15W4", _SPEED, prefix="stage1"),
-    "ml-dsa-speed": Case("ML-DSA-65", _SPEED | {"cpu": "cortex-m0plus"} | _OPTIONS, "keccak sponge_input ring hints unpacking response serial fuses scheme_init scheme_final pass boot"),
-    "hss": Case("HSS256L2W4", {"cpu": "cortex-m0plus"} | _OPTIONS, f"serial fuses {_SCHEME} pass boot"),
+    "ml-dsa-speed": Case(
+        "ML-DSA-65",
+        _SPEED | {"cpu": "cortex-m0plus"} | _OPTIONS,
+        "keccak sponge_input ring hints unpacking response serial fuses scheme_init scheme_final pass boot",
+    ),
+    "hss": Case(
+        "HSS256L2W4", {"cpu": "cortex-m0plus"} | _OPTIONS, f"serial fuses {_SCHEME} pass boot"
+    ),
     "xmss": Case("XMSS-SHA2_10_256", {"key_slots": 1}, f"{_SCHEME} pass boot"),
     "xmss-speed": Case("XMSS-SHA2_10_256", _SPEED, _SCHEME),
     "slh-dsa": Case("SLH-DSA-SHA2-256s", {}, f"sha512 {_HASH} {_SCHEME}"),
@@ -44,11 +52,23 @@ CASES = {
     "fors-c": Case(_FORS_C, {}, _SCHEME),
     "pors": Case(_PORS, {}, f"{_SCHEME} pors_node pors_leaves pors_root"),
     "pors-speed": Case(_PORS, _SPEED | {"serial": True}, f"{_SCHEME} pors_node pors_root"),
-    "engine": Case("SLH-DSA-SHA2-128s", _SPEED | _RISCV | {"engine": "engine"}, f"{_HASH} fast_step"),
-    "one-state": Case("SLH-DSA-SHAKE-128s", {"device": "opentitan"}, f"{_HASH} scheme_init pass boot"),
-    "accelerator": Case("LMS256H15W4", _SPEED | _RISCV | {"engine": "merkle", "prehash": "SHA2-384"}, f"chain path {_PREHASH}"),
-    "peripheral": Case("SLH-DSA-SHA2-128s", _SPEED | {"peripheral": "all"}, f"{_HASH} {_SCHEME} pass boot"),
-    "peripheral-image": Case("LMS256H15W4", {"peripheral": "image"}, f"{_HASH} scheme_init scheme_final pass boot"),
+    "engine": Case(
+        "SLH-DSA-SHA2-128s", _SPEED | _RISCV | {"engine": "engine"}, f"{_HASH} fast_step"
+    ),
+    "one-state": Case(
+        "SLH-DSA-SHAKE-128s", {"device": "opentitan"}, f"{_HASH} scheme_init pass boot"
+    ),
+    "accelerator": Case(
+        "LMS256H15W4",
+        _SPEED | _RISCV | {"engine": "merkle", "prehash": "SHA2-384"},
+        f"chain path {_PREHASH}",
+    ),
+    "peripheral": Case(
+        "SLH-DSA-SHA2-128s", _SPEED | {"peripheral": "all"}, f"{_HASH} {_SCHEME} pass boot"
+    ),
+    "peripheral-image": Case(
+        "LMS256H15W4", {"peripheral": "image"}, f"{_HASH} scheme_init scheme_final pass boot"
+    ),
     "prehash": Case("SLH-DSA-SHA2-128s", _SPEED | {"prehash": "SHA2-384"}, f"sha512 {_PREHASH}"),
 }
 

@@ -29,9 +29,7 @@
 
 /* What a driver keeps in a hash, and in the port. */
 #if PQB_ROM_PERIPHERAL
-/* Within ?:, CBMC 6.6 may give any value for a member of a union, which would fail these. */
-#define WORD_OF(hash, index) (((const uint32_t *)(hash))[index])
-#define DIGEST_OF(hash) WORD_OF(hash, 0)
+#define DIGEST_OF(hash) ((hash)->state.w32[0])
 #define ROOM_OF(ctx, hash)                                                     \
     ((hash)->at == 0xfe ? (DIGEST_OF(hash) == 32 ? 64u : 128u)                 \
      : PQB_PERIPHERAL_SHORT_BYTES != 0 && (hash) != &(ctx)->message ? PQB_PERIPHERAL_SHORT_BYTES \
@@ -39,7 +37,7 @@
                                                                     : PQB_PERIPHERAL_LONG_BYTES)
 #define DRIVER_HOLDS(ctx, hash, digest_bytes)                                  \
     (DIGEST_OF(hash) == (digest_bytes) && DIGEST_OF(hash) <= PQB_PERIPHERAL_DIGEST_BYTES && \
-     WORD_OF(hash, 1) <= ROOM_OF(ctx, hash))
+     (hash)->state.w32[1] <= ROOM_OF(ctx, hash))
 #elif PQB_ROM_ONE_STATE
 #define DRIVER_HOLDS(ctx, hash, digest_bytes)                       \
     ((hash)->at < 4 || ((hash)->at == 0xff && (hash) == &(ctx)->message && \

@@ -48,6 +48,10 @@ def proofs_of(design: Design) -> list[Proof]:
     ]
     known, proofs = set(assumed_contracts(design)), []
     for proof in candidates:
-        proofs.append(replace(proof, stubs=tuple(each for each in proof.stubs if each.split("=")[-1] in known)))
+        proofs.append(
+            replace(
+                proof, stubs=tuple(each for each in proof.stubs if each.split("=")[-1] in known)
+            )
+        )
         known.update(proof.proves)
     return proofs

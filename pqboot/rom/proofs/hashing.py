@@ -177,7 +177,9 @@ def hash_proofs(design: Design) -> Iterator[Proof]:
         unwind=51,
         any_length=True,
     )
-    faults = [Fault("long_output", "hash.c", "PQB_COUNT(ctx, hash, bytes_out, length);", "length++;")]
+    faults = [
+        Fault("long_output", "hash.c", "PQB_COUNT(ctx, hash, bytes_out, length);", "length++;")
+    ]
     yield Proof(
         "hash_final",
         "From any state, padding stays within the hash's buffer, and only the output is written.",
@@ -209,7 +211,14 @@ def prehash_proofs(design: Design) -> Iterator[Proof]:
         "prehash_init",
         "The pre-hash starts ready for input.",
         (PREHASH[0],),
-        (Fault("far_start", "prehash.c", "if (PQB_PREHASH_ON_ENGINE) {", "if (hash++, PQB_PREHASH_ON_ENGINE) {"),),
+        (
+            Fault(
+                "far_start",
+                "prehash.c",
+                "if (PQB_PREHASH_ON_ENGINE) {",
+                "if (hash++, PQB_PREHASH_ON_ENGINE) {",
+            ),
+        ),
         stubs=(*WITH_REAL_COPIES, *HASHES),
         unwind=8000,
     )

@@ -22,7 +22,15 @@ def _ring_proofs() -> Iterator[Proof]:
         "zero_polynomial",
         "Zeroing a polynomial clears every coefficient.",
         ("zero_polynomial",),
-        (Fault("short_zero", "port.c", "uint8_t *to = out;", "uint8_t *to = out; length--;", "pqb_zero"),),
+        (
+            Fault(
+                "short_zero",
+                "port.c",
+                "uint8_t *to = out;",
+                "uint8_t *to = out; length--;",
+                "pqb_zero",
+            ),
+        ),
         stubs=("pqb_aligned",),
         unwind=1025,
     )

@@ -21,7 +21,9 @@ _INIT_FAULTS = {
     "ML_DSA": Fault("small_hints", "ml_dsa.c", "hints[MOST_HINT_BYTES]", "hints[60]"),
 }
 _FINAL_FAULTS = {
-    "LMS": Fault("late_root", "lms.c", "root = lms_key(ctx, level)", "root = 1 + lms_key(ctx, level)"),
+    "LMS": Fault(
+        "late_root", "lms.c", "root = lms_key(ctx, level)", "root = 1 + lms_key(ctx, level)"
+    ),
     "XMSS": Fault("extra_layer", "xmss.c", "layer < params->d", "layer <= params->d"),
     "SLH_DSA": Fault("extra_layer", "slh_dsa.c", "j < params->d", "j <= params->d"),
     "ML_DSA": Fault("small_hash", "ml_dsa.c", "computed[64]", "computed[31]"),
@@ -88,7 +90,14 @@ def pass_proofs(design: Design, scheme: str) -> Iterator[Proof]:
         "For any image and size of piece, the boot code reads only the image, and can jump only to "
         "its start." + tested,
         (),
-        (Fault("whole_piece", "boot.c", "take = stage->image_bytes - at;", "take = stage->image_bytes;"),),
+        (
+            Fault(
+                "whole_piece",
+                "boot.c",
+                "take = stage->image_bytes - at;",
+                "take = stage->image_bytes;",
+            ),
+        ),
         stubs=(*PASS, "pqb_port_match"),
         invariants=True,
         any_length=True,

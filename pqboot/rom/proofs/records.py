@@ -36,6 +36,5 @@ class Proof:
         return [
             f"--unwind {self.unwind}",
             f"--object-bits {8 if self.any_length else 13}",
-            "--max-field-sensitivity-array-size 8",
             *([] if self.simplify else ["--no-sat-preprocessor"]),
         ]

@@ -32,7 +32,9 @@ def _step_proof(scheme: str) -> Proof:
     fault = {
         "LMS": Fault("small_tweak", "lms.c", "uint8_t tweak[6]", "uint8_t tweak[5]"),
         "XMSS": Fault("long_address", "xmss.c", "pqb_store32(out + 28", "pqb_store32(out + 29"),
-        "SLH_DSA": Fault("small_address", "slh_dsa.c", "uint8_t address[32]", "uint8_t address[21]"),
+        "SLH_DSA": Fault(
+            "small_address", "slh_dsa.c", "uint8_t address[32]", "uint8_t address[21]"
+        ),
     }
     proved = {"LMS": STEPS[:2], "XMSS": ("xmss_hash",), "SLH_DSA": ("pqb_slh_f_or_h",)}
     return Proof(
