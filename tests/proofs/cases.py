@@ -10,9 +10,7 @@ from pqboot.rom.proofs import proofs_of
 class Case(NamedTuple):
     chosen: str
     options: dict[str, Any]
-    only: str = (
-        ""  # the proofs to run, where the others hardly differ from those of an earlier case
-    )
+    only: str = ""  # the proofs to run, if the others hardly differ from another case's
     prefix: str = "pqb"
 
 
@@ -23,58 +21,52 @@ class Job(NamedTuple):
     targets: list[str]  # of the export's Makefile
 
 
-_SPEED = {"optimize": "speed"}
 _FORS_C = "sphincs+c:hash=sha2,n=16,h=18,d=1,a=25,k=4,lg_w=4,zero_bits=28"
 _PORS = "sphincs+c:hash=sha2,n=16,h=12,d=2,a=9,k=17,lg_w=4,auth_nodes=121"
-_SCHEME = "step reorder fast_step chain path layer scheme_init scheme_final"
+
+_SPEED = {"optimize": "speed"}
+_SPEED_IN_C = _SPEED | {"cpu": "rv32imc"}  # which has no assembly
+_OPTIONS = {"cpu": "cortex-m0plus", "serial": True, "key_slots": 2, "self_test": True}
+
 _HASH = "engine_input hash_open hash_update hash_final"
-_PREHASH = "prehash_init prehash_update prehash_final pass boot"
+_RUNS = "step reorder fast_step chain path"
+_HALVES = "scheme_init scheme_final"
+_SCHEME = f"{_RUNS} layer {_HALVES}"
+_PASS = "serial fuses pass boot"
+_PREHASH = f"prehash_init prehash_update prehash_final {_PASS}"
 
-_RISCV = {"cpu": "rv32imc"}
-_OPTIONS = {"serial": True, "key_slots": 2, "self_test": True}
-
+# The longest comes first, so that the others run beside it.
 CASES = {
     "ml-dsa": Case("ML-DSA-44", {}),
-    "lms": Case("LMS256H15W4", {}),
-    "lms-speed": Case("LMS256H15W4", _SPEED, prefix="stage1"),
     "ml-dsa-speed": Case(
-        "ML-DSA-65",
-        _SPEED | {"cpu": "cortex-m0plus"} | _OPTIONS,
-        "keccak sponge_input ring hints unpacking response serial fuses scheme_init scheme_final pass boot",
+        "ML-DSA-65", _SPEED | _OPTIONS, f"keccak ring hints unpacking response {_HALVES} {_PASS}"
     ),
-    "hss": Case(
-        "HSS256L2W4", {"cpu": "cortex-m0plus"} | _OPTIONS, f"serial fuses {_SCHEME} pass boot"
-    ),
-    "xmss": Case("XMSS-SHA2_10_256", {"key_slots": 1}, f"{_SCHEME} pass boot"),
-    "xmss-speed": Case("XMSS-SHA2_10_256", _SPEED, _SCHEME),
-    "slh-dsa": Case("SLH-DSA-SHA2-256s", {}, f"sha512 {_HASH} {_SCHEME}"),
-    "slh-dsa-speed": Case("SLH-DSA-SHAKE-128s", _SPEED | _RISCV, f"shake256_block {_SCHEME}"),
-    "fors-c": Case(_FORS_C, {}, _SCHEME),
-    "pors": Case(_PORS, {}, f"{_SCHEME} pors_node pors_leaves pors_root"),
-    "pors-speed": Case(_PORS, _SPEED | {"serial": True}, f"{_SCHEME} pors_node pors_root"),
-    "engine": Case(
-        "SLH-DSA-SHA2-128s", _SPEED | _RISCV | {"engine": "engine"}, f"{_HASH} fast_step"
-    ),
-    "one-state": Case(
-        "SLH-DSA-SHAKE-128s", {"device": "opentitan"}, f"{_HASH} scheme_init pass boot"
-    ),
+    "lms-speed": Case("LMS256H15W4", _SPEED_IN_C, prefix="stage1"),
+    "robust": Case("SPHINCS+-SHAKE-128f-robust", {"cpu": "rv64imac"}, f"hash_update step {_PASS}"),
+    "xmss": Case("XMSS-SHA2_10_256", {"key_slots": 1}, f"{_SCHEME} {_PASS}"),
+    "engine": Case("SLH-DSA-SHA2-128s", _SPEED_IN_C | {"engine": "engine"}, f"{_HASH} fast_step"),
+    "one-state": Case("SLH-DSA-SHAKE-128s", {"device": "opentitan"}, f"{_HASH} {_HALVES} {_PASS}"),
     "accelerator": Case(
         "LMS256H15W4",
-        _SPEED | _RISCV | {"engine": "merkle", "prehash": "SHA2-384"},
+        _SPEED_IN_C | {"engine": "merkle", "prehash": "SHA2-384"},
         f"chain path {_PREHASH}",
     ),
-    "peripheral": Case(
-        "SLH-DSA-SHA2-128s", _SPEED | {"peripheral": "all"}, f"{_HASH} {_SCHEME} pass boot"
-    ),
-    "peripheral-image": Case(
-        "LMS256H15W4", {"peripheral": "image"}, f"{_HASH} scheme_init scheme_final pass boot"
-    ),
+    "peripheral": Case("SLH-DSA-SHA2-128s", {"peripheral": "all"}, f"{_HASH} step {_PASS}"),
+    "peripheral-image": Case("LMS256H15W4", {"peripheral": "image"}, f"{_HASH} {_PASS}"),
     "prehash": Case("SLH-DSA-SHA2-128s", _SPEED | {"prehash": "SHA2-384"}, f"sha512 {_PREHASH}"),
+    "pors-speed": Case(_PORS, _SPEED | {"serial": True}, f"{_SCHEME} pors_node pors_root"),
+    "pors": Case(_PORS, {}, f"pors_node pors_leaves pors_root {_HALVES}"),
+    "hss": Case("HSS256L2W4", _OPTIONS, f"{_RUNS} {_HALVES} {_PASS}"),
+    "lms": Case("LMS256H15W4", {}),
+    "xmss-speed": Case("XMSS-SHA2_10_256", _SPEED, f"sha256_hook {_SCHEME}"),
+    "slh-dsa": Case("SLH-DSA-SHA2-256s", {}, f"sha512 {_HASH} {_SCHEME}"),
+    "slh-dsa-speed": Case("SLH-DSA-SHAKE-128s", _SPEED_IN_C, f"shake256_block {_SCHEME}"),
+    "fors-c": Case(_FORS_C, {}, _SCHEME),
 }
 
 
 def jobs() -> Iterator[Job]:
-    """Yields the cases. A fault is planted in the first one of each scheme and build that has it."""
+    """Yields the cases. A proof's faults are planted in the first case that has them."""
     planted = set()
     for name, case in CASES.items():
         design, targets = Design.parse(case.chosen, **case.options), []

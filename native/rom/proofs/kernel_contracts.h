@@ -15,6 +15,15 @@ void CONTRACT(pqb_sha256_block)(uint32_t state[8], const uint8_t block[64])
     CHANGES_BYTES(state, 32);
 }
 
+#if PQB_ROM_SPEED
+void CONTRACT(pqb_sha256_words)(uint32_t state[8], const uint32_t words[16])
+{
+    REQUIRES(spans(state, 32) && spans(words, 64));
+    CALL(pqb_sha256_words(state, words));
+    CHANGES_BYTES(state, 32);
+}
+#endif
+
 #if PQB_ROM_FAST_RUNS
 void CONTRACT(pqb_port_sha256_words)(pqb_ctx *ctx, uint32_t state[8], const uint32_t words[16])
 {

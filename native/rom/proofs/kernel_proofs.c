@@ -5,22 +5,24 @@ void sha256_proof(void)
 {
     uint32_t state[8];
     uint8_t block[64];
-    pqb_sha256_start_checked(state);
-    __CPROVER_havoc_object(state);
     pqb_sha256_block_checked(state, block);
-#if PQB_ROM_FAST_RUNS
-    uint32_t words[16];
-    __CPROVER_havoc_object(state);
-    pqb_port_sha256_words_checked(NULL, state, words);
+#if PQB_ROM_SPEED
+    uint32_t other_state[8], words[16];
+    pqb_sha256_words_checked(other_state, words);
 #endif
     REACHABLE(true);
 }
 
 void sha256_hook_proof(void)
 {
-    uint32_t state[8];
+    uint32_t new_state[8], state[8];
     size_t count = any_length() / 64;
+    pqb_sha256_start_checked(new_state);
     pqb_port_sha256_checked(NULL, state, any_unaligned_bytes(64 * count), count);
+#if PQB_ROM_FAST_RUNS
+    uint32_t other_state[8], words[16];
+    pqb_port_sha256_words_checked(NULL, other_state, words);
+#endif
     REACHABLE(count > 1);
 }
 #endif

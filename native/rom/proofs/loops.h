@@ -163,8 +163,6 @@
 #ifdef WITH_ML_DSA
 #include "ring_states.h"
 
-#define INDEX(pointer) (OFFSET(pointer) / 4)
-
 /* The transforms are unrolled. Each layer of either one adds at most a bit to a coefficient. */
 #define LG(x) (((x) > 1) + ((x) > 2) + ((x) > 4) + ((x) > 8) + ((x) > 16) + ((x) > 32) + ((x) > 64))
 #define pqb_ring_ntt_body_3 keep_only_widths(low, high, 31 - LG(len));
@@ -173,7 +171,7 @@
 #define pqb_ring_add_sampled_loop_1                                  \
     ASSIGNS(bytes, sum, next, WHOLE(sum))                            \
     INVARIANT(STEPPED(bytes, 3, end) && STEPPED(next, 4, w + 255) && \
-              STAYED_IN_OBJECT(sum) && OFFSET(sum) == INDEX(next) * 3)
+              STAYED_IN_OBJECT(sum) && OFFSET(sum) == OFFSET(next) / 4 * 3)
 #define pqb_ring_add_sampled_body_1 POINTS_INTO_OUTPUT(sum)
 
 #define hints_well_formed_loop_2 ASSIGNS(at) INVARIANT(at <= end)
@@ -186,24 +184,24 @@
               IS_SQUEEZING(ctx, &ctx->message) && IS_SMALL(any_place))
 #define sample_in_ball_loop_2 \
     ASSIGNS(at, i, work->poly) INVARIANT(first <= i && i <= 256 && IS_SMALL(any_place))
-#define sample_in_ball_body_2 ALSO(IS_SMALL(places[at]))
+#define sample_in_ball_body_2 ALSO(IS_SMALL, places[at])
 
 #define IS_TRANSFORMED(j) IS_PACKABLE(work->poly[j])
 #define IS_SCALED(j) ((j) < i ? IS_SMALL(j) : HAS_BITS(work->poly[j], 10))
 #define read_key_loop_1 ASSIGNS(i, ctx->held) INVARIANT(i <= 256 && IS_TRANSFORMED(any_place))
-#define read_key_body_1 ALSO(IS_TRANSFORMED(i))
+#define read_key_body_1 ALSO(IS_TRANSFORMED, i)
 #define read_key_loop_2                                                                        \
     ASSIGNS(row, t1, work->poly, work->block, ctx->held IMAGE_SCRATCH(AND, ctx)                \
                                                   READ_SCRATCH(AND, ctx))                      \
     INVARIANT(row <= k && SOURCE_MOVED(t1, 320 * row) && IS_ABSORBING(ctx, &ctx->message))
 #define read_key_loop_4 ASSIGNS(i, work->poly) INVARIANT(i <= 256 && IS_SCALED(any_place))
-#define read_key_body_4 ALSO(IS_SCALED(i))
+#define read_key_body_4 ALSO(IS_SCALED, i)
 #define read_key_loop_5 ASSIGNS(i, ctx->held) INVARIANT(i <= 256)
 
 #define IS_CENTRED(j) ((j) < i ? IS_SMALL(j) : HAS_BITS(work->poly[j], bits))
 #define read_response_loop_2 \
     ASSIGNS(i, is_short, work->poly) INVARIANT(i <= 256 && IS_CENTRED(any_place))
-#define read_response_body_2 ALSO(IS_CENTRED(i))
+#define read_response_body_2 ALSO(IS_CENTRED, i)
 
 #define add_product_loop_1                                                                \
     ASSIGNS(done, ctx->held, work->block, ctx->message.squeezing IMAGE_SCRATCH(AND, ctx)) \
@@ -214,15 +212,16 @@
     (STAYED_IN_OBJECT(out) && have < 8 && OFFSET(out) <= sizeof *ctx &&                      \
      8 * (OFFSET(out) - OFFSET(ctx->held + set->commitment_bytes)) + have ==                 \
          (count) * (set->high_values > 16 ? 6 : 4))
+#define IS_REDUCED(j) FITS(w[j], 24)
 #define encode_w1_loop_1                                             \
     ASSIGNS(row, out, next, have, pending, WHOLE(w), ctx->held) \
     INVARIANT(row <= PQB_ROM_K && HAS_ENCODED(256 * row))
 #define encode_w1_loop_2 \
-    ASSIGNS(i, WHOLE(w)) INVARIANT(i <= 256 && (any_place >= i || FITS(w[any_place], 24)))
+    ASSIGNS(i, WHOLE(w)) INVARIANT(i <= 256 && (any_place >= i || IS_REDUCED(any_place)))
 #define encode_w1_loop_3                             \
     ASSIGNS(i, out, next, have, pending, ctx->held) \
-    INVARIANT(i <= 256 && HAS_ENCODED(256 * row + i) && FITS(w[any_place], 24))
-#define encode_w1_body_3 POINTS_INTO(out, ctx->held) ALSO(FITS(w[i], 24))
+    INVARIANT(i <= 256 && HAS_ENCODED(256 * row + i) && IS_REDUCED(any_place))
+#define encode_w1_body_3 POINTS_INTO(out, ctx->held) ALSO(IS_REDUCED, i)
 
 #define pqb_ml_dsa_verify_init_loop_1 \
     ASSIGNS(column, is_short, work, ctx->held, ctx->message READ_SCRATCH(AND, ctx)) INVARIANT(true)

@@ -46,7 +46,7 @@ static bool source_spans(const pqb_ctx *ctx, pqb_source from, size_t length)
 
 #endif
 
-/* To CBMC, a pointer that has no initializer is never the address of a variable. */
+/* These are the two values that CLAIMS_ONLY_MESSAGE allows. */
 static void choose_claimed(pqb_ctx *ctx)
 {
 #if PQB_ROM_PERIPHERAL && PQB_PERIPHERAL_MESSAGE

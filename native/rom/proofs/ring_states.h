@@ -32,8 +32,8 @@ __attribute__((constructor)) static void choose_place(void)
 }
 
 /* By the same token, a loop's invariant holds at every place when its body begins. The body may so
- * assume it at the places that it reads. This step of the induction is not CBMC's own, so the
- * condition must be the invariant's very own, with another place for any_place. */
-#define ALSO(condition) __CPROVER_assume(condition);
+ * assume it at a place that it reads. CBMC does not check this step, so HOLDS must be the very macro
+ * that the invariant has. At any_place itself nothing is added, since that is what is being proved. */
+#define ALSO(HOLDS, place) __CPROVER_assume((place) == any_place || HOLDS(place));
 
 #endif

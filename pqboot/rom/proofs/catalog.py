@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from pqboot.rom.design import Design
+from pqboot.rom.proofs.groups import SHA256_KERNELS
 from pqboot.rom.proofs.hashing import byte_proofs, hash_proofs, kernel_proofs, prehash_proofs
 from pqboot.rom.proofs.lattice import lattice_proofs
 from pqboot.rom.proofs.passes import option_proofs, pass_proofs
@@ -20,8 +21,10 @@ def pointer_bits(design: Design) -> int:
 
 def assumed_contracts(design: Design) -> list[str]:
     """Returns the functions of the verifier whose contracts are relied on without a proof."""
-    assumed = []
-    if "keccak_thumb.S" in design.sources():
+    assumed, sources = [], design.sources()
+    if "sha256_thumb.S" in sources:
+        assumed += list(SHA256_KERNELS)
+    if "keccak_thumb.S" in sources:
         assumed += ["pqb_keccak1600", *(["pqb_shake256_block"] if design.has_fast_runs else [])]
     if "auth_nodes" in design.fields and design.fields["k"] > MOST_PORS_LEAVES:
         assumed.append("pqb_pors_root")

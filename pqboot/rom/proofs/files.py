@@ -4,7 +4,6 @@ from pqboot.base.bundled import native_text
 from pqboot.devices.processors import ARM32, Extension
 from pqboot.rom.design import Design, render
 from pqboot.rom.proofs.catalog import pointer_bits, proofs_of, scheme_of
-from pqboot.rom.proofs.gaps import not_proved
 from pqboot.rom.proofs.hashing import has_midstates
 from pqboot.rom.proofs.trees import most_height, most_lg_w
 

@@ -13,55 +13,60 @@ _OF_EVERY_DESIGN = (
     "They do not check the alignment of an access, C's rules on the types through which an object "
     "is read, or that a variable is written before it is read. Such a variable has any value in "
     "the proofs.",
-    "They are about the C source, and trust the compiler, CBMC and the harnesses. Inline assembly is "
-    "left out, and the portable C of the decision's trap is proved in its place.",
-    "They assume that the caller begins each pass with an init, that each pointer has as many bytes "
-    "as its length says, and that nothing else writes to the verifier, the claim or the stage.",
-    "A function is proved with buffers that are apart, unless its interface lets an output take the "
-    "place of an input. So no input may lie inside the verifier or the verdict.",
-    "A read that strays from one member of a struct into the next is seen where it passes through a "
-    "contract, as copies, hashes and comparisons do. A plain read of a member is checked only "
+    "They are about the C source, and trust the compiler, CBMC and the harnesses. Inline assembly "
+    "is left out, and the portable C of the decision's trap is proved in its place.",
+    "They enter through pqboot_rom.h and boot.h, and leave out any function that those never call.",
+    "They assume that the caller begins each pass with an init, that each pointer has as many "
+    "bytes as its length says, that no input lies inside the verifier or the verdict, and that "
+    "nothing else writes to the verifier, the claim or the stage.",
+    "A read that strays from one member of a struct into the next is seen where it passes through "
+    "a contract, as copies, hashes and comparisons do. A plain read of a member is checked only "
     "against the bounds of the whole struct.",
 )
 
 
 def _of_lengths(design: Design) -> str:
     longest = "8 MiB" if pointer_bits(design) == 32 else "2^55 bytes"
-    wider = " `make POINTER_BITS=64` raises that to 2^55 bytes, for a 64-bit size_t."
+    wider = " `make POINTER_BITS=64` raises that to 2^55 bytes, but for a 64-bit size_t."
     return (
-        "An image may have any number of pieces, but each piece, and the whole image that pqb_boot "
-        f"is given, must be at least 8 bytes short of {longest}, which is the largest object that "
-        "CBMC's pointers span." + (wider if pointer_bits(design) == 32 else "")
+        "An image may have any number of pieces. But each piece, each input of the claim and the "
+        f"whole image that pqb_boot is given must be at least 8 bytes short of {longest}, which is "
+        "the largest object that CBMC's pointers span." + wider * (pointer_bits(design) == 32)
     )
 
 
 def _of_this_design(design: Design) -> Iterator[str]:
     assumed = assumed_contracts(design)
+    if "pqb_sha256_block" in assumed:
+        yield (
+            "The assembly in sha256_thumb.S is not proved. It is assumed to read only its block, "
+            "and to write only its state."
+        )
     if "pqb_keccak1600" in assumed:
         yield (
-            "The assembly in keccak_thumb.S is not proved. It is assumed to touch only the 200 bytes "
-            "of its state."
+            "The assembly in keccak_thumb.S is not proved. It is assumed to touch only the 200 "
+            "bytes of its state."
         )
     if "pqb_pors_root" in assumed:
         yield (
-            f"With more than {MOST_PORS_LEAVES} leaves, pqb_pors_root is not proved, since its stack "
-            "of 31 nodes then suffices only by the order of the leaves. Its contract is assumed."
+            f"With more than {MOST_PORS_LEAVES} leaves, pqb_pors_root is not proved, since its "
+            "stack of 31 nodes then suffices only by the order of the leaves. Its contract is "
+            "assumed."
         )
     if not design.chosen.hash_based:
         yield (
-            "A bound on a polynomial is proved for one arbitrary coefficient. A loop's body assumes "
-            "its invariant at the coefficients that it reads, a step that CBMC does not check."
+            "A bound on a polynomial is proved for one arbitrary coefficient, and is then assumed "
+            "for those that a loop reads. CBMC does not check that step."
         )
     if design.has_engine:
         yield (
-            "The engine is modelled as two channels of plain memory that start with any values. The "
-            "proofs do not show that its commands are the right ones, or that it answers."
+            "The engine is modelled as two channels of plain memory. The proofs do not show that "
+            "its commands are the right ones, or that it answers."
         )
-    drivers = ["peripheral"] * bool(design.share) + design.features.drivers
-    for name in drivers:
+    for name in ["peripheral"] * bool(design.share) + design.features.drivers:
         yield (
-            f"Your driver for {name}.h is not proved. The proofs let it return anything, and assume "
-            "that it writes only what that header allows."
+            f"Your driver for {name}.h is not proved. The proofs let it return anything, and "
+            "assume that it writes only what that header allows."
         )
 
 

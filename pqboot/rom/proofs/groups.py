@@ -2,6 +2,7 @@
 
 COPIES = ("pqb_copy", "pqb_copy_inline", "pqb_zero")
 BYTES = ("pqb_aligned", "pqb_quotient", "pqb_load32", "pqb_load", "pqb_port_match")
+SHA256_KERNELS = ("pqb_sha256_block", "pqb_sha256_words")
 KERNELS = (
     *("pqb_sha256_start", "pqb_port_sha256", "pqb_port_sha256_words"),
     *("pqb_sha512_start", "pqb_sha512_block", "pqb_keccak1600", "pqb_shake256_block"),

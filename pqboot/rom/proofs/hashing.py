@@ -4,8 +4,15 @@ from collections.abc import Collection, Iterator
 
 from pqboot.devices.engines import Kind
 from pqboot.rom.design import Design
-from pqboot.rom.proofs.groups import BELOW_HASHES, BYTES, HASHES, PREHASH, WITH_REAL_COPIES
-from pqboot.rom.proofs.records import Fault, Proof
+from pqboot.rom.proofs.groups import (
+    BELOW_HASHES,
+    BYTES,
+    HASHES,
+    PREHASH,
+    SHA256_KERNELS,
+    WITH_REAL_COPIES,
+)
+from pqboot.rom.proofs.records import Fault, Proof, shrunk
 
 
 def has_midstates(design: Design) -> bool:
@@ -60,23 +67,24 @@ def byte_proofs(design: Design, sources: Collection[str]) -> Iterator[Proof]:
 
 
 def kernel_proofs(design: Design, sources: Collection[str]) -> Iterator[Proof]:
-    if "sha256_hook.c" in sources:
-        file = "sha256.c" if "sha256.c" in sources else "sha256_speed.c"
-        words = ("pqb_port_sha256_words",) if design.has_fast_runs else ()
+    for file in sorted({"sha256.c", "sha256_speed.c"}.intersection(sources)):
         yield Proof(
             "sha256",
             "SHA-256's compression stays within its state and its block.",
-            ("pqb_sha256_start", "pqb_sha256_block", *words),
+            SHA256_KERNELS if design.build.for_speed else SHA256_KERNELS[:1],
             (Fault("past_block", file, "pqb_load32(block + ", "pqb_load32(block + 1 + "),),
             unwind=65,
         )
+    if "sha256_hook.c" in sources:
+        words = ("pqb_port_sha256_words",) if design.has_fast_runs else ()
         yield Proof(
             "sha256_hook",
             "The hook that compresses any number of blocks reads only those blocks.",
-            ("pqb_port_sha256",),
+            ("pqb_sha256_start", "pqb_port_sha256", *words),
             (Fault("long_stride", "sha256_hook.c", "blocks += 64", "blocks += 65"),),
-            stubs=("pqb_sha256_block",),
+            stubs=SHA256_KERNELS,
             invariants=True,
+            unwind=9,
             any_length=True,
         )
     for file in sorted({"sha512.c", "sha512_speed.c"}.intersection(sources)):
@@ -131,18 +139,17 @@ def kernel_proofs(design: Design, sources: Collection[str]) -> Iterator[Proof]:
     )
 
 
-def _buffer_faults(design: Design) -> Iterator[Fault]:
-    """Yields the faults that shrink a buffer which a hash's input passes through."""
-    if any(each.digest_bytes for each in design.hashes(Kind.SOFTWARE)):
-        yield Fault("long_take", "hash.c", "take = block - hash->at", "take = block + 1 - hash->at")
-    elif design.hashes(Kind.SOFTWARE):
-        yield Fault("full_rate", "hash.c", "take == room", "take > room")
-    if design.share and (design.share.every_call_of or design.share.message):
-        old = "PQB_PERIPHERAL_SHORT_BYTES + PQB_PERIPHERAL_LONG_BYTES]"
-        yield Fault("small_waiting", "port.h", old, old.replace("]", " - 1]"))
+def _update_faults(design: Design) -> Iterator[Fault]:
+    """Yields faults in each buffer that a hash's input passes through."""
+    in_software = {each.function for each in design.hashes(Kind.SOFTWARE)}
+    for function, room in (("keccak", 200), ("sha512", 192), ("sha256", 96)):
+        if function in in_software:
+            yield Fault("small_state", "context.h", f"? {room}u", f"? {room - 8}u")
+            break
+    if design.share.every_call_of or design.share.message:
+        yield shrunk("small_waiting", "port.h", "SHORT_BYTES + PQB_PERIPHERAL_LONG_BYTES]")
     elif design.one_state_hashes and design.chosen.hash_based:
-        old = "deferred[PQB_DEFERRED_BYTES]"
-        yield Fault("small_deferred", "port.h", old, old.replace("]", " - 1]"))
+        yield shrunk("small_deferred", "port.h", "deferred[PQB_DEFERRED_BYTES]")
     else:
         yield Fault("long_update", "hash.c", "hash->length += length;", "length++;")
 
@@ -158,11 +165,14 @@ def hash_proofs(design: Design) -> Iterator[Proof]:
             invariants=True,
             any_length=True,
         )
+    faults = [Fault("not_cleared", "hash.c", "pqb_zero(hash, sizeof *hash);", "")]
+    if [each.function for each in design.chosen.primitives] == ["sha256"] and design.saved_hashes:
+        faults.append(Fault("small_midstate", "context.h", "? 32u", "? 24u"))
     yield Proof(
         "hash_open",
         "Opening, saving or resuming a hash leaves it, and any driver, ready for input.",
         HASHES[:3] if has_midstates(design) else HASHES[:1],
-        (Fault("not_cleared", "hash.c", "pqb_zero(hash, sizeof *hash);", ""),),
+        tuple(faults),
         stubs=WITH_REAL_COPIES,
         unwind=217,
     )
@@ -171,20 +181,17 @@ def hash_proofs(design: Design) -> Iterator[Proof]:
         "From any state, input of any length stays within the hash's buffer and its driver's, and "
         "leaves the hash ready for more.",
         ("pqb_hash_update",),
-        tuple(_buffer_faults(design)),
+        tuple(_update_faults(design)),
         stubs=BELOW_HASHES,
         invariants=True,
         unwind=51,
         any_length=True,
     )
-    faults = [
-        Fault("long_output", "hash.c", "PQB_COUNT(ctx, hash, bytes_out, length);", "length++;")
-    ]
     yield Proof(
         "hash_final",
         "From any state, padding stays within the hash's buffer, and only the output is written.",
         ("pqb_hash_final",),
-        tuple(faults),
+        (Fault("long_output", "hash.c", "PQB_COUNT(ctx, hash, bytes_out, length);", "length++;"),),
         stubs=BELOW_HASHES,
         invariants=True,
         unwind=51,
@@ -205,7 +212,7 @@ def prehash_proofs(design: Design) -> Iterator[Proof]:
         at_the_ends = Fault("long_digest", "prehash.c", final, final + "1 + ")
         in_the_middle = Fault("long_piece", "prehash.c", update, update + " + 1")
     else:
-        at_the_ends = Fault("late_padding", "prehash.c", "pending[at++] =", "pending[++at] =")
+        at_the_ends = Fault("long_padding", "prehash.c", "BLOCK - at)", "BLOCK - at + 1)")
         in_the_middle = Fault("full_block", "prehash.c", "hash->own.at = 0;", "")
     yield Proof(
         "prehash_init",

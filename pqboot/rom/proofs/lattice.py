@@ -64,7 +64,7 @@ def lattice_proofs() -> Iterator[Proof]:
     yield from _ring_proofs()
     yield Proof(
         "hints",
-        "Any hints are checked within their bounds, and no row of those that pass ends beyond them.",
+        "Any hints are checked within their bounds, and in those that pass, each row ends in them.",
         ("hints_well_formed", "use_hint"),
         (Fault("unchecked_end", "ml_dsa.c", "end > omega", "end > omega + 1"),),
         invariants=True,

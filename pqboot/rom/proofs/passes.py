@@ -1,11 +1,11 @@
-"""The proofs of a whole pass: the options of a boot ROM, a scheme's two halves, and their callers."""
+"""The proofs of a boot ROM's options, of a scheme's two halves, and of their callers."""
 
 from collections.abc import Iterator
 
 from pqboot.rom.design import Design
 from pqboot.rom.proofs.groups import BELOW_SCHEMES, COPIES, PASS, PREHASH, RUNS, STEPS
 from pqboot.rom.proofs.lattice import INIT_STEPS
-from pqboot.rom.proofs.records import Fault, Proof
+from pqboot.rom.proofs.records import Fault, Proof, shrunk
 from pqboot.rom.proofs.trees import longest_loop
 
 _HALVES = ("pqb_verify_init_sized", "pqb_verify_final")
@@ -13,13 +13,8 @@ _BELOW_HALVES = (
     *(*BELOW_SCHEMES, *STEPS, *RUNS, *INIT_STEPS, "pqb_ring_ntt"),
     *("xmss_root_from_sig", "xmss_pk_from_sig", "pqb_pors_select", "pqb_pors_root"),
 )
-_SMALL_HELD = Fault("small_held", "context.h", "held[PQB_HELD_BYTES]", "held[PQB_HELD_BYTES - 8]")
-_INIT_FAULTS = {
-    "XMSS": _SMALL_HELD,
-    "SLH_DSA": _SMALL_HELD,
-    "LMS": _SMALL_HELD,
-    "ML_DSA": Fault("small_hints", "ml_dsa.c", "hints[MOST_HINT_BYTES]", "hints[60]"),
-}
+_SMALL_HELD = shrunk("small_held", "context.h", "held[PQB_HELD_BYTES]", 5)  # XMSS may spare four
+_SMALL_HINTS = Fault("small_hints", "ml_dsa.c", "hints[MOST_HINT_BYTES]", "hints[60]")
 _FINAL_FAULTS = {
     "LMS": Fault(
         "late_root", "lms.c", "root = lms_key(ctx, level)", "root = 1 + lms_key(ctx, level)"
@@ -46,18 +41,28 @@ def option_proofs(design: Design) -> Iterator[Proof]:
             "The check of a key asks only for slots and words that the fuses have.",
             ("pqb_trusts_key",),
             (Fault("extra_slot", "fuses.c", "slot < PQB_ROM", "slot <= PQB_ROM"),),
-            unwind=34,
+            unwind=66,
         )
+
+
+def _pass_faults(design: Design) -> Iterator[Fault]:
+    if design.features.serial:  # whose lengths no pointer depends on
+        yield Fault("far_verdict", "pqboot_rom.c", "verdict->first = 0;", "verdict[1].first = 0;")
+    else:
+        old = "claim->signature_bytes == PQB_ROM_SIGNATURE_BYTES"
+        yield Fault("any_signature", "pqboot_rom.c", old, "true")
+    if design.features.key_slots and design.chosen.hash_based and not design.features.serial:
+        yield shrunk("small_key", "port.h", "key[PQB_ROM_PUBLIC_KEY_BYTES]")
 
 
 def pass_proofs(design: Design, scheme: str) -> Iterator[Proof]:
     unwind = longest_loop(design) + 1 if design.chosen.hash_based else 9
     yield Proof(
         "scheme_init",
-        "For any key and signature, the scheme's init stays within them and within the context, and "
-        "either refuses or opens a pass.",
+        "For any key and signature, the scheme's init stays within them and within the context, "
+        "and either refuses or opens a pass.",
         _HALVES[:1],
-        (_INIT_FAULTS[scheme],),
+        (_SMALL_HELD if design.chosen.hash_based else _SMALL_HINTS,),
         invariants=not design.chosen.hash_based,
         simplify=False,
         stubs=_BELOW_HALVES,
@@ -65,22 +70,18 @@ def pass_proofs(design: Design, scheme: str) -> Iterator[Proof]:
     )
     yield Proof(
         "scheme_final",
-        "From any open pass, the scheme's final stays within the key, the signature and the context.",
+        "From any open pass, the scheme's final stays within its inputs and the context.",
         _HALVES[1:],
         (_FINAL_FAULTS[scheme],),
         stubs=_BELOW_HALVES,
         unwind=unwind,
     )
-    old = "claim->signature_bytes == PQB_ROM_SIGNATURE_BYTES"
-    faults = [Fault("long_frame", "pqboot_rom.c", "verdict->first = 0;", "verdict[1].first = 0;")]
-    if not design.features.serial:
-        faults = [Fault("any_signature", "pqboot_rom.c", old, "true")]
     yield Proof(
         "pass",
-        "With any lengths, init, update and final keep the invariant of a pass, so an image may have "
-        "any number of pieces.",
+        "With any lengths, init, update and final keep the invariant of a pass, so an image may "
+        "have any number of pieces.",
         PASS,
-        tuple(faults),
+        tuple(_pass_faults(design)),
         stubs=(*BELOW_SCHEMES, *PREHASH, *_HALVES, "pqb_engine_seed"),
         any_length=True,
     )

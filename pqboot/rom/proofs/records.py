@@ -14,6 +14,11 @@ class Fault(NamedTuple):
     after: str = ""  # it goes in the first line with `old` from one that has this text on
 
 
+def shrunk(name: str, file: str, declaration: str, by: int = 1) -> Fault:
+    """Returns the fault that makes an array shorter."""
+    return Fault(name, file, declaration, f"{declaration.removesuffix(']')} - {by}]")
+
+
 @dataclass(frozen=True)
 class Proof:
     """One run of CBMC, whose entry is the function NAME_proof in native/rom/proofs."""

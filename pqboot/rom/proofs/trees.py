@@ -5,7 +5,7 @@ from typing import Any
 
 from pqboot.rom.design import Design
 from pqboot.rom.proofs.groups import BELOW_SCHEMES, KERNELS, RUNS, STEPS
-from pqboot.rom.proofs.records import Fault, Proof
+from pqboot.rom.proofs.records import Fault, Proof, shrunk
 
 # PORS+FP keeps at most 31 nodes waiting. With this many leaves, counting them shows that they fit.
 MOST_PORS_LEAVES = 32
@@ -28,7 +28,7 @@ def longest_loop(design: Design) -> int:
     return int(max(chains, design.fields.get("k", 0), design.fields["d"], 128))
 
 
-def _step_proof(scheme: str) -> Proof:
+def _step_proof(design: Design, scheme: str) -> Proof:
     fault = {
         "LMS": Fault("small_tweak", "lms.c", "uint8_t tweak[6]", "uint8_t tweak[5]"),
         "XMSS": Fault("long_address", "xmss.c", "pqb_store32(out + 28", "pqb_store32(out + 29"),
@@ -36,12 +36,15 @@ def _step_proof(scheme: str) -> Proof:
             "small_address", "slh_dsa.c", "uint8_t address[32]", "uint8_t address[21]"
         ),
     }
+    faults = [fault[scheme]]
+    if scheme == "SLH_DSA" and design.fields["robust"]:
+        faults.append(shrunk("small_mask", "slh_dsa.h", "mask[PQB_MAX_MASK]"))
     proved = {"LMS": STEPS[:2], "XMSS": ("xmss_hash",), "SLH_DSA": ("pqb_slh_f_or_h",)}
     return Proof(
         "step",
         "One step of a chain and one node of a tree stay within their values, at any address.",
         proved[scheme],
-        (fault[scheme],),
+        tuple(faults),
         stubs=BELOW_SCHEMES,
         unwind=129,
     )
@@ -85,11 +88,14 @@ def _run_proofs(design: Design) -> Iterator[Proof]:
     else:
         file = "runs.c" if design.has_fast_runs else "verify.c"
         fault = Fault("long_path", file, "unsigned height = 1;", "unsigned height = 0;")
+    faults = [fault]
+    if design.features.serial:
+        faults.append(shrunk("small_window", "port.h", "window[PQB_LARGER(PQB_MAX_N, 4)]"))
     yield Proof(
         "path",
         "An authentication path, from any leaf, reads only its own nodes.",
         ("pqb_port_climb",),
-        (fault,),
+        tuple(faults),
         stubs=stubs,
         unwind=max(most_height(fields) + 1, fields["n"], 16) + 1,
     )
@@ -124,7 +130,7 @@ def _pors_proofs(design: Design) -> Iterator[Proof]:
 
 
 def tree_proofs(design: Design, scheme: str) -> Iterator[Proof]:
-    yield _step_proof(scheme)
+    yield _step_proof(design, scheme)
     yield from _run_proofs(design)
     if "auth_nodes" in design.fields:
         yield from _pors_proofs(design)
