@@ -42,7 +42,7 @@ CASES = {
         "ML-DSA-65", _SPEED | _OPTIONS, f"keccak ring hints unpacking response {_HALVES} {_PASS}"
     ),
     "lms-speed": Case("LMS256H15W4", _SPEED_IN_C, prefix="stage1"),
-    "robust": Case("SPHINCS+-SHAKE-128f-robust", {"cpu": "rv64imac"}, f"hash_update step {_PASS}"),
+    "robust": Case("SPHINCS+-SHAKE-128f-robust", {"cpu": "rv64"}, f"hash_update step {_PASS}"),
     "xmss": Case("XMSS-SHA2_10_256", {"key_slots": 1}, f"{_SCHEME} {_PASS}"),
     "engine": Case("SLH-DSA-SHA2-128s", _SPEED_IN_C | {"engine": "engine"}, f"{_HASH} fast_step"),
     "one-state": Case("SLH-DSA-SHAKE-128s", {"device": "opentitan"}, f"{_HASH} {_HALVES} {_PASS}"),

@@ -29,7 +29,10 @@
     } else if ((length) != 0) {                         \
         __CPROVER_havoc_slice((void *)(start), length); \
     }
+
 /* The same, for a range at a varying place in a large buffer, which is as slow as a varying length. */
 #define CHANGES_AROUND(start, length) forget_around(start)
+
+/* These two take the members of a list in hash_states.h. C cannot assign an array. */
 #define CHANGE(member) CHANGES(member)
 #define CHANGE_ARRAY(member) __CPROVER_havoc_slice((void *)&(member), sizeof(member));

@@ -17,6 +17,7 @@ static pqb_hash *any_hash(pqb_ctx *ctx, pqb_hash *other, bool is_message)
 
 #define FOR_EACH_HASH(prove) (nondet_bool() ? prove(true) : prove(false))
 
+/* With the real copies, since what they write matters here. */
 static void open_case(bool is_message)
 {
     pqb_ctx ctx;

@@ -1,7 +1,8 @@
 /* The invariants of the loops that have no constant bound. CBMC proves each by induction, and checks
  * that the loop changes only what is listed. A loop inside one of these needs an invariant too.
  *
- * annotate.awk puts F_loop_N after the head of the Nth loop of function F, in a copy of the source. */
+ * annotate.awk puts F_loop_N after the head of the Nth loop of function F, in a copy of the source,
+ * and F_body_N at the start of its body. */
 #ifndef PQB_LOOPS_H
 #define PQB_LOOPS_H
 
@@ -17,12 +18,12 @@
 #define STAYED_IN_OBJECT(pointer) __CPROVER_same_object(pointer, BEFORE(pointer))
 
 /* The pointer has moved on by `size` bytes for each one that `count` has lost. */
-#define ADVANCED(pointer, count, size)                       \
+#define ADVANCED(pointer, count, size)                        \
     ((count) <= BEFORE(count) && STAYED_IN_OBJECT(pointer) && \
      OFFSET(pointer) + (size) * (count) == OFFSET(BEFORE(pointer)) + (size) * BEFORE(count))
 
 /* The pointer has moved on by whole steps, and not past `end`. */
-#define STEPPED(pointer, step, end)                                            \
+#define STEPPED(pointer, step, end)                                             \
     (STAYED_IN_OBJECT(pointer) && OFFSET(BEFORE(pointer)) <= OFFSET(pointer) && \
      OFFSET(pointer) <= OFFSET(end) && MOVED(pointer) % (step) == 0)
 
@@ -36,8 +37,10 @@
         (pointer) = same;                                                             \
     }
 
-#define POINTS_INTO_OUTPUT(pointer) \
-    if (output_start != NULL) POINTS_INTO(pointer, output_start)
+#define POINTS_INTO_OUTPUT(pointer)        \
+    if (output_start != NULL) {            \
+        POINTS_INTO(pointer, output_start) \
+    }
 
 /* bytes.h */
 #define pqb_unpack_bits_loop_1 ASSIGNS(have, value) INVARIANT(have >= BEFORE(have))
@@ -98,7 +101,7 @@
 #define sponge_absorb_loop_1                   \
     ASSIGNS(in, length, hash->state, hash->at) \
     INVARIANT(ADVANCED(in, length, 1) && hash->at < BLOCK_BYTES(hash->id))
-#define sponge_squeeze_loop_1                                       \
+#define sponge_squeeze_loop_1                                        \
     ASSIGNS(out, length, WHOLE(output_start), hash->state, hash->at) \
     INVARIANT(ADVANCED(out, length, 1) && hash->at <= BLOCK_BYTES(hash->id))
 #define sponge_squeeze_body_1 POINTS_INTO_OUTPUT(out)
@@ -127,13 +130,13 @@
 
 /* boot.c. This is the induction over the pieces of an image. */
 #if PQB_ROM_PREHASH
-#define pqb_boot_loop_2                                    \
+#define pqb_boot_loop_2                                     \
     ASSIGNS(at, take PREHASH_SCRATCH(AND, &verifier.image)) \
     INVARIANT(at <= stage->image_bytes && (!verifier.claim || PREHASH_IS_OPEN(&verifier.image)))
 #else
-#define pqb_boot_loop_2                            \
+#define pqb_boot_loop_2                             \
     ASSIGNS(at, take IMAGE_SCRATCH(AND, &verifier)) \
-    INVARIANT(at <= stage->image_bytes &&          \
+    INVARIANT(at <= stage->image_bytes &&           \
               (!verifier.port.open || IS_ABSORBING(&verifier, &verifier.message)))
 #endif
 
@@ -154,7 +157,7 @@
 #define pqb_pors_root_loop_2                                                    \
     ASSIGNS(r, height, sig, spare, count, BYTES(node, n) RUN_SCRATCH(AND, ctx)) \
     INVARIANT(count <= i && spare <= BEFORE(spare) && SOURCE_MOVED(sig, n * (BEFORE(spare) - spare)))
-#define pqb_pors_root_loop_3                                \
+#define pqb_pors_root_loop_3                                 \
     ASSIGNS(left, take, sig, padding READ_SCRATCH(AND, ctx)) \
     INVARIANT(left <= BEFORE(left) && SOURCE_MOVED(sig, BEFORE(left) - left))
 #define pqb_pors_root_loop_4 ASSIGNS(i, padding) INVARIANT(i <= take)
@@ -190,9 +193,9 @@
 #define IS_SCALED(j) ((j) < i ? IS_SMALL(j) : HAS_BITS(work->poly[j], 10))
 #define read_key_loop_1 ASSIGNS(i, ctx->held) INVARIANT(i <= 256 && IS_TRANSFORMED(any_place))
 #define read_key_body_1 ALSO(IS_TRANSFORMED, i)
-#define read_key_loop_2                                                                        \
-    ASSIGNS(row, t1, work->poly, work->block, ctx->held IMAGE_SCRATCH(AND, ctx)                \
-                                                  READ_SCRATCH(AND, ctx))                      \
+#define read_key_loop_2                                     \
+    ASSIGNS(row, t1, work->poly, work->block, ctx->held     \
+            IMAGE_SCRATCH(AND, ctx) READ_SCRATCH(AND, ctx)) \
     INVARIANT(row <= k && SOURCE_MOVED(t1, 320 * row) && IS_ABSORBING(ctx, &ctx->message))
 #define read_key_loop_4 ASSIGNS(i, work->poly) INVARIANT(i <= 256 && IS_SCALED(any_place))
 #define read_key_body_4 ALSO(IS_SCALED, i)
@@ -208,17 +211,17 @@
     INVARIANT(IS_ABSORBING(ctx, &ctx->message) || IS_SQUEEZING(ctx, &ctx->message))
 
 /* `out` has moved on by the bits of every coefficient so far, but for those that still wait. */
-#define HAS_ENCODED(count)                                                                   \
-    (STAYED_IN_OBJECT(out) && have < 8 && OFFSET(out) <= sizeof *ctx &&                      \
-     8 * (OFFSET(out) - OFFSET(ctx->held + set->commitment_bytes)) + have ==                 \
+#define HAS_ENCODED(count)                                                   \
+    (STAYED_IN_OBJECT(out) && have < 8 && OFFSET(out) <= sizeof *ctx &&      \
+     8 * (OFFSET(out) - OFFSET(ctx->held + set->commitment_bytes)) + have == \
          (count) * (set->high_values > 16 ? 6 : 4))
 #define IS_REDUCED(j) FITS(w[j], 24)
-#define encode_w1_loop_1                                             \
+#define encode_w1_loop_1                                        \
     ASSIGNS(row, out, next, have, pending, WHOLE(w), ctx->held) \
     INVARIANT(row <= PQB_ROM_K && HAS_ENCODED(256 * row))
 #define encode_w1_loop_2 \
     ASSIGNS(i, WHOLE(w)) INVARIANT(i <= 256 && (any_place >= i || IS_REDUCED(any_place)))
-#define encode_w1_loop_3                             \
+#define encode_w1_loop_3                            \
     ASSIGNS(i, out, next, have, pending, ctx->held) \
     INVARIANT(i <= 256 && HAS_ENCODED(256 * row + i) && IS_REDUCED(any_place))
 #define encode_w1_body_3 POINTS_INTO(out, ctx->held) ALSO(IS_REDUCED, i)

@@ -94,9 +94,10 @@ static bool has_seed(pqb_ctx *ctx, bool assumed)
            (!restores || has_midstate(ctx, &ctx->seeded[0], PQB_ROM_CHAIN_HASH, assumed));
 #elif defined(WITH_SLH_DSA)
     unsigned narrow = PQB_ROM_CHAIN_HASH, wide = PQB_ROM_PATH_HASH;
+    pqb_hash *first = slh_midstate(ctx, narrow), *second = slh_midstate(ctx, wide);
     return EQUALS(ctx->seed, ctx->held) &
-           (!slh_restores(ctx, narrow) || has_midstate(ctx, slh_midstate(ctx, narrow), narrow, assumed)) &
-           (!slh_restores(ctx, wide) || has_midstate(ctx, slh_midstate(ctx, wide), wide, assumed));
+           (!slh_restores(ctx, narrow) || has_midstate(ctx, first, narrow, assumed)) &
+           (!slh_restores(ctx, wide) || has_midstate(ctx, second, wide, assumed));
 #else
     return true;
 #endif

@@ -1,4 +1,4 @@
-/* The contracts of PORS+FP. They hold for any numbers of leaves, even ones that repeat. */
+/* The contracts of PORS+FP. They hold for any leaves, even ones that repeat or are out of order. */
 
 void CONTRACT(pqb_port_node)(pqb_ctx *ctx, uint8_t *out, const uint8_t *left, const uint8_t *right,
                              const pqb_place *at, unsigned height, uint32_t index)

@@ -81,7 +81,8 @@ static void declare_member(const void *start, size_t bytes)
 
 #define DECLARE_MEMBER(member) declare_member(&(member), sizeof(member))
 
-/* This is no loop, since it is called in loops that have invariants. */
+/* This is no loop, since it is called in loops that have invariants. Each test is about the range
+ * that `start` and `length` give. */
 #define FOR_SOME_MEMBER(test) (test(0) || test(1) || test(2) || test(3) || test(4) || test(5))
 #define SHARES_STRUCT(i) ((i) < member_count && __CPROVER_same_object(members[i].start, start))
 #define HOLDS_RANGE(i)                                                \
@@ -122,7 +123,8 @@ static bool apart(const void *one, const void *other, size_t length)
 static uint8_t *output_start;
 
 /* An equation in a contract. Where that is assumed, this assigns the value, which lets CBMC follow a
- * pointer and keeps a constant a constant. REQUIRES and ENSURES define `assumed`. */
+ * pointer and keeps a constant a constant. REQUIRES and ENSURES define `assumed`. Equations
+ * are joined by &, and come first, so that none is assigned only under a condition. */
 #define EQUALS(object, value) (assumed ? ((object) = (value), true) : (object) == (value))
 
 /* One arbitrary byte of each watched struct stands for them all. */

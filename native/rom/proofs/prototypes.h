@@ -11,12 +11,12 @@
     bool scheme##_verify_init(pqb_ctx *ctx);                    \
     bool scheme##_verify_final(pqb_ctx *ctx)
 
-#define DECLARE_RUNS(scheme)                                                                     \
-    void scheme##_step(pqb_ctx *ctx, uint8_t *value, const pqb_place *at, unsigned chain,        \
-                       unsigned step);                                                           \
-    void scheme##_node(pqb_ctx *ctx, uint8_t *out, const uint8_t *left, const uint8_t *right,    \
-                       const pqb_place *at, unsigned height, uint32_t index);                    \
-    size_t scheme##_run_address(const pqb_ctx *ctx, uint8_t out[32], const pqb_place *at,        \
+#define DECLARE_RUNS(scheme)                                                                  \
+    void scheme##_step(pqb_ctx *ctx, uint8_t *value, const pqb_place *at, unsigned chain,     \
+                       unsigned step);                                                        \
+    void scheme##_node(pqb_ctx *ctx, uint8_t *out, const uint8_t *left, const uint8_t *right, \
+                       const pqb_place *at, unsigned height, uint32_t index);                 \
+    size_t scheme##_run_address(const pqb_ctx *ctx, uint8_t out[32], const pqb_place *at,     \
                                 bool path, uint32_t index, unsigned step)
 
 DECLARE_SCHEME(pqb_lms);

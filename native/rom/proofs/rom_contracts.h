@@ -23,6 +23,7 @@ void CONTRACT(pqb_rom_update)(pqb_rom_verifier *verifier, const uint8_t *piece, 
     REQUIRES(spans(piece, length));
     CALL(pqb_rom_update(verifier, piece, length));
     UPDATE_SCRATCH(CHANGE, verifier);
+    /* No equation is assigned here, since an update changes none of their members. */
     ENSURES(verifier_is_sound(verifier, false));
 }
 

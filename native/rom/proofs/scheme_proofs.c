@@ -4,7 +4,8 @@ void scheme_init_proof(void)
 {
     pqb_ctx ctx;
     make_arbitrary(&ctx);
-    bool opened = pqb_verify_init_sized_checked(&ctx, any_source(KEY_BYTES), any_source(SIGNATURE_BYTES));
+    bool opened =
+        pqb_verify_init_sized_checked(&ctx, any_source(KEY_BYTES), any_source(SIGNATURE_BYTES));
     DONE();
     REACHABLE(opened);
 }
