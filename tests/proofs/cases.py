@@ -1,6 +1,5 @@
 """The verifiers that `make proofs` proves, and which proofs it runs on each."""
 
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from pqboot.rom.design import Design
@@ -65,14 +64,15 @@ CASES = {
 }
 
 
-def jobs() -> Iterator[Job]:
-    """Yields the cases. A proof's faults are planted in the first case that has them."""
-    planted = set()
-    for name, case in CASES.items():
+def jobs() -> list[Job]:
+    """Returns the cases. A proof's faults are planted in the last one that has them."""
+    planted, found = set(), []
+    for name, case in reversed(CASES.items()):
         design, targets = Design.parse(case.chosen, **case.options), []
         for proof in proofs_of(design):
             if not case.only or proof.name in case.only.split():
                 is_new = (proof.name, proof.faults) not in planted
                 targets.append(proof.name if is_new else f"prove-{proof.name}")
                 planted.add((proof.name, proof.faults))
-        yield Job(name, design, case.prefix, targets)
+        found.insert(0, Job(name, design, case.prefix, targets))
+    return found

@@ -5,7 +5,11 @@ void serial_proof(void)
 {
     pqb_ctx ctx;
     size_t length = any_length();
-    make_arbitrary(&ctx);
+    choose_flash(&ctx);
+#if PQB_HOLDS_KEY
+    DECLARE_MEMBER(ctx.port.key);
+#endif
+    WATCH(ctx);
     is_coarse = true;
     claimed_key = ctx.port.key_address;
     claimed_signature = ctx.port.signature_address;

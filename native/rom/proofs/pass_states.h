@@ -22,6 +22,14 @@ static bool flash_is_set(const pqb_ctx *ctx)
             __CPROVER_r_ok((const uint8_t *)ctx->port.signature_address, SIGNATURE_BYTES));
 }
 
+static void choose_flash(pqb_ctx *ctx)
+{
+    if (PQB_IS_TESTING(ctx)) {
+        ctx->port.key_address = (uintptr_t)any_bytes(KEY_BYTES);
+        ctx->port.signature_address = (uintptr_t)any_bytes(SIGNATURE_BYTES);
+    }
+}
+
 static bool source_spans(const pqb_ctx *ctx, pqb_source from, size_t length)
 {
     return flash_is_set(ctx) &&
@@ -46,6 +54,30 @@ static bool source_spans(const pqb_ctx *ctx, pqb_source from, size_t length)
 
 #endif
 
+/* ML-DSA's ctx->held has several KiB, and a byte at an arbitrary place in it is slow to follow. So
+ * only the other members are watched. No proof relies on what it holds, since only stubs read it. */
+#define RETURN_BYTE_OF(member)                                           \
+    if (at - offsetof(pqb_ctx, member) < sizeof ctx->member) {           \
+        __typeof__(((pqb_ctx *)NULL)->member) copy = ctx->member;        \
+        return ((const uint8_t *)&copy)[at - offsetof(pqb_ctx, member)]; \
+    }
+
+static uint8_t byte_of_context(const void *context, size_t at)
+{
+#ifdef WITH_ML_DSA
+    const pqb_ctx *ctx = context;
+    RETURN_BYTE_OF(port)
+    RETURN_BYTE_OF(public_key)
+    RETURN_BYTE_OF(signature)
+    RETURN_BYTE_OF(seed)
+    RETURN_BYTE_OF(message)
+    RETURN_BYTE_OF(seeded[0])
+    return 0;
+#else
+    return ((const uint8_t *)context)[at];
+#endif
+}
+
 /* These are the two values that CLAIMS_ONLY_MESSAGE allows. */
 static void choose_claimed(pqb_ctx *ctx)
 {
@@ -64,10 +96,7 @@ static void make_arbitrary(pqb_ctx *ctx)
     DECLARE_MEMBER(ctx->held);
 #if PQB_ROM_SERIAL
     DECLARE_MEMBER(ctx->port.window);
-    if (PQB_IS_TESTING(ctx)) {
-        ctx->port.key_address = (uintptr_t)any_bytes(KEY_BYTES);
-        ctx->port.signature_address = (uintptr_t)any_bytes(SIGNATURE_BYTES);
-    }
+    choose_flash(ctx);
 #endif
 #if PQB_ROM_FAST_RUNS
     DECLARE_MEMBER(ctx->port.address);

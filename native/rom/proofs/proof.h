@@ -131,26 +131,37 @@ static uint8_t *output_start;
 static struct watched {
     const uint8_t *object;
     size_t at;
+    bool is_context;
     uint8_t before;
     bool may_change;
 } watched[2];
 static unsigned watched_count;
 
-static void watch(const void *object, size_t bytes)
+static void watch(const void *object, size_t bytes, bool is_context)
 {
     struct watched *byte = &watched[watched_count++];
     byte->object = object;
+    byte->is_context = is_context;
     byte->may_change = false;
     byte->at = nondet_size();
     __CPROVER_assume(byte->at < bytes);
 }
 
-#define WATCH(object) watch(&(object), sizeof(object))
+#define WATCH(object) \
+    watch(&(object), sizeof(object), __builtin_types_compatible_p(__typeof__(object), pqb_ctx))
+
+static uint8_t byte_of_context(const void *context, size_t at); /* in pass_states.h */
+
+static uint8_t watched_byte(unsigned i)
+{
+    return watched[i].is_context ? byte_of_context(watched[i].object, watched[i].at)
+                                 : watched[i].object[watched[i].at];
+}
 
 static void note_watched(void)
 {
     for (unsigned i = 0; i < watched_count; i++) {
-        watched[i].before = watched[i].object[watched[i].at];
+        watched[i].before = watched_byte(i);
     }
 }
 
@@ -167,8 +178,7 @@ static void allow_change(const void *start, size_t length)
 static void check_watched(void)
 {
     for (unsigned i = 0; i < watched_count; i++) {
-        __CPROVER_assert(watched[i].may_change ||
-                             watched[i].object[watched[i].at] == watched[i].before,
+        __CPROVER_assert(watched[i].may_change || watched_byte(i) == watched[i].before,
                          "only what the contract names has changed");
     }
 }
