@@ -21,6 +21,11 @@ void CONTRACT(pqb_hash_save)(pqb_ctx *ctx, pqb_hash *hash)
     CALL(pqb_hash_save(ctx, hash));
     CHANGES(hash->state);
     ENSURES(IS_ABSORBING(ctx, hash));
+#if PQB_ROM_RESTORES
+    /* The driver indexes the state, both here and when it restores it, and CBMC misses that bound. */
+    ENSURES(!IS_AMONG(hash->id, PQB_ENGINE_HASHES & ~PQB_ACCELERATED_HASHES) ||
+            4 * pqb_state_words(hash->id) <= sizeof hash->state);
+#endif
 }
 
 void CONTRACT(pqb_hash_resume)(pqb_ctx *ctx, pqb_hash *hash, const pqb_hash *saved, unsigned part)

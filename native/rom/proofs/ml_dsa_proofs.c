@@ -66,6 +66,8 @@ void product_proof(void)
     pqb_ctx ctx;
     ml_dsa_work work;
     make_any_work(&ctx, &work);
+    /* The column and the row are put there by index, and CBMC misses that bound. */
+    __CPROVER_assert(sizeof work.seed >= 34, "the seed has room for its column and row");
     is_coarse = true;
     add_product_checked(&ctx, &work, nondet_unsigned(), nondet_unsigned());
     DONE();

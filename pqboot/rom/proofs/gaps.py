@@ -19,9 +19,10 @@ _OF_EVERY_DESIGN = (
     "They assume that the caller begins each pass with an init, that each pointer has as many "
     "bytes as its length says, that no input lies inside the verifier or the verdict, and that "
     "nothing else writes to the verifier, the claim or the stage.",
-    "A read that strays from one member of a struct into the next is seen where it passes through "
-    "a contract, as copies, hashes and comparisons do. A plain read of a member is checked only "
-    "against the bounds of the whole struct.",
+    "An access that strays from one member of a struct into the next is seen where it passes "
+    "through a contract, as copies, hashes and comparisons do. A plain read, or a plain index such "
+    "as state.w32[i], is checked only against the whole struct, though the proofs assert that each "
+    "buffer is as large as its users need.",
 )
 
 
