@@ -33,7 +33,9 @@ void prehash_update_proof(void)
 {
     pqb_prehash hash;
     size_t length = any_length();
-    WATCH(hash);
+#if PQB_PREHASH_ON_ENGINE || PQB_PREHASH_OF_THE_SET
+    WATCH(hash.ctx); /* Beside a pre-hash's own state, the union holds nothing that is relied on. */
+#endif
     declare_buffers(&hash);
     pqb_prehash_update_checked(&hash, any_input(length), length);
     DONE();

@@ -21,7 +21,13 @@ void CONTRACT(pqb_rom_update)(pqb_rom_verifier *verifier, const uint8_t *piece, 
 {
     REQUIRES(POINTS_TO_OBJECT(verifier) && verifier_is_sound(verifier, assumed));
     REQUIRES(spans(piece, length));
+#if PQB_ROM_PREHASH
+    const pqb_rom_claim *claim = verifier->claim; /* all that is relied on beside the pre-hash */
+#endif
     CALL(pqb_rom_update(verifier, piece, length));
+#if PQB_ROM_PREHASH
+    ENSURES(verifier->claim == claim);
+#endif
     UPDATE_SCRATCH(CHANGE, verifier);
     /* No equation is assigned here, since an update changes none of their members. */
     ENSURES(verifier_is_sound(verifier, false));

@@ -19,7 +19,6 @@ static void make_any_verifier(pqb_rom_verifier *verifier, pqb_rom_claim *claim)
 #if PQB_HOLDS_KEY
     DECLARE_MEMBER(verifier->image.ctx.port.key);
 #endif
-    WATCH(*verifier);
 #else
     make_arbitrary(verifier);
 #endif
