@@ -14,7 +14,8 @@ major=$(cbmc --version 2> /dev/null | cut -d . -f 1)
 if [ "${major:-0}" -ge 6 ] && [ "$(command -v cbmc)" != "$folder/bin/cbmc" ]; then
     for program in $programs; do
         found=$(command -v "$program")
-        ln -sf "$found" "$folder/bin/$program"
+        printf '#!/bin/sh\nexec "%s" "$@"\n' "$found" > "$folder/bin/$program"
+        chmod +x "$folder/bin/$program"
     done
     exit
 fi
