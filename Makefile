@@ -20,7 +20,7 @@ C_TESTS := tests/reference/test_computed_vectors.py tests/reference/test_operati
     tests/costs/test_checking.py
 DRAFT_SETS := $(foreach hash,SHA2 SHAKE,$(foreach bits,128 192 256,SLH-DSA-$(hash)-$(bits)-24))
 
-.PHONY: report notebook test test-long laws test-faults test-rtl tools cross-gcc test-browser browser \
+.PHONY: report notebook test test-long laws test-faults test-rtl tools review-tools cross-gcc test-browser browser \
     test-uefi firmware test-boards qemu-arm boards test-peers proofs test-all lint sanitize fuzz check-wheel reports check-reports devices \
     ranges bench clean
 
@@ -33,7 +33,7 @@ notebook: .venv/built .venv/with-rom .venv/with-notebook
 test: .venv/built .venv/with-test .venv/with-rom
 	$(BIN)/pytest -n auto --dist worksteal -m "not long"
 
-test-long: .venv/built .venv/with-test .venv/with-rom cross-gcc
+test-long: .venv/built .venv/with-test .venv/with-rom cross-gcc review-tools
 	$(BIN)/pytest -n auto --dist worksteal -m long
 
 # The laws of tests/plan/test_laws.py, on far more scenarios than make test has time for.
@@ -50,6 +50,10 @@ test-rtl: .venv/built .venv/with-test .venv/with-rom .venv/with-rtl tools
 tools: cross-gcc
 	@command -v verilator > /dev/null && command -v yosys > /dev/null || \
 	{ $(APT) update && $(APT) install verilator yosys g++; }
+
+review-tools:
+	@command -v cppcheck > /dev/null && command -v cmake > /dev/null && command -v g++ > /dev/null || \
+	{ $(APT) update && $(APT) install cppcheck cmake g++; }
 
 cross-gcc:
 	@command -v arm-none-eabi-gcc > /dev/null && command -v riscv64-unknown-elf-gcc > /dev/null || \

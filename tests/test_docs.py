@@ -18,6 +18,7 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 NEEDS_QEMU = ROOT / "docs/uefi.md"  # tests/uefi runs its examples
 TUTORIAL = ROOT / "docs/tutorial.md"  # and tests/board/simulated runs this one's
+BOOT_ROM = ROOT / "docs/boot-rom.md"  # and this one's
 EXAMPLE = re.compile(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
 
 
@@ -59,7 +60,8 @@ def test_output_is_compared_whole_and_in_order(shown, matches):
     [
         x
         for x in PAGES
-        if x not in (NEEDS_QEMU, TUTORIAL) and {"console", "python"} & dict(blocks(x)).keys()
+        if x not in (NEEDS_QEMU, TUTORIAL, BOOT_ROM)
+        and {"console", "python"} & dict(blocks(x)).keys()
     ],
     ids=lambda page: page.name,
 )

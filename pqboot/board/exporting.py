@@ -96,6 +96,11 @@ def _probes(cpu: str, options: DesignOptions) -> tuple[list[BootToTime], list[Dr
 
 def _chosen_boot(chosen: SetLike, cpu: str | None, options: DesignOptions) -> BootToTime:
     design = Design.parse(chosen, cpu, **options)
+    if design.features:
+        raise InputError(
+            f"{design.features.options[0]}: a board times the verifier without serial flash, fuses "
+            "or the self-test, and a report adds the first two; leave it out"
+        )
     if design.has_engine:
         raise InputError(
             "engine: a board's profile covers software and a vendor's peripheral, and not "

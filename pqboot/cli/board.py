@@ -44,7 +44,7 @@ def export(name: str | None, output: Path, format_: str, **options: Any) -> None
 
     Without SET it holds the probes, from which every set gets a time. They time your own driver
     too for each --peripheral-hash. With SET it times that one verifier, and takes the options of
-    `pqboot rom export`.
+    `pqboot rom export` that describe its hashing and its build.
 
     \b
     Example:

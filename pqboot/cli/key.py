@@ -26,8 +26,9 @@ _COLUMNS = ("name", "key", "module", "used", "left", "next_index", "security_bit
 )
 @click.option(
     "--export",
-    metavar="wolfboot|mcuboot|pem|der|c|certificate|raw",
+    metavar="wolfboot|mcuboot|pem|der|c|certificate|raw|hash",
     help="Write the public key in this format. wolfBoot and MCUboot work only with their own. "
+    "hash is what a verifier with --key-slots finds in its fuses. "
     "KEY may be a private or a public key. Making a certificate uses one of the key's signatures.",
 )
 @click.option(

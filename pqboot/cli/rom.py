@@ -1,4 +1,5 @@
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -91,6 +92,25 @@ _design_options = common.options(
         type=click.Choice(list(map(str, Processor)), case_sensitive=False),
         help="The processor to build for. Default: the processor of --device, or else cortex-m4.",
     ),
+    click.option(
+        "--serial",
+        is_flag=True,
+        help="Take the key and the signature in pieces, through a read function that you write. "
+        "Neither then has to lie in memory.",
+    ),
+    click.option(
+        "--key-slots",
+        metavar="N",
+        default="0",
+        help="Check the key against N hashes in fuses, each of which can be revoked. Default: 0, "
+        "with which the key must lie where it cannot be changed.",
+    ),
+    click.option(
+        "--self-test",
+        is_flag=True,
+        help="Begin each boot with a known-answer test. It adds one pass, and the size of one "
+        "signature and at most 512 bytes to the code.",
+    ),
     verifier_options,
 )
 _elf_options = common.options(
@@ -107,6 +127,19 @@ _elf_options = common.options(
         help="With --elf: the prefix of the verifier, if the file has the same one under several.",
     ),
 )
+
+
+@contextmanager
+def _counting_skips() -> Iterator[Callable[[int, int], None]]:
+    from tqdm import tqdm
+
+    with tqdm(unit=" skips", delay=2, leave=False, disable=None) as bar:
+
+        def advance(done: int, total: int) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        yield advance
 
 
 def _note_binary(label: "Label", options: dict[str, Any]) -> None:
@@ -135,6 +168,11 @@ def _note_hardware(names: Iterable[str], options: dict[str, Any]) -> None:
             "The driver of the hash peripheral is yours, so its code, stack and instructions are "
             "left out. Only `rom measure` adds its cycles, in cycles_with_driver, at the prices in "
             "the [peripheral] of a --device."
+        )
+    if options["serial"] or options["key_slots"].strip() != "0":
+        common.note(
+            "The drivers of serial flash and of the fuses are yours, so their code, stack and time "
+            "are left out."
         )
     for design in designs:
         if not design.share and options["peripheral"] not in (None, Placement.NONE):
@@ -278,16 +316,9 @@ def faults(name: str, format_: str, **options: Any) -> None:
     Example:
       pqboot rom faults LMS256H5W4 --hardening none --coverage sampled
     """
-    from tqdm import tqdm
-
     from pqboot.rom.campaign import faults, say_places
 
-    with tqdm(unit=" skips", delay=2, leave=False, disable=None) as bar:
-
-        def advance(done: int, total: int) -> None:
-            bar.total = total
-            bar.update(done - bar.n)
-
+    with _counting_skips() as advance:
         found = faults(name, progress=advance, **options)
     if format_ not in ("json", "csv"):
         parts = found.by_kind, found.left_out, found.accepting
@@ -317,9 +348,22 @@ def faults(name: str, format_: str, **options: Any) -> None:
     help="Put NAME in place of pqb and PQB in every C name, and before the name of each source "
     "file, so that several verifiers can share one image.",
 )
+@click.option(
+    "--campaign/--no-campaign",
+    default=True,
+    show_default=True,
+    help="Whether to run a fault campaign on the binary for EVIDENCE.md, which can take a minute.",
+)
+@click.option(
+    "--prove",
+    is_flag=True,
+    help="Also run the export's proofs for EVIDENCE.md. That needs CBMC 6, and takes minutes.",
+)
 @_design_options
 def export(name: str, output: Path, prefix: str, format_: str, **options: Any) -> None:
-    """Write the verifier's C source, with a self-test.
+    """Write the verifier's C source, with its tests, proofs and evidence.
+
+    Exits with 1 if the campaign gets an invalid image past the default hardening.
 
     \b
     Example:
@@ -327,8 +371,20 @@ def export(name: str, output: Path, prefix: str, format_: str, **options: Any) -
     """
     from pqboot.rom.exporting import export
 
-    common.emit_sideways([export(name, output, prefix=prefix, **options)], format_)
+    with _counting_skips() as advance:
+        exported = export(name, output, prefix=prefix, progress=advance, **options)
+    common.emit_sideways([exported], format_)
     _note_hardware([name], options)
+    if exported.label.serial and not exported.label.key_slots:
+        common.note(
+            "Nothing checks the key, so it must not lie in flash that an attacker can change. "
+            "--key-slots checks it against fuses."
+        )
     if (hardening := options["hardening"]) != DEFAULT:
         common.note(f"With --hardening {hardening}, one skipped instruction can boot any image.")
-    common.note("This code has had no independent audit.")
+    common.note(f"This code has had no independent audit. {output / 'EVIDENCE.md'} has its tests.")
+    if exported.skips_tried:
+        counts = f"{exported.skips_accepted:,} of {exported.skips_tried:,}"
+        common.note(f"In the campaign, {counts} skipped instructions booted an invalid image.")
+    if hardening == DEFAULT and exported.skips_accepted:
+        raise SystemExit(1)

@@ -19,12 +19,14 @@ from pqboot.containers.signing import brought, check_route
 from pqboot.keys import durable, state, subtrees
 from pqboot.keys.cache import Effort, Progress, silent
 from pqboot.keys.framing import Data
+from pqboot.keys.key_hash import key_hash
 from pqboot.keys.keyfile import PUBLIC, beside
 from pqboot.keys.signer import Manner
 from pqboot.keys.status import KeyStatus, joined_notes, status_of
-from pqboot.model.catalog import SetLike, counted_bits, entries, name_of
+from pqboot.model import type_codes
+from pqboot.model.catalog import SetLike, counted_bits, entries, name_of, parameter_set
 
-FORMS = ("pem", "der", "c", "certificate", "raw", "mcuboot", "wolfboot")
+FORMS = ("pem", "der", "c", "certificate", "raw", "hash", "mcuboot", "wolfboot")
 _IDENTIFIER = re.compile(r"[A-Za-z_]\w{0,62}", re.ASCII)
 _INDICES = Range(0, 2**64)
 
@@ -82,6 +84,29 @@ def _for_mcuboot(holder: Holder) -> Export:
     return Export(armor.pem("MCUBOOT LMS PUBLIC KEY", author.key.raw), "; ".join(notes))
 
 
+def _as_its_verifier_takes_it(holder: Holder, set: SetLike | None) -> Holder:
+    """One LMS tree has two forms of key, and a public file may hold either, whichever was made."""
+    trees = holder.chosen.hash_based if holder.chosen else None
+    if holder.is_at_hand or not trees or not (bare := type_codes.one_level(trees, hss=False)):
+        return holder
+    if set is None:
+        raise InputError(
+            "set is missing: one LMS tree has two forms of key, with different hashes. Give the "
+            f"verifier's set, {name_of(bare)} or {name_of(holder.author().chosen or trees)}"
+        )
+    author = holder.author(bare_lms=parameter_set(set).scheme == "lms")
+    return replace(holder, public=author.key, chosen=author.chosen)
+
+
+def _for_fuses(holder: Holder) -> Export:
+    if not holder.chosen or not holder.chosen.post_quantum:
+        raise InputError(
+            f"export = hash: is for pqboot's own verifier, which does not take {holder.name}"
+        )
+    digest, primitive = key_hash(holder.chosen, holder.public.raw), holder.chosen.key_hash[0]
+    return Export(digest, f"burn its {primitive.name} hash into a slot: {digest.hex()}")
+
+
 def _other_forms(holder: Holder, content: bytes) -> str | None:
     """A note for a general form of a key that a bootloader takes only in a form of its own."""
     if not holder.chosen:
@@ -101,6 +126,8 @@ def _encoded(holder: Holder, form: str, symbol: str) -> Export:
         return _for_wolfboot(holder)
     if form == "mcuboot":
         return _for_mcuboot(holder)
+    if form == "hash":
+        return _for_fuses(holder)
     if form == "raw":
         content = key.raw
     elif form == "c":
@@ -161,7 +188,8 @@ def key(
     lost KEY.pub or KEY.root again. `skip_to` moves a stateful key forward to that index, which is
     the way on for one that was restored from a backup. `export` writes the public key to
     `output`, for "wolfboot" or "mcuboot", or as "pem", "der", "c", "certificate" or "raw"; `path`
-    may then be a public key too. A certificate spends a signature.
+    may then be a public key too. A certificate spends a signature. With "hash" it writes the bytes
+    that stand for the key in fuses.
 
     >>> import tempfile
     >>> from pqboot import keygen
@@ -181,6 +209,8 @@ def key(
         if symbol is not None and (form != "c" or not _IDENTIFIER.fullmatch(symbol)):
             raise InputError(f"symbol = {quoted(symbol)}: must be a C identifier, with export = c")
         holder = _holder(path, set, given)
+        if form == "hash":
+            holder = _as_its_verifier_takes_it(holder, set)
         if form == "certificate":
             manner, author = Manner(Effort(progress=progress)), holder.author()
             check_route(holder.is_at_hand, to_be_signed, signature, manner)

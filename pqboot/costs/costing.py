@@ -1,17 +1,19 @@
 """The cost of a parameter set, or of a grid of them, for one job."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, TypeAlias
 
 from pqboot.base.errors import InputError, quoted
 from pqboot.base.numbers import BYTES, SIGNATURES
+from pqboot.costs.key_checks import KeyChecks
 from pqboot.devices.pricing import Missing, Price, Unpriced, price_bill, price_verification
 from pqboot.devices.profile import PASSES, Device, DeviceLike, load_device
 from pqboot.devices.ranges import Job, Span, cycles_span
 from pqboot.model import work
 from pqboot.model.catalog import SetLike, budget_of, name_of, parameter_set
+from pqboot.model.counts import Part
 from pqboot.model.grids import lesser
 from pqboot.model.parameter_set import ParameterSet
 from pqboot.model.primitives import Prehash, find_prehash
@@ -52,6 +54,7 @@ class Workload:
     overuse_signatures: int | None = None  # after which to give the security too
     digest: Prehash | None = None  # of an image, which the message is or holds. It is not priced
     passes: int | None = None  # that a boot makes, if not as many as the device's profile says
+    key_checks: KeyChecks = field(default_factory=KeyChecks)  # which times count, and counts do not
 
     @classmethod
     def parse(
@@ -139,8 +142,14 @@ class Costs:
 
     def verify_price(self, case: Case) -> Price:
         """Raises Unpriced where the device lacks a constant."""
-        assert self.workload.device
-        return price_verification(self.chosen, self.verify_bill(case), self.workload.device)
+        device, checks = self.workload.device, self.workload.key_checks
+        assert device
+        bill = self.verify_bill(case) + checks.bill(self.chosen)
+        price = price_verification(self.chosen, bill, device)
+        if not checks or not device.own_code:
+            return price
+        on_keys = price.hashing.get(Part.KEY, 0) + checks.cycles(self.chosen)
+        return replace(price, hashing=price.hashing | {Part.KEY: on_keys})
 
     def verify_ms(self, case: Case) -> float:
         cycles = self.verify_price(case).cycles
@@ -174,6 +183,7 @@ class Costs:
     def verify_span(self, device: Device) -> Span:
         # Each rival has its own way with midstates, so the device's is not applied.
         bill = self._on(None, self._verify_work(device, "bound"))
+        bill += self.workload.key_checks.bill(self.chosen)
         return cycles_span(Job.verifying(self.chosen, bill, device), device)
 
     def sign_bill(self, cached: bool = False) -> Bill:

@@ -10,6 +10,7 @@ from pqboot.base.numbers import SIGNATURES
 from pqboot.model.catalog import counted_bits, describe, name_of
 from pqboot.plan.choice import StagePlan
 from pqboot.plan.figures import ESTIMATES
+from pqboot.plan.measured import is_set_aside
 from pqboot.plan.reasons import OverLimit
 
 DOMINANT_SHARE = 0.9
@@ -97,7 +98,8 @@ def _margin(plan: StagePlan) -> Iterator[Advice]:
     limits = [limit for limit, _ in why.miss.broken]
     if all(x.column in ESTIMATES and options[ESTIMATES[x.column]][row] <= x.value for x in limits):
         verifier = options.verifier(row)
-        if verifier and verifier.board_command and not verifier.on_board:
+        is_timed = is_set_aside(plan.built_stage, options.table.set_at(row))
+        if verifier and verifier.board_command and not verifier.on_board and not is_timed:
             yield MissesByMargin(verifier.label.name, verifier.board_command)
 
 

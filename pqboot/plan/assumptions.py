@@ -46,6 +46,8 @@ class Assumed(Enum):
     ERROR_OF_BASE = auto()
     ERROR_OF_OTHER_WORK = auto()
     NOT_MAPPED = auto()
+    NO_DRIVER_TIME = auto()
+    NO_DRIVER_SIZE = auto()
     ROOM_IN_CHAIN = auto()
 
 
@@ -132,7 +134,10 @@ def _about_the_time(stage: Stage, chosen: ParameterSet, record: StageCost) -> It
     memory = stage.device.includes_flash
     if not stage.flash_bytes_per_second and not (memory and stage.memory_mapped):
         # A profile's memory has the time to read an image that lies in it.
-        yield Assumption(Assumed.IN_OWN_FLASH if memory else Assumed.NO_FLASH_TIME)
+        is_own = memory and not stage.build.serial
+        yield Assumption(Assumed.IN_OWN_FLASH if is_own else Assumed.NO_FLASH_TIME)
+    if stage.build.key_slots:
+        yield Assumption(Assumed.NO_DRIVER_TIME)
     if board:
         yield from _about_the_board(board, stage.device.clock_mhz)
         if is_set_aside(stage, chosen):
@@ -155,6 +160,18 @@ def _about_the_time(stage: Stage, chosen: ParameterSet, record: StageCost) -> It
     yield from _about_the_error(stage, chosen, record)
 
 
+def _about_the_sizes(stage: Stage) -> Iterator[Assumption]:
+    if stage.limits.max_ram_bytes and stage.memory_mapped is None and not stage.build.serial:
+        yield Assumption(Assumed.NOT_MAPPED)
+    drivers = {"flash": stage.build.serial, "fuses": stage.build.key_slots}
+    leaves_out = any(
+        getattr(stage.limits, f"max_{size}") and getattr(stage.build, f"other_{size}") is None
+        for size in ("code_bytes", "stack_bytes", "ram_bytes")
+    )
+    if leaves_out and (names := [name for name in drivers if drivers[name]]):
+        yield Assumption(Assumed.NO_DRIVER_SIZE, " and ".join(names))
+
+
 def assumptions(plan: StagePlan) -> Assumptions:
     """Return those of the stage's verdict, for its recommended set or else its nearest."""
     if not (chosen := plan.shown_set) or not (record := plan.shown):
@@ -165,8 +182,8 @@ def assumptions(plan: StagePlan) -> Assumptions:
     found += _about_the_target(stage, chosen)
     if record.time.check_ms is not None or record.time.boot_ms is not None:
         found += _about_the_time(stage, chosen, record)
-    if stage.builds and stage.limits.max_ram_bytes and stage.memory_mapped is None:
-        found.append(Assumption(Assumed.NOT_MAPPED))
+    if stage.builds:
+        found += _about_the_sizes(stage)
     if plan.chosen and not plan.chain.is_whole and plan.chain.rules:
         found.append(Assumption(Assumed.ROOM_IN_CHAIN))
     return Assumptions(tuple(found))

@@ -66,7 +66,8 @@ def _build_of(stage: Stage) -> Hashable:
         device.accelerates,
         stage.placement,
     )
-    return stage.cpu, device.platform["compiler"], stage.hardening, stage.verifier_prehash, engines
+    options = stage.hardening, stage.verifier_prehash, stage.build.serial, stage.build.key_slots
+    return stage.cpu, device.platform["compiler"], options, engines
 
 
 def _weights(aims: Sequence[Aim]) -> list[float]:

@@ -20,6 +20,8 @@ def design_of(stage: Stage, chosen: ParameterSet) -> Design:
         compiler=stage.build.compiler,
         optimize=stage.built_device.optimize,
         prehash=stage.verifier_prehash.name if stage.verifier_prehash else None,
+        serial=stage.build.serial,
+        key_slots=stage.build.key_slots,
     )
 
 

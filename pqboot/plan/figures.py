@@ -19,6 +19,7 @@ from pqboot.plan.timing import (
     StageCost,
     as_used_by,
     check_times,
+    key_storage_bytes,
     mac_boot_ms,
     stage_record,
     stored_bytes,
@@ -59,9 +60,11 @@ class StageFigures:
                 return np.where(self.partial, np.nan, self._estimates)
             case "check_ms_high" | "boot_ms_high":
                 return self._tops
-            case "signature_bytes" | "public_key_bytes":
-                copies = self._public_keys() if name == "public_key_bytes" else 1
-                return np.asarray(stored_bytes(stage, name, axis(table[name] * copies)))
+            case "signature_bytes":
+                return np.asarray(stored_bytes(stage, name, axis(table[name])))
+            case "public_key_bytes":
+                keys = axis(table[name] * self._public_keys())
+                return np.asarray(key_storage_bytes(stage, keys, axis(self._key_hash_bytes)))
             case "signatures" if stage.signers.ways:
                 shares = np.max([self._share(way) for way in stage.signers.ways], axis=0)
                 return np.where(self.stateful, shares, table[name])
@@ -172,6 +175,13 @@ class StageFigures:
             serves = self.stateful & (self._share(way) >= stage.most_signatures)
             keys[serves] = way.public_keys(stage.signers.redundant_signers)
         return keys
+
+    @cached_property
+    def _key_hash_bytes(self) -> Column:
+        table, column = self.table, np.zeros(len(self.table))
+        for length in {family.grid.key_hash[1] for family in table.families}:
+            column[table.where(lambda x: x.grid.key_hash[1] == length)] = length  # noqa: B023
+        return column
 
     @cached_property
     def stateful(self) -> Mask:

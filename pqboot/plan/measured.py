@@ -11,6 +11,7 @@ from pqboot.base.records import Field, counted, estimated, measured
 from pqboot.board.estimates import estimate
 from pqboot.board.version import code_version
 from pqboot.costs.costing import Costs
+from pqboot.costs.key_checks import KeyChecks
 from pqboot.costs.record import VerifierTimes
 from pqboot.devices.board import TimedVerifier
 from pqboot.devices.profile import Device
@@ -39,11 +40,15 @@ class MeasuredPass:
     more_steps_ms: Annotated[
         float, estimated("For the bound on steps", "ms", "At the profile's prices")
     ]
+    key_checks_ms: Annotated[
+        float, estimated("For fuses and serial flash", "ms", "Which the board did not time")
+    ]
     error_ms: Annotated[float, estimated("Either way", "ms", "Half the width of the range")]
 
     @property
     def ms(self) -> float:
-        return self.timed_ms + self.other_clock_ms + self.more_image_ms + self.more_steps_ms
+        carried_ms = self.other_clock_ms + self.more_image_ms + self.more_steps_ms
+        return self.timed_ms + carried_ms + self.key_checks_ms
 
     @property
     def top_ms(self) -> float:
@@ -120,11 +125,15 @@ def measured_pass(stage: Stage, chosen: ParameterSet) -> MeasuredPass | None:
     byte_ms = device.ms(timed.image_cycles) / timed.image_bytes
     image_ms = byte_ms * (costs.message_bytes - timed.image_bytes)
     steps_ms = float(more_steps_ms(costs, timed.chain_steps))
+    plain = Costs(chosen, replace(stage.workload, key_checks=KeyChecks()))
+    checks_ms = float(costs.verify_ms("mean") - plain.verify_ms("mean"))
     error_ms = (
         timed.error / (1 - timed.error) * (timed_ms + image_ms)
         + (device.margin - 1) * abs(steps_ms)
+        + checks_ms  # whose estimate knows nothing of the board's wait states
         + byte_ms * SHAKE128.block_bytes  # Padding can add a block, and none is longer than this.
     )
     facts = timed.cycles, timed.image_bytes, timed.chain_steps
     on_board_ms = timed_ms * device.clock_mhz / device.board.clock_mhz
-    return MeasuredPass(*facts, on_board_ms, timed_ms - on_board_ms, image_ms, steps_ms, error_ms)
+    added = timed_ms - on_board_ms, image_ms, steps_ms, checks_ms
+    return MeasuredPass(*facts, on_board_ms, *added, error_ms)

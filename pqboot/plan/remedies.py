@@ -251,8 +251,11 @@ def _keeping_the_limits(plan: StagePlan) -> Iterator[KeyChange]:
         yield KeyChange(plan.place, "stateful", True)
     broken = plan.failure.miss.broken if isinstance(plan.failure, OverLimit) else ()
     keys, stage = {limit.key for limit, _ in broken}, plan.stage
-    if "max_ram_bytes" in keys and stage.memory_mapped is None:
-        yield KeyChange(plan.place, "memory_mapped", True)
+    if "max_ram_bytes" in keys and not stage.build.serial:
+        if stage.memory_mapped is None:
+            yield KeyChange(plan.place, "memory_mapped", True)
+        if not stage.memory_mapped:
+            yield KeyChange(plan.place, "serial", True)
     if keys & set(_DEADLINES) and stage.flash_bytes_per_second and not stage.copy_to_ram:
         yield KeyChange(plan.place, "copy_to_ram", True)
     if clock_mhz := _faster_clock(plan):

@@ -18,7 +18,7 @@ from pqboot.base.documents import (
     plain_keys,
     read_toml,
 )
-from pqboot.base.errors import InputError, quoted, suggestion
+from pqboot.base.errors import InputError, about, quoted, suggestion
 from pqboot.base.numbers import (
     CLOCK_MHZ,
     RATE,
@@ -164,6 +164,8 @@ def _stage(top: dict[str, Any], table: dict[str, Any], number: int, beside: Path
         grouped = {key: keys.pop(key) for key in group.model_fields if key in keys}
         keys[name] = group.checked(grouped, where)
     stage = Stage.checked(keys, where)
+    with about(where):
+        stage = stage.within_its_slots()
     return stage.on(stage.device)
 
 

@@ -28,6 +28,7 @@ from pqboot.base.numbers import (
     Range,
 )
 from pqboot.costs.costing import Workload
+from pqboot.costs.key_checks import KeyChecks
 from pqboot.devices.engines import Placement
 from pqboot.devices.processors import Compiler, Processor
 from pqboot.devices.profile import Device
@@ -62,6 +63,7 @@ from pqboot.plan.target import (
 from pqboot.platforms import priced
 from pqboot.rom import hardening as hardening_levels
 from pqboot.rom.builds import Optimize
+from pqboot.rom.features import KEY_SLOTS
 
 # Unless a stage says otherwise, this is the longest that a signer may take to build a tree, or to
 # sign. A standard set, or one that the stage names, may take a day. Of the endless custom sets, one
@@ -124,6 +126,8 @@ class VerifierSettings(Table):
     compiler: Annotated[str | None, choice(Compiler)] = None
     optimize: Annotated[str | None, choice(Optimize)] = None
     hardening: Annotated[str | None, choice(hardening_levels.LEVELS)] = None
+    serial: Annotated[bool, FLAG] = False
+    key_slots: Annotated[int, whole(KEY_SLOTS)] = 0
     deadline_includes_hardening: Annotated[bool | None, FLAG] = None
     # What the stage needs beside pqboot's verifier, such as the classical half of a hybrid.
     other_code_bytes: Annotated[int | None, whole(BYTES)] = None
@@ -214,6 +218,27 @@ class Stage(Table):
         return self
 
     @model_validator(mode="after")
+    def _can_reach_its_keys(self) -> Self:
+        asked = "serial" if self.build.serial else "key_slots" if self.build.key_slots else None
+        if asked and (self.target or not self.device.own_code):
+            other = f"target {self.target.name}" if self.target else f"device {self.device.name}"
+            raise InputError(
+                f"{asked}: is an option of pqboot's verifier, and {other} has other code; leave "
+                "one of them out"
+            )
+        if self.build.serial and self.memory_mapped:
+            raise InputError(
+                "serial = true: the key and the signature then come through a read function, and "
+                "memory_mapped = true says that they are read in place; leave one out"
+            )
+        if 0 < self.build.key_slots < self.signatures_per_image:
+            raise InputError(
+                f"key_slots = {self.build.key_slots}: too few for the keys of "
+                f"signatures_per_image = {self.signatures_per_image}"
+            )
+        return self
+
+    @model_validator(mode="after")
     def _has_a_message(self) -> Self:
         if self.signs is not Signs.IMAGE and not self.prehash:
             raise InputError(f'prehash is missing: signs = "{self.signs}" needs the image\'s hash')
@@ -270,6 +295,7 @@ class Stage(Table):
             self.rapid,
             digest=self.digest,
             passes=self.timed_passes,
+            key_checks=KeyChecks(self.build.key_slots, self.build.serial),
         )
 
     @property
@@ -289,6 +315,23 @@ class Stage(Table):
         if device.own_code and changes:
             device = device.changed(**changes)
         return self.model_copy(update={"device": priced(device)})
+
+    def within_its_slots(self) -> "Stage":
+        """Return the stage without any way of sharing that needs more keys than its fuses hold."""
+        slots, count = self.build.key_slots, self.signers.redundant_signers
+        if not slots or not self.stateful or not self.signers.ways:
+            return self
+        each_image = self.signatures_per_image
+        ways = tuple(x for x in self.signers.ways if x.public_keys(count) * each_image <= slots)
+        signers = self.signers.model_copy(update={"redundancy": ways})
+        within = self.model_copy(update={"signers": signers})
+        named = self.set
+        if not ways or (named and self.redundancy_of(named) and not within.redundancy_of(named)):
+            raise InputError(
+                f"key_slots = {slots}: too few for the {count * each_image} keys of "
+                f"redundant_signers = {count}; add slots, or let the signers share one key"
+            )
+        return within
 
     def placed(self, use: Placement) -> "Stage":
         """Return the stage with this use of its peripheral, unless its profile has settled that."""

@@ -19,6 +19,9 @@ from pqboot.plan.redundancy import Redundancy
 from pqboot.plan.stage import Stage
 
 _MAC_BYTES = 32
+# Each read of serial flash begins with a command, an address of three bytes and a dummy byte. No
+# hash value is shorter than 16 bytes, so over a whole signature that adds at most this share.
+_SERIAL_OVERHEAD = 5 / 16
 
 
 class Times(NamedTuple):
@@ -69,7 +72,7 @@ class StageCost:
         int, counted("Signature", "bytes", "All that an image carries, with any classical half")
     ]
     stored_key_bytes: Annotated[
-        int, counted("Public key", "bytes", "Every key that the verifier holds for the stage")
+        int, counted("Public key", "bytes", "Every key that the verifier holds, or else its slots")
     ]
 
 
@@ -136,6 +139,13 @@ def stored_bytes(stage: Stage, field: str, own: float) -> float:
     return stage.signatures_per_image * (own + classical)
 
 
+def key_storage_bytes(stage: Stage, key_bytes: float, hash_bytes: float) -> float:
+    """Return what a chip keeps of a stage's keys. With key slots, hashes stand for pqboot's own."""
+    if not stage.build.key_slots:
+        return stored_bytes(stage, "public_key_bytes", key_bytes)
+    return stage.build.key_slots * hash_bytes + stored_bytes(stage, "public_key_bytes", 0)
+
+
 def held_bytes(stage: Stage, signature_bytes: float, public_key_bytes: float) -> float:
     """Return how many bytes the target's header must have room for."""
     if not (header := stage.target.header if stage.target else None):
@@ -155,6 +165,8 @@ def _bytes_beside_the_image(stage: Stage, signature_bytes: float, key_bytes: flo
     stored = stored_bytes(stage, "signature_bytes", signature_bytes)
     stored = stored + stored_bytes(stage, "public_key_bytes", key_bytes)
     beside = stored - held_bytes(stage, signature_bytes, key_bytes)
+    if stage.build.serial:
+        beside = beside + _SERIAL_OVERHEAD * stored
     if header and "signatures" in header.holds:  # the manifest lies in it too
         return header.bytes + beside
     return (stage.manifest_bytes or 0) + beside
@@ -287,5 +299,5 @@ def stage_record(stage: Stage, chosen: ParameterSet, run_ms: float = 0) -> Stage
         keys * stage.signatures_per_image,
         _whole_time(stage, costs, cost.verify_ms, run_ms),
         int(stored_bytes(stage, "signature_bytes", chosen.signature_bytes)),
-        int(stored_bytes(stage, "public_key_bytes", keys * chosen.public_key_bytes)),
+        int(key_storage_bytes(stage, keys * chosen.public_key_bytes, chosen.key_hash[1])),
     )

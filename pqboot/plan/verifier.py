@@ -71,7 +71,7 @@ def whole_design_of(stage: Stage, chosen: ParameterSet) -> Design:
 def added_bytes(stage: Stage, column: str, signature_bytes: int, key_bytes: int) -> int:
     """Return the code, stack or RAM that a stage is known to need beside its whole design."""
     added: int = getattr(stage.build, f"other_{column}") or 0
-    if column == "ram_bytes" and not stage.memory_mapped:
+    if column == "ram_bytes" and not stage.memory_mapped and not stage.build.serial:
         return added + signature_bytes + key_bytes  # The verifier reads both through pointers.
     return added
 
@@ -118,9 +118,11 @@ def _command(stage: Stage, design: Design, group: str = "rom", folder: str = "ve
         "--optimize": label.optimize,
         "--hardening": label.hardening,
         "--prehash": label.prehash,
-        "-o": folder,
     }
-    words = (word for option, value in options.items() if value for word in (option, value))
+    words = [word for option, value in options.items() if value for word in (option, value)]
+    if group == "rom":  # A board times the verifier without these, whose drivers are the user's.
+        words += design.features.options
+    words += ["-o", folder]
     return shlex.join(
         ["pqboot", group, "export", label.name, *_hardware_options(stage, design), *words]
     )
@@ -169,7 +171,7 @@ def _in_the_simulator(sized: BuiltVerifier, stage: Stage, design: Design) -> Bui
     run = builder.boot(design, costs.message_bytes, float(costs.steps.bound))
     # The simulator has the prices that the profile was measured with. Any that a user has changed
     # add to the run what they add to the estimate.
-    bill = costs.verify_bill("bound")
+    bill = costs.verify_bill("bound") + stage.workload.key_checks.bill(chosen)
     now, then = (price_verification(chosen, bill, x).cycles for x in (device, device.as_measured))
     cycles = round(run.cycles + design.level.passes * (now - then))
     if device.peripheral:

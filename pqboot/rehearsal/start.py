@@ -70,6 +70,8 @@ def _table(number: int, stage: Stage, chosen: ParameterSet) -> dict[str, object]
     table = {key: getattr(stage, key) for key in _KEPT} | {
         "optimize": stage.builds[0] if stage.builds else None,
         "hardening": stage.build.hardening,
+        "serial": stage.build.serial or None,
+        "key_slots": stage.build.key_slots or None,
         "deadline_includes_hardening": stage.counts_hardening,
         "signatures": str(stage.signatures),  # TOML's integers end at 2^63
         "set": chosen.spec,

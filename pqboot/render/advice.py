@@ -26,6 +26,7 @@ _ACTIONS = {
     "redundancy": "give each signer a key of its own",
     "hybrid": "drop the classical half",
     "memory_mapped": "say that flash is memory-mapped, if it is",
+    "serial": "read the key and the signature from flash in pieces",
     "copy_to_ram": "read the image from flash once, and verify a copy in RAM",
     "one_verifier": "let each stage have its own verifier",
     "overuse_signatures": "drop the count of signatures that goes with it",

@@ -26,6 +26,8 @@ _PHRASES = {
     Assumed.ERROR_OF_BASE: "the base profile's error for the changed prices",
     Assumed.ERROR_OF_OTHER_WORK: "the profile's error for {}",
     Assumed.NOT_MAPPED: "flash that is not memory-mapped",
+    Assumed.NO_DRIVER_TIME: "no time to read the fuses",
+    Assumed.NO_DRIVER_SIZE: "room outside the limits for the code that reads the {}",
     Assumed.ROOM_IN_CHAIN: "that the stages with no set leave it room",
 }
 

@@ -61,6 +61,9 @@ def timing(verifier: BuiltVerifier, device: Device) -> Iterator[Block]:
         return
     steps = f", with {timed.timed_chain_steps:,} chain steps" if timed.timed_chain_steps else ""
     bound = f" The bound on chain steps {_change(timed.more_steps_ms)}, which is estimated."
+    bound = bound if steps else ""
+    if timed.key_checks_ms:
+        bound += f" Reading fuses or serial flash {_change(timed.key_checks_ms)}, also estimated."
     clock = ""
     if device.clock_mhz != device.board.clock_mhz:
         clock = (
@@ -70,6 +73,6 @@ def timing(verifier: BuiltVerifier, device: Device) -> Iterator[Block]:
     yield Text(
         f"Measured {device.board.place}: a pass took {cell(timed.timed_ms)} ms for an image of "
         f"{timed.timed_image_bytes:,} bytes{steps}.{clock} At the measured rate of hashing, the "
-        f"size of the stage's image {_change(timed.more_image_ms)}.{bound if steps else ''} A pass "
+        f"size of the stage's image {_change(timed.more_image_ms)}.{bound} A pass "
         f"then takes {cell(timed.ms)} ms, within {cell(timed.error_ms)} ms either way."
     )

@@ -184,6 +184,9 @@ class StageReport:
             and f"{stage.signatures_per_image} signatures on each image, each with its own key",
             stage.hybrid
             and f"in a hybrid with {name_of(stage.hybrid)}, run in {stage.hybrid_mode}",
+            stage.build.key_slots
+            and f"the key is checked against fuses, with key_slots = {stage.build.key_slots}",
+            stage.build.serial and "the key and the signature are read in pieces",
             stage.copy_to_ram and "verified in RAM, after one read from flash",
             stage.verify_at == "install" and "verified at install, with a MAC at each boot",
         ]

@@ -16,6 +16,7 @@ from pqboot.rom.bench import Board, EmulatedBoot, Outside
 from pqboot.rom.binary import Binary, build
 from pqboot.rom.design import Design, DesignOptions
 from pqboot.rom.elf_file import ElfFile, Symbol
+from pqboot.rom.jumps import jumps
 from pqboot.rom.memory import PAGE_BYTES, ram_for
 from pqboot.rom.prefixes import checked_prefix, prefixed_name
 from pqboot.rom.simulator import RunOutcome
@@ -270,24 +271,6 @@ def _other_callers(binary: UserBinary) -> Iterator[str]:
             yield name
 
 
-def _targets(binary: UserBinary, function: Symbol) -> Iterator[int]:
-    """Yields the addresses that a function calls or jumps to directly."""
-    import capstone
-
-    architecture, *modes = binary.design.build.cpu.target.architecture.disassembler
-    decoder = capstone.Cs(
-        getattr(capstone, f"CS_{architecture}"), sum(getattr(capstone, f"CS_{x}") for x in modes)
-    )
-    decoder.skipdata = True
-    code, upper = binary.file.read_memory(function.span, bytes(function.size)), 0
-    for address, _, mnemonic, operands in decoder.disasm_lite(code, function.address):
-        numbers = [int(x, 0) for x in re.findall(r"(?<![\w])-?(?:0x[0-9a-f]+|\d+)\b", operands)]
-        number = numbers[-1] if numbers else 0
-        if mnemonic == "auipc":
-            upper = address + (number << 12)
-        elif mnemonic in ("jalr", "jr"):
-            yield (upper + number) % 2**32
-        elif mnemonic in ("jal", "j", "c.jal", "c.j"):  # Capstone gives RISC-V's as offsets
-            yield (address + number) % 2**32
-        elif re.fullmatch(r"bl?(\w\w)?(\.w)?", mnemonic) and operands.startswith("#"):
-            yield number
+def _targets(binary: UserBinary, function: Symbol) -> list[int | None]:
+    code = binary.file.read_memory(function.span, bytes(function.size))
+    return [jump.target for jump in jumps(binary.design.build.cpu, code, function.address)]

@@ -81,6 +81,12 @@ class Binary:
         return [each for each in symbols if each["st_info"]["type"] == "STT_FUNC"]
 
     @cached_property
+    def mapping_symbols(self) -> list[tuple[int, str]]:
+        """Where a run of instructions or of data begins, and which: "$d" is data."""
+        symbols = self.elf.get_section_by_name(".symtab").iter_symbols()
+        return [(each["st_value"], each.name[:2]) for each in symbols if each.name.startswith("$")]
+
+    @cached_property
     def functions(self) -> dict[str, int]:
         """Addresses, without the bit that marks Thumb code."""
         return {each.name: each["st_value"] & ~1 for each in self._symbols}

@@ -43,6 +43,11 @@ _WITH_MULTIPLY: dict[str, tuple[str, ...]] = {
     "rom/verifier/port.c": ("rom/verifier/port.c", "rom/verifier/multiply.c")
 }
 
+
+def _thumb(kernel: str) -> tuple[str, ...]:
+    return f"rom/verifier/{kernel}_thumb.S", "rom/verifier/thumb.h"
+
+
 # The files under native/ that a build takes in another's place. With an extension of None they
 # are portable C. Those of one extension come first, and may be assembly (.S).
 _VARIANTS: dict[tuple[Optimize, Extension | None], dict[str, tuple[str, ...]]] = {
@@ -61,8 +66,8 @@ _VARIANTS: dict[tuple[Optimize, Extension | None], dict[str, tuple[str, ...]]] =
         "core/sponge_input.h": ("rom/verifier/sponge_input.h",),
     },
     (Optimize.SPEED, Extension.THUMB2): {
-        "core/sha256.c": ("rom/verifier/sha256_thumb.S", "rom/verifier/sha256_constants.c"),
-        "core/keccak.c": ("rom/verifier/keccak_thumb.S",),
+        "core/sha256.c": (*_thumb("sha256"), "rom/verifier/sha256_constants.c"),
+        "core/keccak.c": _thumb("keccak"),
     },
     (Optimize.SIZE, Extension.NO_MULTIPLY): _WITH_MULTIPLY,
     (Optimize.SPEED, Extension.NO_MULTIPLY): _WITH_MULTIPLY,

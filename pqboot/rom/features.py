@@ -32,6 +32,13 @@ class Features:
         return self != Features()
 
     @property
+    def options(self) -> list[str]:
+        """As a command line gives them."""
+        words = ["--serial"] if self.serial else []
+        words += ["--key-slots", str(self.key_slots)] if self.key_slots else []
+        return [*words, "--self-test"] if self.self_test else words
+
+    @property
     def drivers(self) -> list[str]:
         """The NAME of each NAME.h that the user writes a driver for."""
         wanted = {"serial": self.serial, "fuses": self.key_slots}

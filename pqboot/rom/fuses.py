@@ -2,7 +2,7 @@
 
 import struct
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pqboot.keys.key_hash import key_hash
 from pqboot.rom.design import Design
@@ -42,7 +42,7 @@ def fuse_vectors(design: Design, valid: Vector, foreign: Vector) -> Iterator[Vec
     def made(name: str, hashes: Sequence[bytes], revoked: int = 0, of: Vector = valid) -> Vector:
         holders = sum(1 << slot for slot, each in enumerate(hashes) if each == own)
         trusted = of is valid and holders != 0 and not holders & revoked
-        fields = vars(of) | {"name": name, "valid": trusted}
+        fields = vars(replace(of, name=name, valid=trusted))
         return WithFuses(**fields, hashes=tuple(hashes), revoked=revoked)
 
     yield made("key that is in no slot", [own] * slots, of=foreign)

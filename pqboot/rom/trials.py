@@ -118,12 +118,11 @@ class Rig:
         """The valid input is among them, on chips whose drivers fail or whose fuses refuse it."""
         design, valid = self._binary.design, self._valid
         found = vectors.near_misses(design.chosen, valid)
-        refused = vars(replace(valid, valid=False))
         for function in DRIVER_FUNCTIONS if design.share else ():
-            name = f"failed {function.rpartition('_')[2]}"
-            found.append(WithFailingDriver(**refused | {"name": name}, failing=function))
+            refused = replace(valid, name=f"failed {function.rpartition('_')[2]}", valid=False)
+            found.append(WithFailingDriver(**vars(refused), failing=function))
         if design.features.serial:
-            found.append(WithFailingRead(**refused | {"name": "failed read"}))
+            found.append(WithFailingRead(**vars(replace(valid, name="failed read", valid=False))))
         if design.features.key_slots:
             foreign = vectors.under_another_key(design.chosen, valid)
             found += [each for each in fuse_vectors(design, valid, foreign) if not each.valid]

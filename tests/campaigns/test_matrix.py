@@ -14,6 +14,7 @@ from pqboot.rom.design import Design
 
 LMS = "lms:hash=sha256,n=16,h=2,lg_w=2"
 COMPACT = "sphincs+c:hash=sha2,n=16,h=2,d=1,a=3,k=4,lg_w=2"
+BOOT_ROM = {"serial": True, "key_slots": 2, "self_test": True}
 VERIFIERS = {
     "lms": (LMS, {}),
     "lms-engine-prehash": (LMS, {"engine": "merkle", "prehash": "SHA2-256"}),
@@ -27,6 +28,8 @@ VERIFIERS = {
     "wots+c-fors+c": (f"{COMPACT},zero_bits=4", {}),
     "wots+c-pors+fp": (f"{COMPACT},auth_nodes=10", {}),
     "ml-dsa": ("ML-DSA-44", {}),
+    "hss-boot-rom": ("hss:hash=sha256,n=16,h=2+2,lg_w=2+2", BOOT_ROM),
+    "lms-fuses-prehash": (LMS, {"key_slots": 1, "prehash": "SHA2-256"}),
 }
 CHOICES = {
     "compiler": ("clang", "gcc"),
@@ -55,6 +58,18 @@ def test_no_skip_boots_an_invalid_image(verifier, build, record_property):
     record_property("skips_tried", found.skips["tried"])
     assert not found.accepting
     assert len(found.by_kind) > 5
+
+
+@pytest.mark.parametrize("cpu", CHOICES["cpu"])
+@pytest.mark.parametrize("compiler", CHOICES["compiler"])
+@pytest.mark.parametrize("optimize", CHOICES["optimize"])
+def test_no_skip_gets_an_ml_dsa_key_past_the_fuses(optimize, compiler, cpu, record_property):
+    """It checks its key within the scheme's own init. The fitted inputs do not bear on that."""
+    design = Design.parse("ML-DSA-44", cpu, compiler=compiler, optimize=optimize, **BOOT_ROM)
+    found = faults_of(design, "sampled", at_random=0, inputs=["fixed"])
+    record_property("skips_tried", found.skips["tried"])
+    assert not found.accepting
+    assert "key revoked in the last slot" in {row.input for row in found.by_input}
 
 
 @builds

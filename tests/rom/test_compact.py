@@ -84,7 +84,7 @@ def test_without_hardening_one_skip_of_the_digit_sum_lets_an_advanced_chain_in()
 
 @pytest.mark.parametrize(("name", "optimize"), [(FORS, "size"), (PORS, "speed")])
 def test_an_export_passes_its_self_test(name, optimize, tmp_path):
-    rom.export(name, tmp_path, optimize=optimize)
+    rom.export(name, tmp_path, optimize=optimize, campaign=False)
     flags = "-O0 -fsanitize=address,undefined -fno-sanitize-recover=all"
     tested = make(tmp_path, "test", "CC=gcc", f"CFLAGS={flags} {FUSSY * (optimize == 'size')}")
     assert tested.returncode == 0, tested.stderr
@@ -94,5 +94,5 @@ def test_a_set_that_would_take_hours_to_sign_has_a_footprint_but_is_not_exported
     name = "sphincs+c:hash=sha2,n=16,h=30,d=1,a=25,k=4,lg_w=8,zero_bits=28"
     assert rom.footprint(name).stack_bytes > 500
     with pytest.raises(InputError, match="quicker to sign"):
-        rom.export(name, tmp_path)
+        rom.export(name, tmp_path, campaign=False)
     assert not any(tmp_path.iterdir())

@@ -45,7 +45,7 @@ def missing_symbols(folder):
 
 @pytest.mark.parametrize(("name", "engine", "flags"), BUILDS)
 def test_it_passes_its_self_test_and_needs_no_library(name, engine, flags, tmp_path):
-    exported = rom.export(name, tmp_path, engine=engine)
+    exported = rom.export(name, tmp_path, engine=engine, campaign=False)
     tested = make(tmp_path, "test", "CC=gcc", f"CFLAGS={flags} {FUSSY}")
     assert tested.returncode == 0, tested.stderr
     assert f"passed: {exported.valid_vectors + exported.invalid_vectors} vectors" in tested.stdout
@@ -56,14 +56,14 @@ def test_it_passes_its_self_test_and_needs_no_library(name, engine, flags, tmp_p
 
 @pytest.mark.parametrize("name", [LMS, "lms:hash=shake256,n=16,h=2,lg_w=2"])
 def test_the_speed_build_links_without_optimization(name, tmp_path):
-    rom.export(name, tmp_path, optimize="speed")
+    rom.export(name, tmp_path, optimize="speed", campaign=False)
     tested = make(tmp_path, "test", "CC=gcc", "CFLAGS=-O0")
     assert tested.returncode == 0, tested.stderr
 
 
 def test_it_passes_its_self_test_under_clang(tmp_path, monkeypatch):
     monkeypatch.setenv("ZIG_GLOBAL_CACHE_DIR", str(cache_folder() / "zig"))
-    rom.export(LMS, tmp_path)
+    rom.export(LMS, tmp_path, campaign=False)
     tested = make(tmp_path, "test", f"CC={CLANG}", f"CFLAGS=-O2 {FUSSY}")
     assert tested.returncode == 0, tested.stderr
 
@@ -88,7 +88,7 @@ def test_it_passes_its_self_test_under_clang(tmp_path, monkeypatch):
     ],
 )
 def test_the_self_test_catches_a_broken_verifier(file, check, slip, caught_by, tmp_path):
-    rom.export(LMS, tmp_path)
+    rom.export(LMS, tmp_path, campaign=False)
     source = tmp_path / "src" / file
     source.write_text(source.read_text().replace(check, slip))
     tested = make(tmp_path, "test", "CC=gcc", "CFLAGS=-O0")
@@ -121,6 +121,6 @@ def test_it_never_writes_among_a_users_files(tmp_path):
     notes.write_text("mine")
     for target in (tmp_path, notes):
         with pytest.raises(InputError, match="new or empty folder"):
-            rom.export(LMS, target)
+            rom.export(LMS, target, campaign=False)
     assert list(tmp_path.iterdir()) == [notes]
     assert notes.read_text() == "mine"

@@ -38,7 +38,7 @@ def link(folder, cpu):
     ],
 )
 def test_it_links_with_no_library(name, engine, prehash, optimize, tmp_path):
-    rom.export(name, tmp_path, engine=engine, prehash=prehash, optimize=optimize)
+    rom.export(name, tmp_path, engine=engine, prehash=prehash, optimize=optimize, campaign=False)
     for cpu in ("cortex-m0plus", "cortex-m4"):
         linked = link(tmp_path, cpu)
         assert linked.returncode == 0, linked.stderr
@@ -47,7 +47,7 @@ def test_it_links_with_no_library(name, engine, prehash, optimize, tmp_path):
 
 
 def test_objects_of_another_processor_are_never_reused(tmp_path):
-    rom.export(LMS, tmp_path)
+    rom.export(LMS, tmp_path, campaign=False)
     binaries = set()
     for cpu in ("cortex-m4", "cortex-m0plus"):
         assert make(tmp_path, "link", f"CC={GCC} -mthumb -mcpu={cpu}").returncode == 0
@@ -56,7 +56,7 @@ def test_objects_of_another_processor_are_never_reused(tmp_path):
 
 
 def test_a_division_would_be_noticed(tmp_path):
-    rom.export(LMS, tmp_path)
+    rom.export(LMS, tmp_path, campaign=False)
     source = tmp_path / "src" / "boot.c"
     source.write_text(source.read_text().replace("image_bytes - at", "image_bytes / at"))
     assert "__aeabi_uidiv" in link(tmp_path, "cortex-m0plus").stderr
@@ -81,7 +81,7 @@ def test_each_compiler_and_level_makes_its_own_binary(cpu):
 
 
 def test_an_export_names_the_compiler_that_measured_it(tmp_path):
-    rom.export(LMS, tmp_path, compiler="gcc", opt_level="2")
+    rom.export(LMS, tmp_path, compiler="gcc", opt_level="2", campaign=False)
     for name in ("README.md", "Makefile"):
         text = (tmp_path / name).read_text()
         assert f"{GCC} -mthumb -mcpu=cortex-m4" in text

@@ -224,7 +224,7 @@ int main(void)
     ids=lambda options: "-".join(options.values()),
 )
 def test_an_export_passes_its_self_test_and_rejects_after_any_failed_call(options, tmp_path):
-    folder = rom.export(LMS, tmp_path, **options).folder
+    folder = rom.export(LMS, tmp_path, **options, campaign=False).folder
     sanitized = "CFLAGS=-O1 -fsanitize=address,undefined -fno-sanitize-recover=all"
     assert make(folder, "test", sanitized).stdout.startswith("passed")
     assert (
@@ -238,7 +238,7 @@ def test_an_export_passes_its_self_test_and_rejects_after_any_failed_call(option
 
 @pytest.mark.long
 def test_the_self_test_finds_a_driver_that_needs_aligned_input(tmp_path):
-    folder = rom.export(LMS, tmp_path, peripheral="image", prefix="fw").folder
+    folder = rom.export(LMS, tmp_path, peripheral="image", prefix="fw", campaign=False).folder
     model = (folder / "selftest/fw_peripheral_model.c").read_text()
     aligning = "    data -= (uintptr_t)data % 4;\n    unit.length +="
     for text, verdict in (

@@ -38,10 +38,12 @@ int main(void)
 
 @pytest.mark.long
 def test_three_exports_share_a_folder_a_c_file_and_an_image(tmp_path):
-    export(SMALL, tmp_path / "one", prefix="one", prehash="SHA2-384")
+    export(SMALL, tmp_path / "one", prefix="one", prehash="SHA2-384", campaign=False)
     other = "lms:hash=shake256,n=24,h=2,lg_w=2"
-    export(other, tmp_path / "two", prefix="Two", optimize="speed", hardening="none")
-    export(SMALL, tmp_path / "plain")
+    export(
+        other, tmp_path / "two", prefix="Two", optimize="speed", hardening="none", campaign=False
+    )
+    export(SMALL, tmp_path / "plain", campaign=False)
     files = [path for path in tmp_path.glob("*/*/*.[ch]") if path.name != "main.c"]
     assert len({path.name for path in files}) == len(files)
     for path in files:
@@ -66,7 +68,7 @@ def test_no_name_keeps_the_usual_prefix(name, engine):
 @pytest.mark.parametrize("prefix", ["", "1st", "_fw", "fw_", "a__b", "a-b", "../a", "é", "a\n", 7])
 def test_a_prefix_must_be_a_safe_c_name(prefix, tmp_path):
     with pytest.raises(InputError, match=r"prefix = .*must be a C name"):
-        export(SMALL, tmp_path / "out", prefix=prefix)
+        export(SMALL, tmp_path / "out", prefix=prefix, campaign=False)
     assert not (tmp_path / "out").exists()
 
 

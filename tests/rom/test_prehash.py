@@ -41,7 +41,7 @@ def test_each_hash_gives_hashlibs_digest_however_the_image_is_cut(prehash, engin
     ],
 )
 def test_an_export_tests_its_pre_hash(name, engine, prehash, tmp_path):
-    rom.export(name, tmp_path, engine=engine, prehash=prehash)
+    rom.export(name, tmp_path, engine=engine, prehash=prehash, campaign=False)
     command = ["make", "-C", tmp_path, "test", "CC=gcc", "CFLAGS=-O0 -Wpedantic -Wshadow"]
     tested = subprocess.run(command, capture_output=True, text=True)
     assert tested.returncode == 0, tested.stderr

@@ -19,6 +19,17 @@ static bool slot_holds(unsigned slot, const uint8_t *hash)
     return difference == 0u;
 }
 
+/* Hash hardware that has no clock, or is held in reset, gives one byte over and over. That would
+ * match a blank slot, and an attacker would then bring a key whose root is the same. */
+static bool is_stuck(const uint8_t *hash)
+{
+    uint8_t difference = 0;
+    for (unsigned i = 1; i < PQB_ROM_KEY_HASH_BYTES; i++) {
+        difference |= hash[i] ^ hash[0];
+    }
+    return difference == 0u;
+}
+
 static bool is_trusted(const uint8_t *hash)
 {
     uint32_t holders = 0;
@@ -27,11 +38,11 @@ static bool is_trusted(const uint8_t *hash)
             holders |= UINT32_C(1) << slot;
         }
     }
-    return (holders != 0u) && ((holders & pqb_fuses_revoked()) == 0u);
+    return (holders != 0u) && ((holders & pqb_fuses_revoked()) == 0u) && !is_stuck(hash);
 }
 
-/* The self-test's key goes unchecked, but adds nothing to the second opinion, without which a
- * hardened verifier grants no verdict. */
+/* A hardened verifier asks twice: once for the result, and once for the second opinion, without
+ * which it grants no verdict. The self-test's key goes unchecked, and adds nothing to that. */
 bool pqb_trusts_key(pqb_ctx *ctx, const uint8_t hash[PQB_ROM_KEY_HASH_BYTES])
 {
     if (PQB_IS_TESTING(ctx)) {

@@ -15,8 +15,7 @@
  * The assembler works out every place and lag. Loads come in runs, where all but the first take one
  * cycle. An instruction that lies across two words may cost another, so those of a round are 32
  * bits wide, or come in pairs. */
-    .syntax unified
-    .thumb
+#include "thumb.h"
 
 state .req r0
 b0    .req r1   /* five words on their way through chi */
@@ -357,19 +356,11 @@ table  .req r12
     bne 1b
 .endm
 
-.macro function name
-    .global \name
-    .type \name, %function
-    .thumb_func
-\name:
-.endm
-
 /* ---- The functions of keccak_speed.h and hash.h ---- */
 
-    .section .text.pqb_shake256_block, "ax", %progbits
-    .balign 4
 function pqb_shake256_block
     push {r2, r4-r11, lr}
+    frame 40
     add lane, state, r1, lsl #3
     add t, state, #200
     movs low, #0
@@ -390,21 +381,17 @@ function pqb_shake256_block
     lag .Llag, 1, 3, 1
     mov t, #(0x80000000 >> .Llag)
     str t, [state, #(8 * 16 + 4)]
-    b.w keccak_permute
-    .size pqb_shake256_block, . - pqb_shake256_block
+    b.w .Lpermute
+end_function pqb_shake256_block
 
-    .section .text.pqb_keccak1600, "ax", %progbits
-    .balign 4
 function pqb_keccak1600
     movs r1, #25
     push {r1, r4-r11, lr}
-    .size pqb_keccak1600, . - pqb_keccak1600
 
 /* The first r1 lanes are yet to be interleaved. On top of the stack is how many are wanted. */
-    .type keccak_permute, %function
-    .thumb_func
-keccak_permute:
+.Lpermute:
     sub sp, #.Lframe_bytes
+    frame (40 + .Lframe_bytes)
     mov lane, state
     ldr.w table, .Lowed_address
     interleave
@@ -434,7 +421,7 @@ keccak_permute:
     mov lane, state
     deinterleave
     pop {r4-r11, pc}
-    .size keccak_permute, . - keccak_permute
+end_function pqb_keccak1600
 
 /* Algorithms 5 and 6, by half. Bit 0 is the only even one that a constant can have, and bit
  * 2^j - 1 is bit 2^(j - 1) - 1 of half 1. */

@@ -14,7 +14,9 @@ void pqb_read(pqb_ctx *ctx, uint8_t *out, pqb_source from, size_t length)
     uintptr_t address = (from < PQB_SIGNATURE_SOURCE)
                             ? (ctx->port.key_address + (from - PQB_KEY_SOURCE))
                             : (ctx->port.signature_address + (from - PQB_SIGNATURE_SOURCE));
-    if (PQB_IS_TESTING(ctx)) { /* whose key and signature are in the ROM */
+    /* The self-test's key and signature are in the ROM. Each pass sets this flag anew, so a glitch
+     * can misdirect the reads of only one. */
+    if (PQB_IS_TESTING(ctx)) {
         pqb_copy(out, (const uint8_t *)address, length);
     } else if (ctx->port.read_failed || !pqb_serial_read(out, address, length)) {
         ctx->port.read_failed = true;

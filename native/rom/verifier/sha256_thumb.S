@@ -6,8 +6,7 @@
  * Loads come in runs, where all but the first take one cycle. No instruction uses the result of a
  * shifted operand just before it, for which a Cortex-M33 would wait. Those of the loops are all 32
  * bits wide, so that none lies across two words. */
-    .syntax unified
-    .thumb
+#include "thumb.h"
 
 /* ---- The schedule: section 6.2.2, step 1 ----
  *
@@ -99,13 +98,6 @@
 
 /* ---- The functions of hash.h and port.h ---- */
 
-.macro function name
-    .global \name
-    .type \name, %function
-    .thumb_func
-\name:
-.endm
-
 /* Loads eight big-endian words (section 3.1), from any address. */
 .macro load_bytes from
     .set .Lat, \from
@@ -126,34 +118,29 @@
     .endr
 .endm
 
-    .section .text.pqb_sha256_words, "ax", %progbits
-    .balign 4
 function pqb_sha256_words
     push {r0, r4-r11, lr}
     sub sp, #256
+    frame 296
     mov r0, sp
     ldm r1!, {r4-r11}
     stm r0!, {r4-r11}
     ldm r1, {r4-r11}
-    b.w sha256_compress
-    .size pqb_sha256_words, . - pqb_sha256_words
+    b.w .Lcompress
+end_function pqb_sha256_words
 
-    .section .text.pqb_sha256_block, "ax", %progbits
-    .balign 4
 function pqb_sha256_block
     push {r0, r4-r11, lr}
     sub sp, #256
+    frame 296
     mov r0, sp
     load_bytes 0
     stm r0!, {r4-r11}
     load_bytes 32
-    .size pqb_sha256_block, . - pqb_sha256_block
 
 /* The stack has room for the schedule, and above that the state's address. The first eight words
  * are in it, and r0 points past them. The next eight are in r4 to r11. */
-    .type sha256_compress, %function
-    .thumb_func
-sha256_compress:
+.Lcompress:
     stm r0, {r4-r10}
     mov r0, sp
     ldr r1, [sp]
@@ -195,4 +182,4 @@ sha256_compress:
     .balign 4
 .Lconstants_address:
     .word pqb_sha256_k - 4
-    .size sha256_compress, . - sha256_compress
+end_function pqb_sha256_block

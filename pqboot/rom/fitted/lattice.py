@@ -3,34 +3,15 @@
 import random
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import NamedTuple
 
 from pqboot.model.parameter_set import ParameterSet
 from pqboot.model.primitives import Prehash
 from pqboot.rom import vectors
 from pqboot.rom.fitted.inputs import LEAD, Course, Fitted, InputKind, Made, Window
 from pqboot.rom.fitted.survey import SignatureSurvey, resealed, signed_image
+from pqboot.rom.ml_dsa_hints import TABLE_1, LatticeSet
 from pqboot.rom.vectors import patched
 
-
-class _Set(NamedTuple):
-    k: int
-    lg_gamma1: int
-    beta: int
-    omega: int
-
-    @property
-    def commitment_bytes(self) -> int:
-        return 8 * self.k
-
-    @property
-    def hint_bytes(self) -> int:
-        return self.omega + self.k
-
-
-TABLE_1 = {
-    each.k: each for each in (_Set(4, 17, 78, 80), _Set(6, 19, 196, 55), _Set(8, 19, 120, 75))
-}
 _RHO_BYTES = 32
 
 
@@ -58,7 +39,7 @@ def _comparison_window(course: Course) -> Window:
     return Window(start, course.end, dense=[range(course.entries("pqb_port_match")[0], course.end)])
 
 
-def _long_responses(signed: SignatureSurvey, set_: _Set) -> Iterator[Made]:
+def _long_responses(signed: SignatureSurvey, set_: LatticeSet) -> Iterator[Made]:
     """z is stored as gamma1 - z, and its last coefficient lies just before the hints."""
     bits, signature = set_.lg_gamma1 + 1, signed.valid.signature
     at = len(signature) - set_.hint_bytes - 3
@@ -74,7 +55,7 @@ def _long_responses(signed: SignatureSurvey, set_: _Set) -> Iterator[Made]:
         yield Fitted(InputKind.RESPONSE, vector, signed.valid, _response_window)
 
 
-def _malformed_hints(signed: SignatureSurvey, set_: _Set) -> Iterator[Made]:
+def _malformed_hints(signed: SignatureSurvey, set_: LatticeSet) -> Iterator[Made]:
     """Each gives the same w1 as a valid signature. A specimen has two hints in each row."""
     valid, used = signed.valid, 2 * set_.k
     first, last_count = len(valid.signature) - set_.hint_bytes, len(valid.signature) - 1
@@ -93,7 +74,7 @@ def _malformed_hints(signed: SignatureSurvey, set_: _Set) -> Iterator[Made]:
     yield Fitted(InputKind.HINTS, vector, sound, _hints_window)
 
 
-def _wrong_challenges(signed: SignatureSurvey, set_: _Set) -> Iterator[Made]:
+def _wrong_challenges(signed: SignatureSurvey, set_: LatticeSet) -> Iterator[Made]:
     valid, middle = signed.valid, set_.commitment_bytes // 2
     inverted = bytes(byte ^ 0xFF for byte in valid.signature[middle : middle + 4])
     vector = signed.overwritten("commitment wrong in one word", {middle: inverted})

@@ -1,5 +1,6 @@
 """The probes on QEMU's machines, each built by the Makefile that its export carries."""
 
+import shutil
 import subprocess
 
 import pytest
@@ -62,6 +63,11 @@ def test_parts_fit_a_smaller_chip_and_make_one_profile(tmp_path):
 
 def test_the_tutorial_runs(tmp_path, monkeypatch):
     test_docs.test_examples_run(test_docs.TUTORIAL, tmp_path, monkeypatch)
+
+
+def test_the_two_key_bootloader_runs(tmp_path, monkeypatch):
+    shutil.copytree(test_docs.ROOT / "examples/two-keys", tmp_path, dirs_exist_ok=True)
+    test_docs.test_examples_run(test_docs.BOOT_ROM, tmp_path, monkeypatch)
 
 
 def test_the_largest_build_fits_the_flash_that_is_promised(tmp_path):
