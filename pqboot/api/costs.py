@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, TypedDict, Unpack
 
-from pqboot.base.records import to_frame
+from pqboot.base.records import frame_of
 from pqboot.costs.costing import Quantity, Workload, parse_sets
-from pqboot.costs.recording import cost_records
+from pqboot.costs.tables import cost_table
 from pqboot.devices.profile import DeviceLike
 from pqboot.model.catalog import SetLike
 from pqboot.render.wording import words
@@ -44,4 +44,4 @@ def cost(*sets: SetLike | Iterable[SetLike], **options: Unpack[CostOptions]) -> 
     1        LMS256H15W4             2672
     """
     workload = Workload.parse(**options)
-    return to_frame(cost_records(parse_sets(sets), workload), words)
+    return frame_of(cost_table(parse_sets(sets), workload, words))

@@ -22,6 +22,7 @@ _NUMBER = re.compile(
     r"(?:e(?P<tens>[+-]?\d+)|\s*(?:\^|\*\*)\s*(?P<power>\d+(?:[.,]\d+)?))?"
     r"\s*(?P<unit>[a-z]*)"
 )
+_PLAIN = re.compile(r"[0-9]{1,30}")
 _POINT_GROUPED = re.compile(r"([1-9]\d{0,2})\.(\d{3})\s*(?i:b|bytes)?")
 _LARGEST_EXPONENT = 400  # past any limit, and small enough to compute at once
 
@@ -85,6 +86,10 @@ class Range:
         return float(self._checked(field, value, mark, whole=False))
 
     def integer(self, field: str, value: object, mark: str | None = None) -> int:
+        # Plain digits are the usual case, and are many times quicker to read.
+        is_plain = isinstance(value, str) and _PLAIN.fullmatch(value)
+        if is_plain and self.least <= (number := int(str(value))) <= self.most:
+            return number
         return int(self._checked(field, value, mark, whole=True))
 
     def _checked(self, field: str, value: object, mark: str | None, whole: bool) -> Fraction:

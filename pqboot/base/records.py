@@ -78,6 +78,12 @@ def declared(kind: type) -> dict[str, Field | None]:
     return {name: None if first is INLINE else first for name, (first, *_) in marks(kind).items()}
 
 
+@cache
+def _field_of_key(field: Field, key: str) -> tuple[str, Field]:
+    """Return the name and the field of the column that one key of a mapping gives."""
+    return field.keys.format(key), replace(field, label=f"{field.label} of {key}")
+
+
 def entries(result: object) -> Iterator[tuple[str, Field, object]]:
     kind: type = type(result)
     for name, field in declared(kind).items():
@@ -86,7 +92,7 @@ def entries(result: object) -> Iterator[tuple[str, Field, object]]:
             yield from entries(value) if value is not None else ()
         elif field.keys and isinstance(value, Mapping):
             for key, each in value.items():
-                yield field.keys.format(key), replace(field, label=f"{field.label} of {key}"), each
+                yield *_field_of_key(field, key), each
         else:
             yield name, field, value
 

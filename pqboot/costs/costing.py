@@ -101,7 +101,7 @@ class Costs:
 
     def __init__(self, chosen: ParameterSet, workload: Workload) -> None:
         self.chosen, self.workload = chosen, workload
-        self.signatures = workload.signatures or budget_of(chosen)
+        self.signatures = budget_of(chosen) if workload.signatures is None else workload.signatures
         self.trials = workload.trials if chosen.stateful else 1
         self.prehash = workload.prehash if chosen.post_quantum else None
         self.digest = self.prehash or workload.digest
@@ -195,7 +195,7 @@ class Costs:
             searching = [work.retries(line, trials, COUNTER_BYTES) for line in self._prehashing()]
         elif self.rapid == COUNTER and stateful:
             searching, trials = stateful.counter_work(length, trials), 1
-        depth = chosen.cache_depths(self.workload.cache_bytes)[-1] if cached else 0
+        depth = chosen.bottom_cache_depth(self.workload.cache_bytes) if cached else 0
         if cached and stateful:
             bill = stateful.bottom_work(stateful.mean_steps(-1, self.trials), length, depth, trials)
         else:

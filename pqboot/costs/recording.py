@@ -1,6 +1,6 @@
 """The cost record of one set. That of a grid has an array in each field, and NaN for an unknown."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property, reduce
 from typing import cast
@@ -48,9 +48,11 @@ class Recorder:
     def _entry(self) -> Entry:
         return describe(self._chosen)
 
-    def _note(self, remark: Remark, where: object = True) -> None:
-        if np.any(cast(bool, where)):
-            self._notes.append(Note(remark, rows=np.asarray(where) if np.ndim(where) else None))  # type: ignore[arg-type]
+    def _note(self, remark: Remark, where: object = True, subject: float | None = None) -> None:
+        if not isinstance(where, np.ndarray):
+            self._notes += [Note(remark, subject)] if where else []
+        elif where.any():
+            self._notes.append(Note(remark, subject, rows=where))
 
     @cached_property
     def _own_bits(self) -> float:
@@ -156,7 +158,7 @@ class Recorder:
     @cached_property
     def record(self) -> Cost:
         bits = self._costs.capped(self._own_bits)
-        self._notes += self._about_the_set()
+        self._note_the_set()
         self._note(Remark.PREHASH_LIMITS, bits < self._own_bits)
         return replace(
             self._head(bits),
@@ -168,16 +170,15 @@ class Recorder:
             note=tuple(self._notes),
         )
 
-    def _about_the_set(self) -> Iterator[Note]:
+    def _note_the_set(self) -> None:
         chosen, entry, signatures = self._chosen, self._entry, self._costs.signatures
         if attack := chosen.known_attack:
-            yield Note(Remark.KNOWN_ATTACK, (attack.description,))
-        if signatures > chosen.capacity:
-            yield Note(Remark.KEY_TOO_SMALL, chosen.capacity)
-        elif entry.status != "custom" and signatures > (entry.signatures or signatures):
-            yield Note(Remark.PAST_ITS_STANDARD, entry.signatures)
-        if self._workload.prehash and not self._costs.prehash:
-            yield Note(Remark.PREHASH_UNUSED)
+            self._notes.append(Note(Remark.KNOWN_ATTACK, (attack.description,)))
+        self._note(Remark.KEY_TOO_SMALL, signatures > chosen.capacity, chosen.capacity)
+        if entry.status != "custom" and entry.signatures:
+            is_past = entry.signatures < signatures <= chosen.capacity
+            self._note(Remark.PAST_ITS_STANDARD, is_past, entry.signatures)
+        self._note(Remark.PREHASH_UNUSED, self._workload.prehash and not self._costs.prehash)
 
     def _category(self) -> int | None:
         """None for a set that NIST has not rated, or for a use that its rating does not cover."""
@@ -201,11 +202,12 @@ class Recorder:
     def _signing(self) -> Signing:
         if not (chosen := self._chosen.hash_based):
             return Signing()
-        plain, depths = self._costs.sign_bill(), chosen.cache_depths(self._workload.cache_bytes)
-        is_cached = np.any(depths[-1]) or len(depths) > 1
-        cache_bytes = sum(map(chosen.cache_bytes, depths))
+        plain, allowed = self._costs.sign_bill(), self._workload.cache_bytes
+        keeps_lower_trees = chosen.stateful and np.any(chosen.trees > 1)
+        is_cached = keeps_lower_trees or np.any(chosen.bottom_cache_depth(allowed))
+        cache_bytes = chosen.cache_bytes_within(allowed)
         return Signing(
-            self.sign_calls,
+            work.calls(plain),
             work.compressions(plain),
             work.compressions(chosen.keygen_work()),
             cast(int, np.asarray(cache_bytes, int)) if is_axis(cache_bytes) else cache_bytes,
@@ -270,7 +272,8 @@ class Recorder:
         self._note(Remark.PARTIAL_TIME, is_partial := device.has_partial_price(self._chosen))
         has_range = not (mean.borrowed or is_partial or is_other_cpu)
         low, high = (has_range and self._range(device, bound_ms)) or (None, None)
-        self._note(Remark.CHANGED_PRICES, high is not None and self._uses_changed_prices(bound))
+        if high is not None:
+            self._note(Remark.CHANGED_PRICES, ~np.isnan(high) & self._uses_changed_prices(bound))
         top_ms = bound_ms if is_partial or is_other_cpu else costs.verify_ms_high()
         has_io = not self._chosen.has_arithmetic and mean.io_is_known
         return VerifierTimes(
@@ -293,9 +296,10 @@ class Recorder:
             return False
         original = Costs(self._chosen, replace(self._workload, device=device.as_measured))
         try:
-            return not np.allclose(original.verify_price("bound").cycles, bound.cycles, rtol=1e-12)
+            before = original.verify_price("bound").cycles
         except Unpriced:
             return True
+        return cast(bool, ~np.isclose(before, bound.cycles, rtol=1e-12))
 
     def _needs_new_hash(self, device: Device) -> bool:
         """Return whether the job needs a price that the device lacked when it was measured."""
@@ -329,13 +333,16 @@ def cost_record(chosen: ParameterSet, workload: Workload) -> Cost:
     return Recorder(Costs(chosen, workload)).record
 
 
-def cost_records(sets: Sequence[ParameterSet], workload: Workload) -> list[Cost]:
-    """The records, with a note wherever the trials do not apply, or do not conform."""
-    check_trials(workload.trials, sets)
+def listed_record(chosen: ParameterSet, workload: Workload) -> Cost:
+    """Return the record, with a note if the trials do not apply, or do not conform."""
+    record = cost_record(chosen, workload)
     remarks = {None: Remark.TRIALS_UNUSED, RANDOMIZER: Remark.NOT_CONFORMING}
-    return [
-        replace(each, note=(*each.note, Note(remarks[each.rapid])))
-        if workload.trials > 1 and each.rapid in remarks
-        else each
-        for each in (cost_record(chosen, workload) for chosen in sets)
-    ]
+    if workload.trials > 1 and record.rapid in remarks:
+        return replace(record, note=(*record.note, Note(remarks[record.rapid])))
+    return record
+
+
+def cost_records(sets: Sequence[ParameterSet], workload: Workload) -> list[Cost]:
+    """Return each set's `listed_record`, or refuse trials that none of them could use."""
+    check_trials(workload.trials, sets)
+    return [listed_record(chosen, workload) for chosen in sets]

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pqboot.base.records import Field, Records, Row, Words, estimated, tabulate, tabulate_columns
+from pqboot.base.records import Field, Records, Row, Words, estimated, tabulate
 from pqboot.costs.costing import Workload
-from pqboot.costs.record import Cost
 from pqboot.costs.recording import cost_record
+from pqboot.costs.tables import FEW_ROWS, grid_table
 from pqboot.explore.front import front
 from pqboot.explore.goal import Axis, Goal
 from pqboot.explore.limits import Limit, Miss, nearest, within
@@ -29,7 +29,6 @@ from pqboot.model import catalog
 from pqboot.model.grids import row_of, rows_of
 
 SCORE = estimated("Score", about="The weighted geometric mean of its fields")
-_FEW_ROWS = 4  # Up to this many records of a grid are quicker to make one by one.
 
 
 @cache
@@ -37,27 +36,16 @@ def _bundled_specs() -> set[str]:
     return {chosen.spec for chosen in catalog.entries()}
 
 
-def _notes_by_row(record: Cost, count: int) -> object:
-    """Return the notes of a grid's record: one tuple for all rows, or a list with one for each."""
-    if all(note.rows is None for note in record.note):
-        return record.note
-    return [
-        tuple(note for note in record.note if note.rows is None or note.rows[row])
-        for row in range(count)
-    ]
-
-
 def _family_records(family: Family, rows: Rows, workload: Workload, words: Words) -> Records:
     """Return the cost records of some rows of one family.
 
     A compact front has thousands of rows, so a stateless grid's records are made all at once.
     """
-    if len(rows) <= _FEW_ROWS or family.grid.stateful:
+    if len(rows) <= FEW_ROWS or family.grid.stateful:
         return tabulate((cost_record(family.set_at(row), workload) for row in rows), words)
     grid = rows_of(family.grid, rows - family.rows.start)
-    record, names = cost_record(grid, workload), grid.specs()
-    by_row = {"name": names, "note": _notes_by_row(record, len(rows))}
-    records = tabulate_columns(record, by_row, len(rows), words)
+    names = grid.specs()
+    records = grid_table(cost_record(grid, workload), names, words)
     for row, name in enumerate(names):
         if name in _bundled_specs():  # A bundled set has a name and a status of its own.
             [records.rows[row]] = tabulate([cost_record(row_of(grid, row), workload)], words).rows

@@ -6,11 +6,13 @@ adds the hypertree, and lends them its hash functions. Components are frozen dat
 
 import random
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import fields, replace
 from functools import lru_cache
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self, cast
 
 from pqboot.base.errors import InputError
+from pqboot.model.grids import axis_of
 from pqboot.model.reuse import Floats, Integers, few_time_bits
 from pqboot.model.slh_hashes import SlhHashes
 from pqboot.model.spec import Spec
@@ -24,6 +26,7 @@ class Component(ABC):
 
     title: ClassVar[str]  # what its paper calls it
     keys: ClassVar[dict[str, Trend]]  # its parameters, in a spelled-out name and in a pqb_params
+    axes: ClassVar[tuple[str, ...]] = ()  # the fields in which the rows of `stacked` may differ
     c_name: ClassVar[str | None] = None  # NAME, if core/slh_NAME.h has C code for it
     counter_bytes: ClassVar[int] = 0  # in its signature, if the signer grinds
 
@@ -34,6 +37,19 @@ class Component(ABC):
     def parameters(self) -> dict[str, int]:
         """Return the symbols that a spelled-out name must give."""
         return self.symbols()
+
+    @property
+    def grid_key(self) -> Hashable:
+        """Return what it shares with the others of a grid, or None if it declares no axes."""
+        if not self.axes:
+            return None
+        names = (each.name for each in fields(cast(Any, self)))
+        return type(self), *(getattr(self, name) for name in names if name not in self.axes)
+
+    def stacked(self, parts: Sequence[Self]) -> Self:
+        """Return the grid whose rows are these components, which all have its `grid_key`."""
+        axes = {name: axis_of(parts, name) for name in self.axes}
+        return cast(Self, replace(cast(Any, self), **axes))
 
     @property
     def mean_tries(self) -> float:

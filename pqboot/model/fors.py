@@ -35,6 +35,7 @@ class Fors(OpenedLeaves):
 
     title: ClassVar[str] = "FORS"
     keys: ClassVar = {"a": Trend.PARAMETER, "k": Trend.PARAMETER}
+    axes: ClassVar[tuple[str, ...]] = ("a", "k")
     c_name: ClassVar[str | None] = "FORS"
 
     @staticmethod

@@ -28,6 +28,7 @@ class ForsC(Fors):
 
     title = "FORS+C"
     keys: ClassVar = Fors.keys | {"zero_bits": Trend.PARAMETER | Trend.WITH_TRIES}
+    axes = (*Fors.axes, "zero_bits")
     c_name = "FORS_C"
     counter_bytes = COUNTER_BYTES
     most_zero_bits = MOST_MESSAGE_TRIES.bit_length() - 1
@@ -40,7 +41,7 @@ class ForsC(Fors):
     def parse(cls, spec: Spec) -> Self:
         trees, zeros = Fors.parse(spec), spec.integer("zero_bits", Range(0, 64), "0")
         remedy = f"give at most {cls.most_zero_bits}"
-        check_tries(f"zero_bits = {zeros}", 2**zeros, MOST_MESSAGE_TRIES, remedy)
+        check_tries(f"zero_bits = {zeros}", 2**zeros, MOST_MESSAGE_TRIES, lambda: remedy)
         return cls(trees.a, trees.k, zeros)
 
     @property

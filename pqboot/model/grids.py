@@ -66,13 +66,23 @@ def known_where(condition: object, figure: _N) -> _N | None:
     return figure if condition else None
 
 
-def by_row(figures: Callable[..., Sequence[float]], *parameters: int) -> Sequence[float]:
+def is_among(value: int, allowed: tuple[int, ...]) -> bool:
+    return cast(bool, np.isin(value, allowed)) if is_axis(value) else value in allowed
+
+
+def by_row(figures: Callable[..., Sequence[float]], *parameters: float) -> Sequence[float]:
     """Call a function that takes only one set, once for each distinct row of `parameters`."""
-    if not any(map(is_axis, parameters)):
+    axes = [np.asarray(each) for each in parameters if is_axis(each)]
+    if not axes:
         return figures(*parameters)
-    columns = np.array(np.broadcast_arrays(*parameters))
-    firsts, places = distinct_rows(*columns)
-    found = np.array([figures(*row) for row in columns.T[firsts].tolist()])
+    # A number of signatures is a float, and too large to number a row, so its rank stands for it.
+    whole = [np.unique(x, return_inverse=True)[1] if x.dtype.kind == "f" else x for x in axes]
+    firsts, places = distinct_rows(*whole)
+    columns = [
+        np.asarray(each)[firsts].tolist() if is_axis(each) else [each] * len(firsts)
+        for each in parameters
+    ]
+    found = np.array([figures(*row) for row in zip(*columns, strict=True)])
     return list(found[places].T)
 
 
@@ -115,6 +125,11 @@ def row_of(grid: _T, row: int) -> _T:
 def rows_of(grid: _T, rows: NDArray[np.intp]) -> _T:
     """Return the smaller grid that has only these rows."""
     return _each_axis(grid, lambda values: values[rows])
+
+
+def axis_of(parts: Sequence[object], name: str) -> int:
+    """Return the axis that has this attribute of each set, or of each component."""
+    return axis([getattr(each, name) for each in parts])
 
 
 def joined(grids: Sequence[_T]) -> _T:

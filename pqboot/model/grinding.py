@@ -1,11 +1,13 @@
 """What a signer's search for a counter may cost. Each try succeeds with the same small chance."""
 
+from collections.abc import Callable
 from typing import NamedTuple, cast
 
 import numpy as np
 
 from pqboot.base.errors import InputError
 from pqboot.base.figures import count_text
+from pqboot.model.grids import by_row
 
 COUNTER_BYTES = 4
 # These bound the mean tries. The message's counter then runs out once in nine million signatures,
@@ -28,14 +30,14 @@ class ExampleDigests(NamedTuple):
     values: list[bytes]  # for each layer, from the bottom
 
 
-def check_tries(setting: str, mean_tries: float, most: int, remedy: str) -> None:
+def check_tries(setting: str, mean_tries: float, most: int, remedy: Callable[[], str]) -> None:
     """Refuse a setting under which the signer's counter could run out."""
     if mean_tries > most:
         count = count_text(mean_tries) if mean_tries < 1e30 else "too many"
         raise InputError(
             f"{setting}: it takes {count} tries to find a suitable digest, and past "
             f"{count_text(most)} tries the signer's {COUNTER_BYTES}-byte counter could run out; "
-            f"{remedy}"
+            f"{remedy()}"
         )
 
 
@@ -50,7 +52,7 @@ def tries_bound(mean_tries: float, searches: int, risk: float) -> float:
     """
     from scipy.special import gammainccinv  # slow to load, and only compact sets need it
 
-    counts, places = np.unique(searches, return_inverse=True)
+    [quantile] = by_row(lambda *row: [gammainccinv(*row)], searches, risk)
     with np.errstate(divide="ignore"):  # where the first try always works
         rate = -np.log1p(-1 / np.asarray(mean_tries, float))
-    return cast(float, searches + np.floor(gammainccinv(counts, risk)[places] / rate))
+    return cast(float, searches + np.floor(quantile / rate))

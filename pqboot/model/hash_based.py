@@ -5,7 +5,7 @@ from collections.abc import Hashable
 from typing import ClassVar, NamedTuple, Self
 
 from pqboot.model.components import OneTime
-from pqboot.model.grids import lesser, power_of_two, where
+from pqboot.model.grids import bit_length, greater, lesser, power_of_two, where
 from pqboot.model.parameter_set import ParameterSet
 from pqboot.model.steps import StepSummary
 from pqboot.model.work import Bill
@@ -102,13 +102,23 @@ class HashBased(ParameterSet):
         """Return the heights of the trees that a signer can keep, from the top down."""
         return (self.top_height,)
 
+    def _cache_depth(self, share_bytes: int, height: int) -> int:
+        nodes = share_bytes // self.n
+        whole_rows = bit_length(nodes + 1) - 1  # The top r rows of a tree have 2^r - 1 nodes.
+        return lesser(greater(0, whole_rows - 1), height)
+
     def cache_depths(self, cache_bytes: int) -> tuple[int, ...]:
         """Return how far below its root each tree is cached, if they share the bytes equally."""
         heights = self.cached_heights
-        nodes = cache_bytes // len(heights) // self.n
-        whole_rows = (nodes + 1).bit_length() - 1  # The top r rows of a tree have 2^r - 1 nodes.
-        depth = max(0, whole_rows - 1)
-        return tuple(lesser(depth, height) for height in heights)
+        return tuple(self._cache_depth(cache_bytes // len(heights), each) for each in heights)
+
+    def bottom_cache_depth(self, cache_bytes: int) -> int:
+        """Return the last of `cache_depths`, for a grid too."""
+        return self.cache_depths(cache_bytes)[-1]
+
+    def cache_bytes_within(self, cache_bytes: int) -> int:
+        """Return how many of the bytes the caches of all those depths take, for a grid too."""
+        return sum(map(self.cache_bytes, self.cache_depths(cache_bytes)))
 
     def cache_bytes(self, depth: int) -> int:
         """Return the size of a cache of this depth. At depth 0 it is only the public root."""

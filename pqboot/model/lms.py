@@ -1,14 +1,14 @@
 """LMS and HSS: RFC 8554, with the hashes of SP 800-208."""
 
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pqboot.base.errors import InputError
 from pqboot.model.counts import Part
-from pqboot.model.grids import by_row, ceil_div, known_where, power_of_two
+from pqboot.model.grids import axis, by_row, ceil_div, is_among, known_where, power_of_two
 from pqboot.model.hash_based import TypeField
 from pqboot.model.parameter_set import Native, Symbols
 from pqboot.model.primitives import PRIMITIVES, Primitive
@@ -150,8 +150,16 @@ class Lms(Stateful):
 
     @property
     def approved_shape(self) -> bool:
-        levels = np.transpose(self.heights), np.transpose(self.widths)
-        return bool(is_approved(self.hash, self.n, *levels).all())
+        return bool(np.all(is_approved(self.hash, self.n, self.heights, self.widths)))
+
+    @property
+    def grid_key(self) -> Hashable:
+        return Lms, self.hash, self.n, self.hss, self.trees, self.approved_shape
+
+    def stacked(self, sets: Sequence[Self]) -> Self:
+        heights = zip(*(each.heights for each in sets), strict=True)
+        widths = zip(*(each.widths for each in sets), strict=True)
+        return replace(self, heights=tuple(map(axis, heights)), widths=tuple(map(axis, widths)))
 
     @property
     def trees(self) -> int:
@@ -174,10 +182,10 @@ class Lms(Stateful):
         return power_of_two(sum(self.heights))
 
     def step_summary(self, signatures: float, trials: int = 1) -> StepSummary:
-        def summary(*widths: int) -> StepSummary:
-            return summary_of_widths(self.n, widths[::-1], signatures, trials)
+        def summary(budget: float, *widths: int) -> StepSummary:
+            return summary_of_widths(self.n, widths[::-1], budget, trials)
 
-        return StepSummary(*by_row(summary, *self.widths))
+        return StepSummary(*by_row(summary, signatures, *self.widths))
 
     def with_heights(self, *heights: int) -> Self | None:
         unit, tallest = 1, int(TREE_HEIGHT.most)
@@ -334,9 +342,9 @@ class Lms(Stateful):
         ]
 
 
-def is_approved(
-    hash_: str, n: int, heights: NDArray[np.int64], widths: NDArray[np.int64]
-) -> NDArray[np.bool_]:
-    """Return which shapes SP 800-208 approves. The levels run along the last axis."""
-    standard = np.isin(heights, APPROVED_HEIGHTS) & np.isin(widths, APPROVED_WIDTHS)
-    return np.asarray(standard.all(axis=-1) & ((hash_, n) in FAMILIES))
+def is_approved(hash_: str, n: int, heights: Iterable[int], widths: Iterable[int]) -> bool:
+    """Return whether SP 800-208 approves the shape with these levels, for a grid too."""
+    approved = (hash_, n) in FAMILIES
+    for h, lg_w in zip(heights, widths, strict=True):
+        approved &= is_among(h, APPROVED_HEIGHTS) & is_among(lg_w, APPROVED_WIDTHS)
+    return approved

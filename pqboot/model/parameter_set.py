@@ -1,7 +1,7 @@
 """What every signature scheme tells the rest of the toolkit."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from typing import TYPE_CHECKING, ClassVar, NamedTuple, Protocol, Self, TypeAlias
 
 import numpy as np
@@ -142,7 +142,20 @@ class ParameterSet(ABC):
     @property
     def rows(self) -> int | None:
         """Return the number of sets in a grid, or None if this is one set."""
-        return np.size(self.signature_bytes) if is_axis(self.signature_bytes) else None
+        sizes = self.signature_bytes
+        return np.size(sizes) if is_axis(sizes) else None
+
+    @property
+    def grid_key(self) -> Hashable:
+        """Return what it shares with the sets that can be in a grid with it, or None if none can.
+
+        Each row of such a grid may be for a number of signatures of its own.
+        """
+        return None
+
+    def stacked(self, sets: Sequence[Self]) -> Self:
+        """Return the grid whose rows are these sets, which all have its `grid_key`."""
+        raise NotImplementedError
 
     @property
     def hash_based(self) -> "HashBased | None":

@@ -45,6 +45,7 @@ class Pors(OpenedLeaves):
 
     title = "PORS+FP"
     keys: ClassVar = {"a": Trend.PARAMETER, "k": Trend.PARAMETER, "auth_nodes": Trend.RISES}
+    axes = ("a", "k", "auth_nodes")
     c_name = "PORS"
     counter_bytes = COUNTER_BYTES
 
@@ -87,8 +88,11 @@ class Pors(OpenedLeaves):
                 "scheme's hash address; lower a or k"
             )
         key = cls(a, k, spec.integer("auth_nodes", Range(1, k * a)))
-        [fewest], _ = cls.node_range(np.array([a]), np.array([k]))
-        remedy = f"give at least {fewest}"
+
+        def remedy() -> str:
+            [fewest], _ = cls.node_range(np.array([a]), np.array([k]))
+            return f"give at least {fewest}"
+
         check_tries(f"auth_nodes = {key.auth_nodes}", key.mean_tries, MOST_MESSAGE_TRIES, remedy)
         return key
 

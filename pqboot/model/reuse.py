@@ -16,7 +16,7 @@ from typing import TypeAlias, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from pqboot.model.grids import distinct_rows, is_axis
+from pqboot.model.grids import by_row, distinct_rows, is_axis
 
 Floats: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.int64]
@@ -27,7 +27,7 @@ MOST_TREES = 255
 _SIGMAS = 12  # the mass beyond is under e^-70
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=1 << 12)
 def _reuse(signatures: float, h: int) -> tuple[Floats, Floats]:
     """Return the values of G above zero that matter, and ln of the weight of each.
 
@@ -79,6 +79,9 @@ def bits_at(chance: LogChance, h: int, a: object, k: object, signatures: float) 
 
 def few_time_bits(chance: LogChance, h: int, a: float, k: int, signatures: float) -> float:
     """Return the few-time term for a set or a grid, working out each distinct row once."""
+    if is_axis(signatures):  # Few rows then share their weights.
+        [bits] = by_row(lambda *row: [float(bits_at(chance, *row))], h, a, k, signatures)
+        return bits
     if not is_axis(h + a + k):
         return float(bits_at(chance, h, a, k, signatures))
     heights, a_of_row, k_of_row = np.broadcast_arrays(h, a, k)

@@ -1,7 +1,8 @@
 """SLH-DSA (FIPS 205), the SPHINCS+ versions that came before it, and compact SPHINCS+."""
 
 import random
-from collections.abc import Hashable
+from bisect import bisect_left
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -11,7 +12,7 @@ from pqboot.model.components import FewTime, OneTime
 from pqboot.model.counts import Part
 from pqboot.model.fors import Fors
 from pqboot.model.fors_c import ForsC
-from pqboot.model.grids import ceil_div, lesser, power_of_two
+from pqboot.model.grids import axis_of, ceil_div, lesser, power_of_two
 from pqboot.model.grinding import ExampleDigests, GrindingCounts, tries_bound
 from pqboot.model.hash_based import Hypertree
 from pqboot.model.parameter_set import Attack, Native, Symbols, Trace
@@ -185,6 +186,22 @@ class SlhDsa(Hypertree):
             return Attack(216, "SHA-256 alone loses about 40 bits here (ePrint 2022/1061)")
         return None
 
+    @property
+    def grid_key(self) -> Hashable:
+        parts = self.few_time.grid_key, self.one_time.grid_key
+        if self.stated_counts or None in parts:
+            return None
+        return self.prefix, self.version, self.robust, self.hash, self.n, parts
+
+    def stacked(self, sets: Sequence[Self]) -> Self:
+        return replace(
+            self,
+            h=axis_of(sets, "h"),
+            d=axis_of(sets, "d"),
+            few_time=self.few_time.stacked([each.few_time for each in sets]),
+            one_time=self.one_time.stacked([each.one_time for each in sets]),
+        )
+
     def with_lg_w(self, lg_w: int) -> Self:
         return replace(self, one_time=self.one_time.with_lg_w(lg_w))
 
@@ -222,7 +239,14 @@ class SlhDsa(Hypertree):
     def usual_signatures(self) -> int:
         """Return the largest power of two that leaves all of its bits, or else one signature."""
         most = self.one_time.security_bits
-        return next((1 << e for e in range(64, 0, -1) if self.security_bits(1 << e) >= most), 1)
+
+        def is_too_many(exponent: int) -> bool:
+            return self.few_time.security_bits(self.h, 1 << exponent) < most
+
+        if not is_too_many(64):  # Most published sets are made for this many.
+            return 1 << 64
+        # Security only falls with more signatures, so this counts the exponents that keep it.
+        return 1 << bisect_left(range(1, 64), True, key=is_too_many)
 
     @property
     def _grinds(self) -> bool:

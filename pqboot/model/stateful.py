@@ -4,6 +4,7 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from typing import Self
 
+from pqboot.model.components import OneTime
 from pqboot.model.grids import where
 from pqboot.model.hash_based import HashBased
 from pqboot.model.work import Bill
@@ -70,10 +71,13 @@ class Stateful(HashBased):
     def counter_work(self, message_bytes: int, trials: int) -> Bill:
         """Return what trying counters adds to a signature. `message_bytes` includes the counter."""
 
+    def key_at(self, level: int) -> OneTime:
+        """Return the one-time key of a level."""
+        return self.one_time_keys[::-1][level]
+
     def mean_steps(self, level: int, trials: int = 1) -> float:
         """Return the mean of the verifier's steps at one level."""
-        from_the_top = self.one_time_keys[::-1]
-        return from_the_top[level].step_summary(layers=1, signatures=1, trials=trials).mean
+        return self.key_at(level).step_summary(layers=1, signatures=1, trials=trials).mean
 
     def opening_work(self, steps: Sequence[float], depths: Sequence[int]) -> Bill:
         """Return the work of making and signing a new tree at every lower level.

@@ -29,6 +29,7 @@ class Winternitz(OneTime):
 
     title = "WOTS+"
     keys: ClassVar = {"lg_w": Trend.FREE}
+    axes = ("lg_w",)
     c_name = "WOTS"
 
     @classmethod
@@ -69,10 +70,10 @@ class Winternitz(OneTime):
         return left + self._steps_left(sum(left), self.len2)
 
     def step_summary(self, layers: int, signatures: float, trials: int) -> StepSummary:
-        def summary(d: int, lg_w: int) -> StepSummary:
-            return summary_of_widths(self.n, (lg_w,) * d, signatures, trials)
+        def summary(d: int, lg_w: int, budget: float) -> StepSummary:
+            return summary_of_widths(self.n, (lg_w,) * d, budget, trials)
 
-        return StepSummary(*by_row(summary, layers, self.lg_w))
+        return StepSummary(*by_row(summary, layers, self.lg_w, signatures))
 
     def steps(self) -> Steps:
         """Return the distribution of the steps in the message and checksum chains together."""

@@ -54,6 +54,7 @@ class WinternitzC(OneTime):
 
     title = "WOTS+C"
     keys: ClassVar = {"lg_w": Trend.FREE, "wots_zero_bits": Trend.FREE, "steps": Trend.PARAMETER}
+    axes = ("fixed_steps",)
     c_name = "WOTS_C"
     counter_bytes = COUNTER_BYTES
 
@@ -70,8 +71,11 @@ class WinternitzC(OneTime):
         zeros = spec.integer("wots_zero_bits", Range(0, spare), str(spare))
         steps = spec.integer("steps", Range(0, usual.full_steps), str(middle))
         key = cls(n, usual.lg_w, zeros, steps)
-        fewest = key.fewest_steps(MOST_LAYER_TRIES)
-        remedy = f"give from {fewest} to {key.full_steps - fewest}"
+
+        def remedy() -> str:
+            fewest = key.fewest_steps(MOST_LAYER_TRIES)
+            return f"give from {fewest} to {key.full_steps - fewest}"
+
         check_tries(f"steps = {key.fixed_steps}", key.mean_tries, MOST_LAYER_TRIES, remedy)
         return key
 

@@ -1,13 +1,13 @@
 """XMSS and XMSS^MT (RFC 8391, SP 800-208), and the variants of Campos et al."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
 from pqboot.base.errors import InputError
 from pqboot.model.counts import Part
-from pqboot.model.grids import ceil_div, is_axis, power_of_two
+from pqboot.model.grids import axis_of, ceil_div, is_axis, power_of_two, where
 from pqboot.model.hash_based import Hypertree, TypeField
 from pqboot.model.parameter_set import Native, Symbols
 from pqboot.model.primitives import FUNCTIONS, PRIMITIVES, Primitive
@@ -88,6 +88,20 @@ class Xmss(Hypertree, Stateful):
     def one_time(self) -> Winternitz:  # type: ignore[override]
         return Winternitz(self.n, self.lg_w)
 
+    def key_at(self, level: int) -> Winternitz:
+        return self.one_time
+
+    @property
+    def grid_key(self) -> Hashable:
+        if self.oid:
+            return None
+        return Xmss, self.hash, self.n, self.robust, self.precompute, self.d == 1
+
+    def stacked(self, sets: Sequence[Self]) -> Self:
+        """Return the grid. Only if its sets agree on d does it have a bill for each layer."""
+        d = self.d if all(each.d == self.d for each in sets) else axis_of(sets, "d")
+        return replace(self, h=axis_of(sets, "h"), d=d, lg_w=axis_of(sets, "lg_w"))
+
     def with_lg_w(self, lg_w: int) -> Self:
         return replace(self, lg_w=lg_w)
 
@@ -106,7 +120,7 @@ class Xmss(Hypertree, Stateful):
     @property
     def index_field(self) -> tuple[int, int, int]:
         """Return the index of sections 4.1.8 and 4.2.3."""
-        return 0, 4 if self.d == 1 else ceil_div(self.h, 8), self.h
+        return 0, where(self.d == 1, 4, ceil_div(self.h, 8)), self.h
 
     @property
     def type_fields(self) -> list[TypeField]:
@@ -235,6 +249,12 @@ class Xmss(Hypertree, Stateful):
     @property
     def cached_heights(self) -> tuple[int, ...]:
         return (self.hp,) * self.d
+
+    def bottom_cache_depth(self, cache_bytes: int) -> int:
+        return self._cache_depth(cache_bytes // self.d, self.hp)
+
+    def cache_bytes_within(self, cache_bytes: int) -> int:
+        return self.d * self.cache_bytes(self.bottom_cache_depth(cache_bytes))
 
     def lower_keygen_works(self) -> list[Bill]:
         return [self.keygen_work() for _ in range(1, self.d)]

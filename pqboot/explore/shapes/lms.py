@@ -42,7 +42,7 @@ def _grids_of(scheme: str, needed: Requirements, n: int, approved: bool) -> Iter
         outlines += [(1, Heights(total)) for total in taller]
     for levels, least in outlines:
         for heights, widths in choices.shapes(levels, least):
-            keep = lms.is_approved(needed.hash, n, heights, widths) == approved
+            keep = np.equal(lms.is_approved(needed.hash, n, heights.T, widths.T), approved)
             if keep.any():
                 shape = tuple(heights[keep].T), tuple(widths[keep].T)
                 yield Lms(needed.hash, n, *shape, hss=scheme == "hss")
