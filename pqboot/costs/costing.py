@@ -163,13 +163,14 @@ class Costs:
         assert device
         return device.as_used_by(self.verify_bill("mean")) if device.peripheral else device
 
-    def verify_ms_high(self) -> float:
+    def verify_ms_high(self, bound_ms: float | None = None) -> float:
         """Return the time of a pass as a deadline counts it: at the top of the error range.
 
         Where the profile has no known error, that is the estimate itself. Raises Unpriced where
-        even the estimate is only a lower bound, or is for another processor.
+        even the estimate is only a lower bound, or is for another processor. A caller that
+        has the estimate already gives it as `bound_ms`.
         """
-        estimate = self.verify_ms("bound")
+        estimate = self.verify_ms("bound") if bound_ms is None else bound_ms
         device = self.workload.device
         assert device
         if device.has_partial_price(self.chosen):

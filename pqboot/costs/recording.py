@@ -274,7 +274,7 @@ class Recorder:
         low, high = (has_range and self._range(device, bound_ms)) or (None, None)
         if high is not None:
             self._note(Remark.CHANGED_PRICES, ~np.isnan(high) & self._uses_changed_prices(bound))
-        top_ms = bound_ms if is_partial or is_other_cpu else costs.verify_ms_high()
+        top_ms = bound_ms if is_partial or is_other_cpu else costs.verify_ms_high(bound_ms)
         has_io = not self._chosen.has_arithmetic and mean.io_is_known
         return VerifierTimes(
             device.name,

@@ -161,13 +161,14 @@ class Price:
 
 def _code_usage(bill: Bill, chosen: ParameterSet | None) -> Iterator[tuple[str, Use, float]]:
     """Yield the row, the use and the amount of all that pqboot's verifier does around a bill."""
+    own_row = row_of(chosen) if chosen else ""
     for line in bill:
         function = line.primitive.function
         if isinstance(line, Hashes) and line.bulk:
             row, terms = image_row(function), message_terms(line)
         else:
             assert chosen
-            row, terms = row_of(chosen), code_terms(line, chosen)
+            row, terms = own_row, code_terms(line, chosen)
         for term, amount in terms:
             # Each layer has one path, but most of what it adds is the hash of its one-time key.
             part = Part.KEY if term == "layer" else part_of(line)

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -169,7 +170,7 @@ class Lms(Stateful):
     def top_height(self) -> int:
         return self.heights[0]
 
-    @property
+    @cached_property
     def one_time_keys(self) -> tuple[Winternitz, ...]:
         return tuple(Winternitz(self.n, lg_w) for lg_w in reversed(self.widths))
 

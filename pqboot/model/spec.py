@@ -15,8 +15,8 @@ class Spec:
 
     def __init__(self, text: str, keys: Iterable[str]) -> None:
         self._values: dict[str, str] = {}
-        for pair in filter(None, (piece.strip() for piece in text.split(","))):
-            key, equals, value = (piece.strip() for piece in pair.partition("="))
+        for pair in filter(None, map(str.strip, text.split(","))):
+            key, equals, value = map(str.strip, pair.partition("="))
             if key == "w":
                 raise InputError(
                     f"w = {quoted(value)} is ambiguous: it is bits per digit in LMS (W4 is "
