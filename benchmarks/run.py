@@ -5,6 +5,7 @@ Usage: run.py LIBCRYPTO
 
 import hashlib
 import os
+import resource
 import statistics
 import subprocess
 import sys
@@ -31,14 +32,14 @@ LONG_BUFFER = bytes(1 << 22)
 PATHS = [path for path in ("avx512", "sha-ni") if path in reference.PATHS] or reference.PATHS[-1:]
 
 
-def seconds(job):
-    start = time.perf_counter()
+def seconds(job, clock):
+    start = clock()
     job()
-    return time.perf_counter() - start
+    return clock() - start
 
 
-def ratio(slower, faster, rounds=ROUNDS):
-    return statistics.median(seconds(slower) / seconds(faster) for _ in range(rounds))
+def ratio(slower, faster, rounds=ROUNDS, clock=time.perf_counter):
+    return statistics.median(seconds(slower, clock) / seconds(faster, clock) for _ in range(rounds))
 
 
 def keygen(name, options):
@@ -67,7 +68,8 @@ def against_openssl(library, name, operation, options):
 
 def against_hashlib(name, options):
     blocks = keygen(name, options).counters.total.compressions
-    whole = ratio(partial(hashlib.sha256, LONG_BUFFER), partial(keygen, name, options), 3 * ROUNDS)
+    jobs = partial(hashlib.sha256, LONG_BUFFER), partial(keygen, name, options)
+    whole = ratio(*jobs, 3 * ROUNDS, time.process_time)
     return whole * blocks / (len(LONG_BUFFER) / 64)
 
 
@@ -121,10 +123,10 @@ def reference_rows(library):
         *(
             (
                 f"{name} key generation: hashlib's time for a block over ours",
-                (3, 1.5),
+                (least, 1.5),
                 partial(against_hashlib, name),
             )
-            for name in ("LMS256H10W4", "XMSS-SHA2_10_256")
+            for name, least in (("LMS256H10W4", 3.2), ("XMSS-SHA2_10_256", 3))
         ),
     ]
     for job, targets, measure in jobs:
@@ -191,6 +193,31 @@ def command_rows():
             "target": target,
             "over importing pandas": ratio(command, pandas),
             "peak MB": round(command()),
+        }
+
+
+def children_seconds():
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def many_sets_rows():
+    """Each target is a fifth of the ratio that making the records one by one gave."""
+    pandas = partial(process, sys.executable, "-c", "import pandas")
+    program = sys.executable, Path(__file__).with_name("many_sets.py")
+
+    def over_pandas(options):
+        call = float(subprocess.check_output([*program, *options.split()]))
+        return call / seconds(pandas, children_seconds)
+
+    targets = {"": 7, "signatures=2^20": 2.8, "device=cortex-m4": 15}
+    for options, most in targets.items():
+        yield {
+            "job": f"pqboot.cost on 10,000 mixed sets, with {options or 'no options'}",
+            "target": f"at most {most}",
+            "CPU time over importing pandas": statistics.median(
+                over_pandas(options) for _ in range(5)
+            ),
         }
 
 
@@ -288,5 +315,6 @@ if __name__ == "__main__":
     print(f"{Peer(sys.argv[1], 'SLH-DSA-SHA2-128f').version}; targets for sha-ni in brackets\n")
     print(as_markdown(list(reference_rows(sys.argv[1]))))
     print(as_markdown(commands))
+    print(as_markdown(list(many_sets_rows())))
     print(as_markdown(scaling))
     print(as_markdown(reports))
