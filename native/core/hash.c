@@ -96,6 +96,7 @@ static void sha2_finish(pqb_ctx *ctx, uint8_t *out, size_t length, pqb_hash *has
     pqb_store64(pending + block - 8, hash->length * 8);
     sha2_compress(ctx, hash, pending, 1);
     /* The digest is the state with the bytes of each word reversed. */
+    PQB_ROLLED
     for (size_t i = 0; i < length; i++) {
         out[i] = hash->state.bytes[i ^ (block / 16 - 1)];
     }

@@ -1,4 +1,4 @@
-/* What lets C++ include these headers. The sources themselves are C11. */
+/* What the sources ask of a compiler. They are C11, and C++ can include their headers. */
 #ifndef PQB_LANGUAGE_H
 #define PQB_LANGUAGE_H
 
@@ -16,5 +16,8 @@
 #define PQB_END_C
 #define PQB_STATIC_ASSERT _Static_assert
 #endif
+
+/* Goes before a loop that a compiler would unroll to no gain, or until it ran out of registers. */
+#define PQB_ROLLED _Pragma("GCC unroll 1")
 
 #endif

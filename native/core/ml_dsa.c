@@ -65,7 +65,7 @@ static bool hints_well_formed(const uint8_t *hints, unsigned omega, unsigned k)
 static void unpack_piece(int32_t out[PIECE], const uint8_t *in, unsigned bits)
 {
     uint32_t pending = 0;
-    RING_ROLLED
+    PQB_ROLLED
     for (unsigned i = 0, have = 0; i < PIECE; i++, have -= bits, pending >>= bits) {
         for (; have < bits; have += 8) {
             pending |= (uint32_t)*in++ << have;
@@ -110,7 +110,7 @@ static void read_key(pqb_ctx *ctx, uint8_t tr[64], ml_dsa_work *work)
 
     sample_in_ball(ctx, work);
     pqb_ring_ntt(work->poly);
-    RING_ROLLED
+    PQB_ROLLED
     for (unsigned i = 0; i < 256; i++) {
         ring_pack(c + 3 * i, work->poly[i], q);
     }
@@ -120,18 +120,18 @@ static void read_key(pqb_ctx *ctx, uint8_t tr[64], ml_dsa_work *work)
     pqb_hash_update(ctx, &ctx->message, work->seed, 32);
     for (unsigned row = 0; row < k; row++) {
         uint8_t *sum = held_row(ctx, row);
-        RING_ROLLED
+        PQB_ROLLED
         for (unsigned i = 0; i < 256; i += PIECE, t1 += piece_bytes) {
             pqb_read(ctx, work->block, t1, piece_bytes);
             pqb_hash_update(ctx, &ctx->message, work->block, piece_bytes);
             unpack_piece(work->poly + i, work->block, 10);
         }
-        RING_ROLLED
+        PQB_ROLLED
         for (unsigned i = 0; i < 256; i++) {
             work->poly[i] *= -(1 << 13); /* 1023 2^13 = q - 1 */
         }
         pqb_ring_ntt(work->poly);
-        RING_ROLLED
+        PQB_ROLLED
         for (unsigned i = 0; i < 256; i++) {
             ring_pack(sum + 3 * i, ring_mul(work->poly[i], ring_unpack(c + 3 * i), q), q);
         }
@@ -149,12 +149,12 @@ static bool read_response(pqb_ctx *ctx, ml_dsa_work *work, unsigned column)
     int32_t gamma1 = INT32_C(1) << set->lg_gamma1, bound = gamma1 - set->beta;
     bool is_short = true;
 
-    RING_ROLLED
+    PQB_ROLLED
     for (unsigned i = 0; i < 256; i += PIECE, z += piece_bytes) {
         pqb_read(ctx, work->block, z, piece_bytes);
         unpack_piece(work->poly + i, work->block, bits);
     }
-    RING_ROLLED
+    PQB_ROLLED
     for (unsigned i = 0; i < 256; i++) {
         work->poly[i] = gamma1 - work->poly[i];
         is_short &= -bound < work->poly[i] && work->poly[i] < bound;
@@ -211,12 +211,12 @@ static void encode_w1(pqb_ctx *ctx, int32_t w[256], const uint8_t *hints)
     for (unsigned row = 0; row < PQB_PARAMS(ctx)->k; row++) {
         const uint8_t *sum = held_row(ctx, row);
         unsigned end = hints[set->omega + row];
-        RING_ROLLED
+        PQB_ROLLED
         for (unsigned i = 0; i < 256; i++) {
             w[i] = ring_unpack(sum + 3 * i);
         }
         pqb_ring_inverse_ntt(w);
-        RING_ROLLED
+        PQB_ROLLED
         for (unsigned i = 0; i < 256; i++) {
             bool hint = next < end && hints[next] == i;
             next += hint;

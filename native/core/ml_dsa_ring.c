@@ -35,13 +35,13 @@ static const int32_t zetas[256] = {
 void pqb_ring_ntt(int32_t w[256])
 {
     const int32_t q = ring_q(), *next_zeta = zetas + 1;
-    RING_ROLLED
+    PQB_ROLLED
     for (unsigned len = 128; len; len /= 2) {
         for (int32_t *low = w, *high; low != w + 256; low = high) {
             const int32_t zeta = *next_zeta++;
             int32_t *const middle = low + len;
             high = middle;
-            RING_ROLLED
+            PQB_ROLLED
             do {
                 int32_t x = *low, t = ring_mul(*high, zeta, q);
                 *low++ = x + t;
@@ -56,13 +56,13 @@ void pqb_ring_ntt(int32_t w[256])
 void pqb_ring_inverse_ntt(int32_t w[256])
 {
     const int32_t q = ring_q(), *last_zeta = zetas + 256;
-    RING_ROLLED
+    PQB_ROLLED
     for (unsigned len = 1; len < 256; len *= 2) {
         for (int32_t *low = w, *high; low != w + 256; low = high) {
             const int32_t zeta = *--last_zeta;
             int32_t *const middle = low + len;
             high = middle;
-            RING_ROLLED
+            PQB_ROLLED
             do {
                 int32_t x = *low, y = *high;
                 *low++ = x + y;
@@ -70,7 +70,7 @@ void pqb_ring_inverse_ntt(int32_t w[256])
             } while (low != middle);
         }
     }
-    RING_ROLLED
+    PQB_ROLLED
     for (unsigned j = 0; j < 256; j++) {
         int32_t x = ring_mul(w[j], 41978, q);
         w[j] = x < 0 ? x + q : x;
@@ -83,7 +83,7 @@ unsigned pqb_ring_add_sampled(uint8_t sum[RING_PACKED_BYTES], const int32_t w[25
 {
     const int32_t q = ring_q(), *next = w + done;
     sum += 3 * done;
-    RING_ROLLED
+    PQB_ROLLED
     for (const uint8_t *end = bytes + length; bytes != end; bytes += 3) {
         int32_t a = bytes[0] | (bytes[1] << 8) | ((bytes[2] & 0x7f) << 16);
         if (a < q) {

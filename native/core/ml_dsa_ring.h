@@ -10,9 +10,6 @@
 
 enum { RING_PACKED_BYTES = 3 * 256 };
 
-/* Goes before a loop that clang would unroll until it ran out of registers: larger, and slower. */
-#define RING_ROLLED _Pragma("GCC unroll 1")
-
 /* q, as a value that the compiler does not know. Given the constant, clang widens it to 64 bits,
  * and takes three instructions for a high word in place of one. */
 static inline int32_t ring_q(void)

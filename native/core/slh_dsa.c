@@ -29,7 +29,9 @@ static void slh_absorb_seed(pqb_ctx *ctx, pqb_hash *hash, unsigned id, unsigned 
     pqb_hash_open(ctx, hash, id, part);
     pqb_hash_update(ctx, hash, ctx->seed, n);
     if (pqb_is_sha2(id)) {
-        pqb_hash_integer(ctx, hash, 0, pqb_block_bytes(id) - n);
+        uint8_t zeros[128];
+        pqb_zero(zeros, pqb_block_bytes(id) - n);
+        pqb_hash_update(ctx, hash, zeros, pqb_block_bytes(id) - n);
     }
 }
 

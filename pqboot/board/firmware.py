@@ -24,7 +24,7 @@ _SHARED_NAME = re.compile(r"\b(?:pqb_board|PQB_BOARD|pqb_peripheral)_\w+")
 # These unrolled hash functions are large, and are the same for any set. One copy serves all the
 # probes, which would not otherwise fit in their flash.
 _KERNEL_FILES = (
-    *("sha256_speed.c", "sha256_thumb.S", "sha256_constants.c"),
+    *("sha256_speed.c", "sha256_thumb.S", "sha256_thumb1.S", "sha256_constants.c"),
     *("keccak_speed.c", "keccak_thumb.S"),
 )
 _KERNEL_NAME = re.compile(r"\bpqb_(sha256_(?:block|words|start|k)|keccak1600|shake256_block)\b")

@@ -51,6 +51,7 @@ RISCV64 = Architecture(("ARCH_RISCV", "MODE_RISCV64", "MODE_RISCVC"), "PQB_RISCV
 class Extension(StrEnum):
     """What an instruction set has, or lacks, that changes which source files are built."""
 
+    THUMB1 = "thumb1"
     THUMB2 = "thumb2"
     NO_MULTIPLY = "no multiply"
 
@@ -79,7 +80,7 @@ def _thumb(core: str, model: str | None, thumb2: bool = True, less: str = "") ->
         ("-target", "thumb-freestanding-eabi", f"-mcpu={core.replace('-', '_')}"),
         Gcc("arm-none-eabi-gcc", "gcc-arm-none-eabi", ("-mthumb", f"-mcpu={core}{less}")),
         model and f"ARM_{model}",
-        Extension.THUMB2 if thumb2 else None,
+        Extension.THUMB2 if thumb2 else Extension.THUMB1,
     )
 
 

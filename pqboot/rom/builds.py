@@ -38,6 +38,7 @@ _CLANG_FREESTANDING = (
     "-falign-functions=4",
 )
 
+_SHA256_MACROS = "rom/verifier/sha256_thumb.h"
 _KECCAK_LANES = ("rom/verifier/keccak_lanes.h", "core/logic.h")
 _WITH_MULTIPLY: dict[str, tuple[str, ...]] = {
     "rom/verifier/port.c": ("rom/verifier/port.c", "rom/verifier/multiply.c")
@@ -45,7 +46,7 @@ _WITH_MULTIPLY: dict[str, tuple[str, ...]] = {
 
 
 def _thumb(kernel: str) -> tuple[str, ...]:
-    return f"rom/verifier/{kernel}_thumb.S", "rom/verifier/thumb.h"
+    return f"rom/verifier/{kernel}.S", "rom/verifier/thumb.h"
 
 
 # The files under native/ that a build takes in another's place. With an extension of None they
@@ -56,7 +57,7 @@ _VARIANTS: dict[tuple[Optimize, Extension | None], dict[str, tuple[str, ...]]] =
     },
     (Optimize.SPEED, None): {
         "core/sha256.c": ("rom/verifier/sha256_speed.c", "rom/verifier/sha256_constants.c"),
-        "core/sha512.c": ("rom/verifier/sha512_speed.c",),
+        "core/sha512.c": ("rom/verifier/sha512_speed.c", "rom/verifier/sha512_constants.c"),
         "core/sha2_rounds.h": (),
         "core/keccak.c": (
             "rom/verifier/keccak_speed.c",
@@ -66,8 +67,17 @@ _VARIANTS: dict[tuple[Optimize, Extension | None], dict[str, tuple[str, ...]]] =
         "core/sponge_input.h": ("rom/verifier/sponge_input.h",),
     },
     (Optimize.SPEED, Extension.THUMB2): {
-        "core/sha256.c": (*_thumb("sha256"), "rom/verifier/sha256_constants.c"),
-        "core/keccak.c": _thumb("keccak"),
+        "core/sha256.c": (
+            *_thumb("sha256_thumb"),
+            _SHA256_MACROS,
+            "rom/verifier/sha256_constants.c",
+        ),
+        "rom/verifier/sha256_chain.c": _thumb("sha256_chain_thumb"),
+        "core/sha512.c": (*_thumb("sha512_thumb"), "rom/verifier/sha512_constants.c"),
+        "core/keccak.c": _thumb("keccak_thumb"),
+    },
+    (Optimize.SPEED, Extension.THUMB1): {
+        "core/sha256.c": (*_thumb("sha256_thumb1"), "rom/verifier/sha256_constants.c"),
     },
     (Optimize.SIZE, Extension.NO_MULTIPLY): _WITH_MULTIPLY,
     (Optimize.SPEED, Extension.NO_MULTIPLY): _WITH_MULTIPLY,

@@ -51,7 +51,7 @@ _VERIFIER = (
 _DRIVER = ("engine.c", "engine_bus.h")
 _PERIPHERAL = ("peripheral.h", "peripheral.c")
 _PREHASH = ("prehash.h", "prehash.c", "sha2_variants.h")
-_FAST_RUNS = ("runs.c", "short_hash.h", "keccak_speed.h", "engine_bus.h")
+_FAST_RUNS = ("runs.c", "short_hash.h", "keccak_speed.h", "sha256_chain.h", "engine_bus.h")
 _KECCAK800 = ("core/keccak800.c", "core/keccak_constants.c", "core/keccak_rounds.h", "core/logic.h")
 _SHA2 = ("core/sha2_rounds.h", "core/logic.h")
 _PRIMITIVE_FILES = {
@@ -374,6 +374,15 @@ class Design:
             return False
         return trees.n % 4 == 0 and not (self.fields.get("robust") and self.fields.get("k"))
 
+    @property
+    def has_one_block_chains(self) -> bool:
+        """Whether each step of a chain is one block of SHA-256 in software."""
+        if not self.has_fast_runs or self.chosen.primitives[0] not in self.hashes(Kind.SOFTWARE):
+            return False
+        scheme = self.chosen.native()["scheme"]
+        fits = scheme == "LMS" or (scheme == "SLH_DSA" and "sha256" not in self.cold)
+        return fits and self.chosen.primitives[0].name == "sha256"
+
     def takes_over(self, run: Run) -> bool:
         """Whether an engine walks these. Chains use a set's first hash, and paths its last."""
         used = self.chosen.primitives[0 if run == "chain" else -1]
@@ -447,6 +456,7 @@ class Design:
             *(f"rom/verifier/{name}" for name in _FAST_RUNS * self.has_fast_runs),
             *(f"rom/verifier/{name}" for name in _PREHASH if self.prehash),
             *(f"rom/verifier/{name}" for name in _PERIPHERAL if self.share),
+            *["rom/verifier/sha256_chain.c"] * self.has_one_block_chains,
             *self.features.files,
         ]
         config = {"pqboot_config.h": self._config(), "engine_registers.h": registers.c_header()}

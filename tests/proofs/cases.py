@@ -28,7 +28,7 @@ _SPEED_IN_C = _SPEED | {"cpu": "rv32imc"}  # which has no assembly
 _OPTIONS = {"cpu": "cortex-m0plus", "serial": True, "key_slots": 2, "self_test": True}
 
 _HASH = "engine_input hash_open hash_update hash_final"
-_RUNS = "step reorder fast_step chain path"
+_RUNS = "step sha256_chain reorder fast_step chain path"
 _HALVES = "scheme_init scheme_final"
 _SCHEME = f"{_RUNS} layer {_HALVES}"
 _PASS = "serial fuses pass boot"
@@ -44,6 +44,7 @@ CASES = {
     "robust": Case("SPHINCS+-SHAKE-128f-robust", {"cpu": "rv64"}, f"hash_update step {_PASS}"),
     "xmss": Case("XMSS-SHA2_10_256", {"key_slots": 1}, f"{_SCHEME} {_PASS}"),
     "engine": Case("SLH-DSA-SHA2-128s", _SPEED_IN_C | {"engine": "engine"}, f"{_HASH} fast_step"),
+    "sha512-speed": Case("SLH-DSA-SHA2-192s", _SPEED_IN_C, "sha512 sha256_chain chain"),
     "one-state": Case("SLH-DSA-SHAKE-128s", {"device": "opentitan"}, f"{_HASH} {_HALVES} {_PASS}"),
     "accelerator": Case(
         "LMS256H15W4",
@@ -52,7 +53,9 @@ CASES = {
     ),
     "peripheral": Case("SLH-DSA-SHA2-128s", {"peripheral": "all"}, f"{_HASH} step {_PASS}"),
     "peripheral-image": Case("LMS256H15W4", {"peripheral": "image"}, f"{_HASH} {_PASS}"),
-    "prehash": Case("SLH-DSA-SHA2-128s", _SPEED | {"prehash": "SHA2-384"}, f"sha512 {_PREHASH}"),
+    "prehash": Case(
+        "SLH-DSA-SHA2-128s", _SPEED | {"prehash": "SHA2-384"}, f"sha512_start {_PREHASH}"
+    ),
     "pors-speed": Case(_PORS, _SPEED | {"serial": True}, f"{_SCHEME} pors_node pors_root"),
     "pors": Case(_PORS, {}, f"pors_node pors_leaves pors_root {_HALVES}"),
     "hss": Case("HSS256L2W4", _OPTIONS, f"{_RUNS} {_HALVES} {_PASS}"),

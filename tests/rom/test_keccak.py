@@ -12,7 +12,7 @@ import pytest
 from pqboot import rom
 from pqboot.base.bundled import native_text
 from pqboot.base.outputs import write_files
-from pqboot.devices.processors import THUMB, Processor
+from pqboot.devices.processors import Processor
 from pqboot.reference.job import constant
 from pqboot.rom.bench import Board, Outside
 from pqboot.rom.binary import Binary, build
@@ -36,7 +36,7 @@ class Core:
         from unicorn import riscv_const as riscv
 
         self.binary, self.cpu = binary, binary.design.build.cpu
-        if self.cpu.target == THUMB:
+        if self.cpu.target.address_bit:
             self.machine = unicorn.Uc(unicorn.UC_ARCH_ARM, unicorn.UC_MODE_THUMB)
             self.sp, self.link, self.first = arm.UC_ARM_REG_SP, arm.UC_ARM_REG_LR, arm.UC_ARM_REG_R0
             self.kept = range(arm.UC_ARM_REG_R4, arm.UC_ARM_REG_R11 + 1)

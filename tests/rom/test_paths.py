@@ -4,6 +4,7 @@ import random
 from dataclasses import replace
 
 import pytest
+from deciding import edited
 
 from pqboot import InputError, rom
 from pqboot.devices.profile import load_device
@@ -13,6 +14,7 @@ from pqboot.rom.bench import Board, Outside
 from pqboot.rom.binary import build
 from pqboot.rom.design import Design
 from pqboot.rom.measuring import footprint_of, measurement
+from pqboot.rom.profiling import function_times
 from pqboot.rom.simulator import RunOutcome
 from rom.test_measure import bill_for
 
@@ -137,6 +139,15 @@ def test_the_host_can_compress_the_blocks_of_chains_in_the_emulators_place(cpu):
     ran = {mode: sum(x.runs * len(x.code) for x in boot.blocks) for mode, boot in boots.items()}
     assert ran[Outside.ALL_CALLS] < ran[Outside.REPEATS] < ran[Outside.NO_CALLS] / 3
     assert boots[Outside.REPEATS].stack_bytes == boots[Outside.NO_CALLS].stack_bytes
+
+
+def test_a_hook_that_leads_to_hardware_can_have_the_blocks_of_chains():
+    def calls_of_the_hook(flags):
+        binary = build(edited(LMS, flags=flags, optimize="speed"))
+        rows = {row.function: row.calls for row in function_times(binary)}
+        return rows["pqb_port_sha256_words"]
+
+    assert calls_of_the_hook("-DPQB_OWN_SHA256=1") > 10 * calls_of_the_hook("")
 
 
 def on_one_state(name, kind, optimize="size", **unit):

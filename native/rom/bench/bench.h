@@ -45,6 +45,7 @@ enum pqb_hash_call {
     PQB_CALL_FINAL,
     PQB_CALL_SHAKE256_BLOCK,
     PQB_CALL_SHA256_WORDS,
+    PQB_CALL_SHA256_CHAIN,
     /* Only a board with a pqb_focus leaves the rest to the host. */
     PQB_CALL_SHA256_BLOCK,
     PQB_CALL_SHA512_BLOCK,

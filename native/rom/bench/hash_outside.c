@@ -96,6 +96,35 @@ static bool sha256_words(pqb_machine *machine)
     return true;
 }
 
+/* pqb_sha256_chain of sha256_chain.h, likewise. A run is a state, six words of an address, and a
+ * value. */
+static bool sha256_chain(pqb_machine *machine)
+{
+    const pqb_params *params = &machine->board->params;
+    uint32_t run_at = pqb_machine_register(machine, machine->cpu->first_argument + 1);
+    uint32_t steps = pqb_machine_register(machine, machine->cpu->first_argument + 2);
+    size_t n = params->n, head_bytes = params->scheme == PQB_LMS ? 23 : 22;
+    uint8_t block[64] = {0}, *run = pqb_machine_bytes(machine, run_at, 32 + 24 + n, true);
+    if (!run || run_at % 4 || steps - 1 >= 255 || is_kept(machine, PQB_CALL_SHA256_CHAIN, 0, 0))
+        return false;
+    for (size_t i = 0; i < 24; i++)
+        block[i] = run[32 + (i ^ 3)];
+    /* The ROM adds the value to whatever follows the address, and carries out of the step's byte. */
+    if (block[head_bytes] || block[23] || block[head_bytes - 1] + steps > 255)
+        return false;
+    block[head_bytes + n] = 0x80;
+    pqb_store32(block + 60, (uint32_t)(8 * ((params->scheme == PQB_LMS ? 0 : 64) + head_bytes + n)));
+    for (; steps; steps--, block[head_bytes - 1]++) {
+        uint32_t state[8];
+        for (size_t i = 0; i < n; i++)
+            block[head_bytes + i] = run[56 + (i ^ 3)];
+        memcpy(state, run, sizeof state);
+        pqb_sha256_block(state, block);
+        memcpy(run + 56, state, n);
+    }
+    return true;
+}
+
 /* pqb_sha256_block or pqb_sha512_block, likewise. */
 static bool compress(pqb_machine *machine, size_t block_bytes)
 {
@@ -190,6 +219,7 @@ bool pqb_hash_outside(pqb_machine *machine, unsigned call)
     switch (call) {
     case PQB_CALL_SHAKE256_BLOCK: return shake256_block(machine);
     case PQB_CALL_SHA256_WORDS: return sha256_words(machine);
+    case PQB_CALL_SHA256_CHAIN: return sha256_chain(machine);
     case PQB_CALL_SHA256_BLOCK: return compress(machine, 64);
     case PQB_CALL_SHA512_BLOCK: return compress(machine, 128);
     case PQB_CALL_KECCAK1600: return permute(machine, call, 200);

@@ -37,6 +37,14 @@ void sha512_proof(void)
     pqb_sha512_block_checked(state, block);
     REACHABLE(true);
 }
+
+/* For a build whose compression is assembly. */
+void sha512_start_proof(void)
+{
+    uint64_t state[8];
+    pqb_sha512_start_checked(state);
+    REACHABLE(true);
+}
 #endif
 
 #ifdef WITH_KECCAK

@@ -38,6 +38,15 @@ void CONTRACT(pqb_reorder_value)(pqb_word *out, const pqb_word *in, enum pqb_ord
     CHANGES_BYTES(out, VALUE_BYTES);
 }
 
+#if PQB_ROM_CHAIN_HEAD_BYTES
+void CONTRACT(pqb_sha256_chain)(pqb_ctx *ctx, pqb_chain_run *run, unsigned steps)
+{
+    REQUIRES(POINTS_TO_OBJECT(run) && steps >= 1 && steps < 1u << MOST_LG_W);
+    CALL(pqb_sha256_chain(ctx, run, steps));
+    CHANGES(*run);
+}
+#endif
+
 /* A step or a node in the speed build. build_address fills 32 bytes of the head. */
 void CONTRACT(tweaked_hash)(pqb_ctx *ctx, uint32_t *out, const run_head *head,
                             const uint32_t *values, bool path)

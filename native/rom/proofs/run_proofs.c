@@ -39,6 +39,16 @@ void reorder_proof(void)
     REACHABLE(true);
 }
 
+#if PQB_ROM_CHAIN_HEAD_BYTES
+void sha256_chain_proof(void)
+{
+    pqb_chain_run run;
+    unsigned steps = nondet_unsigned();
+    pqb_sha256_chain_checked(NULL, &run, steps);
+    REACHABLE(steps == (1u << MOST_LG_W) - 1);
+}
+#endif
+
 /* The result may take the place of any of the values. */
 void fast_step_proof(void)
 {

@@ -40,6 +40,7 @@ d4_h  .req lr
     .set .Ld4_1, 16
     .set .Lconstants, 20
     .set .Lframe_bytes, 24
+    .set .Lwanted, 24 /* Above the frame is how many lanes of the result are wanted. */
 
 /* ---- What the assembler computes. Each macro sets the symbol `out`. ---- */
 
@@ -114,7 +115,7 @@ d4_h  .req lr
     .endif
 .endm
 
-/* Loads the words at .Lplace0 to .Lplace4. */
+/* Loads the words at .Lplace0 to .Lplace4, but for any whose register is left blank. */
 .macro load_run out0, out1, out2, out3, out4
     .irp pass, 0, 1, 2
     .set .Lpass, \pass
@@ -122,7 +123,9 @@ d4_h  .req lr
     load \out0, .Lplace0
     load \out1, .Lplace1
     load \out2, .Lplace2
+    .ifnb \out3
     load \out3, .Lplace3
+    .endif
     load \out4, .Lplace4
     .endr
 .endm
@@ -151,6 +154,20 @@ d4_h  .req lr
     .endif
 .endm
 
+/* The same for a half 1 whose word from plane 3 the round before has left in `c`. */
+.macro kept_parity c, x
+    .irp y, 0, 1, 2, 4
+    place .Lplace\y, \x, \y, 1, .Lround
+    .endr
+    load_run b0, b1, b2, , b3
+    lag .Lparity_lag, \x, 3, 1
+    add_to_parity \c, b0, \x, 0, 1
+    add_to_parity \c, b1, \x, 1, 1
+    add_to_parity \c, b2, \x, 2, 1
+    add_to_parity \c, b3, \x, 4, 1
+    .set .Lodd_lag, .Lparity_lag
+.endm
+
 /* The halves of D[x], from C[x - 1] and the other half of C[x + 1]: step 2. */
 .macro effect_0 d, before, after
     rotated eor, \d, \before, \after, (.Lodd_lag+1)
@@ -162,30 +179,32 @@ d4_h  .req lr
 
 /* In this order each parity is used by the D before it and the D after it, and can then go. */
 .macro theta_effects
-    parity   b4, 0, 0
-    parity   d3_h, 2, 1
+    parity b4, 0, 0
+    place .Lresult_at, 0, 3, 1, .Lround
+    kept_parity d3_h, 2
+    store_result
     effect_0 d1_h, b4, d3_h
-    parity   d0_0, 4, 0
+    parity d0_0, 4, 0
     effect_1 d3_h, d3_h, d0_0
-    parity   d2_1, 1, 1
-    str.w    d3_h, [sp, #.Ld3_1]
+    kept_parity d2_1, 1
+    str.w d3_h, [sp, #.Ld3_1]
     effect_0 d0_0, d0_0, d2_1
-    parity   d4_h, 3, 0
+    parity d4_h, 3, 0
     effect_1 d2_1, d2_1, d4_h
-    parity   t, 0, 1
+    kept_parity t, 0
     effect_0 d4_h, d4_h, t
-    parity   d2_0, 2, 0
-    str.w    d4_h, [sp, #.Ld4_0]
+    parity d2_0, 2, 0
+    str.w d4_h, [sp, #.Ld4_0]
     effect_1 t, t, d2_0
-    parity   d0_1, 4, 1
-    str.w    t, [sp, #.Ld1_1]
+    kept_parity d0_1, 4
+    str.w t, [sp, #.Ld1_1]
     effect_0 t, d2_0, d0_1
-    parity   d2_0, 1, 0
-    str.w    t, [sp, #.Ld3_0]
+    parity d2_0, 1, 0
+    str.w t, [sp, #.Ld3_0]
     effect_1 d0_1, d0_1, d2_0
-    parity   t, 3, 1
+    parity t, 3, 1
     effect_1 b4, t, b4
-    str.w    b4, [sp, #.Ld4_1]
+    str.w b4, [sp, #.Ld4_1]
     effect_0 d2_0, d2_0, t
 .endm
 
@@ -216,7 +235,7 @@ d4_h  .req lr
 .endm
 
 /* One word of Algorithm 4, which lags as `own` does. */
-.macro chi own, next, last, x, y, half
+.macro chi own, next, last, x, y, half, kept=t
     store_result
     .set .Lnext_x, (\x + 1) % 5
     .set .Llast_x, (\x + 2) % 5
@@ -224,8 +243,16 @@ d4_h  .req lr
     lag .Lnext_lag, .Lnext_x, \y, \half
     lag .Llast_lag, .Llast_x, \y, \half
     rotated bic, t, \last, \next, (.Lnext_lag-.Llast_lag)
-    rotated eor, t, \own, t, (.Llast_lag-.Lown_lag)
     place .Lresult_at, \x, \y, \half, (.Lround+1)
+    .if \y == 3 && \half == 1 /* the last of the round, for kept_parity */
+    rotated eor, \kept, \own, t, (.Llast_lag-.Lown_lag)
+    .if \x > 0
+    str.w \kept, [state, #.Lresult_at]
+    .set .Lresult_at, -1
+    .endif
+    .else
+    rotated eor, t, \own, t, (.Llast_lag-.Lown_lag)
+    .endif
 .endm
 
 /* Half of plane y. `from0` to `from4` take the words of columns 0 to 4, which pi puts in b0 to b4.
@@ -244,10 +271,10 @@ d4_h  .req lr
     add_effect \from2, d2_0, d2_1, 2, \y, \half
     add_effect \from3, d3_h, d3_h, 3, \y, \half
     add_effect \from4, d4_h, d4_h, 4, \y, \half
-    chi b4, b0, b1, 4, \y, \half
+    chi b4, b0, b1, 4, \y, \half, d0_1
     chi b3, b4, b0, 3, \y, \half
-    chi b2, b3, b4, 2, \y, \half
-    chi b1, b2, b3, 1, \y, \half
+    chi b2, b3, b4, 2, \y, \half, d3_h
+    chi b1, b2, b3, 1, \y, \half, d2_1
     chi b0, b1, b2, 0, \y, \half
     .if \y == 0 /* iota. Lane (0, 0) never lags. */
     ldr.n b0, [sp, #.Lconstants]
@@ -272,8 +299,14 @@ d4_h  .req lr
 
 /* In this order, the halves that are needed of D[1], D[3] and D[4] change one at a time. */
 .macro round
-    .set .Lresult_at, -1
     theta_effects
+    .if .Lround == 3
+    ldr.w b0, [sp, #.Lconstants]
+    adr.w b1, .Llast_constants
+    cmp.w b0, b1
+    beq.w .Llast_round
+.Lall_planes:
+    .endif
     half_plane 0, 0
     half_plane 4, 0, d4_h, .Ld4_1
     half_plane 1, 1
@@ -284,7 +317,6 @@ d4_h  .req lr
     half_plane 4, 1
     half_plane 2, 0, d3_h, .Ld3_1
     half_plane 3, 1
-    store_result
 .endm
 
 /* ---- Lanes to halves, and back ---- */
@@ -316,8 +348,65 @@ table  .req r12
 #endif
 .endm
 
-/* Takes r1 lanes, at least one, from `lane` onward. */
-.macro interleave
+    .section .text.pqb_keccak_rounds, "ax", %progbits
+
+/* The first r1 lanes are yet to be interleaved, and the first r2 of the result are wanted. */
+local_function keccak_permute
+    push {r2, r4-r11, lr}
+.Lpermute:
+    sub sp, #.Lframe_bytes
+    frame (40 + .Lframe_bytes)
+    bl keccak_interleave
+    ldr.w b1, .Lconstants_address
+    .irp x, 0, 1, 2, 4
+    place .Lplace\x, \x, 3, 1, 0
+    .endr
+    load_run t, d2_1, d3_h, , d0_1
+    b 2f
+
+    .balign 4
+.Lconstants_address:
+    .word .Lround_constants
+
+2:  str.w b1, [sp, #.Lconstants]
+    .set .Lround, 0
+    .rept 4
+    round
+    .set .Lround, .Lround + 1
+    .endr
+    ldr.n b1, [sp, #.Lconstants]
+    adds b1, #32
+    adr.w b2, .Lowed
+    cmp b1, b2
+    bne.w 2b
+    place .Lresult_at, 0, 3, 1, 0
+    store_result
+    b 3f
+
+/* A digest lies in plane 0, for which the last round need not compute the others. */
+.Llast_round:
+    ldr b0, [sp, #.Lwanted]
+    cmp b0, #5
+    bhi.w .Lall_planes
+    .balign 4
+    .set .Lround, 3
+    half_plane 0, 0
+    ldr.w d3_h, [sp, #.Ld3_0]
+    ldr.w d4_h, [sp, #.Ld4_1]
+    half_plane 0, 1, d1_h, .Ld1_1
+    store_result
+
+3:  ldr r1, [sp, #.Lwanted]
+    mov r2, state
+    bl keccak_deinterleave
+    add sp, #(.Lframe_bytes + 4)
+    pop {r4-r11, pc}
+end_function keccak_permute
+
+/* These two take r1 lanes, at least one, from `state`. The second writes them at r2. */
+local_function keccak_interleave
+    mov lane, state
+    adr.w table, .Lowed
     .balign 4
 1:  ldrb offset, [table], #1
     ldr low, [lane]
@@ -334,13 +423,17 @@ table  .req r12
     stmia lane!, {low, high}
     subs r1, #1
     bne 1b
-.endm
+    bx lr
+end_function keccak_interleave
 
-.macro deinterleave
+local_function keccak_deinterleave
+    mov lane, state
+    adr.w table, .Lowed
     .balign 4
 1:  ldrb offset, [table], #1
     ldr low, [lane]
     ldr high, [lane, #4]
+    add.w lane, lane, #8
     rsb.w offset, offset, #0
     asrs t, offset, #1
     subs offset, t
@@ -351,10 +444,45 @@ table  .req r12
     exchange 4, 0x0f0f0f0f
     exchange 8, 0x00ff00ff
     exchange_halfwords
-    stmia lane!, {low, high}
+    stmia r2!, {low, high}
     subs r1, #1
     bne 1b
+    bx lr
+end_function keccak_deinterleave
+
+/* Algorithms 5 and 6, by half. Bit 0 is the only even one that a constant can have, and bit
+ * 2^j - 1 is bit 2^(j - 1) - 1 of half 1. */
+.macro next_rc out
+    .set \out, .Llfsr & 1
+    .set .Llfsr, (.Llfsr << 1) ^ ((.Llfsr >> 7) * 0x171)
 .endm
+
+    .balign 4
+    .type pqb_keccak_tables, %object
+pqb_keccak_tables:
+.Lround_constants:
+    .set .Llast_constants, . + 8 * 20
+    .set .Llfsr, 1
+    .rept 24
+    next_rc .Leven
+    .set .Lodd, 0
+    .irp bit, 0, 1, 3, 7, 15, 31
+    next_rc .Lbit
+    .set .Lodd, .Lodd | (.Lbit << \bit)
+    .endr
+    .word .Leven, .Lodd
+    .endr
+
+/* For each lane, the rotation that it is owed between rounds. The rounds end at this address. */
+.Lowed:
+    .irp y, 0, 1, 2, 3, 4
+    .irp x, 0, 1, 2, 3, 4
+    owed .Loffset, \x, \y
+    .byte .Loffset
+    .endr
+    .endr
+    .size pqb_keccak_tables, . - pqb_keccak_tables
+    .balign 4
 
 /* ---- The functions of keccak_speed.h and hash.h ---- */
 
@@ -386,71 +514,6 @@ end_function pqb_shake256_block
 
 function pqb_keccak1600
     movs r1, #25
-    push {r1, r4-r11, lr}
-
-/* The first r1 lanes are yet to be interleaved. On top of the stack is how many are wanted. */
-.Lpermute:
-    sub sp, #.Lframe_bytes
-    frame (40 + .Lframe_bytes)
-    mov lane, state
-    ldr.w table, .Lowed_address
-    interleave
-    ldr b0, .Lconstants_address
-    b 2f
-
-    .balign 4
-.Lowed_address:
-    .word .Lowed
-.Lconstants_address:
-    .word .Lround_constants
-
-2:  str.w b0, [sp, #.Lconstants]
-    .set .Lround, 0
-    .rept 4
-    round
-    .set .Lround, .Lround + 1
-    .endr
-    ldr.w b0, [sp, #.Lconstants]
-    adr.w table, .Lowed
-    adds b0, #32
-    cmp b0, table
-    bne 2b
-
-    add sp, #.Lframe_bytes
-    pop {r1}
-    mov lane, state
-    deinterleave
-    pop {r4-r11, pc}
+    movs r2, #25
+    b.w keccak_permute
 end_function pqb_keccak1600
-
-/* Algorithms 5 and 6, by half. Bit 0 is the only even one that a constant can have, and bit
- * 2^j - 1 is bit 2^(j - 1) - 1 of half 1. */
-.macro next_rc out
-    .set \out, .Llfsr & 1
-    .set .Llfsr, (.Llfsr << 1) ^ ((.Llfsr >> 7) * 0x171)
-.endm
-
-    .balign 4
-    .type pqb_keccak_tables, %object
-pqb_keccak_tables:
-.Lround_constants:
-    .set .Llfsr, 1
-    .rept 24
-    next_rc .Leven
-    .set .Lodd, 0
-    .irp bit, 0, 1, 3, 7, 15, 31
-    next_rc .Lbit
-    .set .Lodd, .Lodd | (.Lbit << \bit)
-    .endr
-    .word .Leven, .Lodd
-    .endr
-
-/* For each lane, the rotation that it is owed between rounds. The loop ends at this address. */
-.Lowed:
-    .irp y, 0, 1, 2, 3, 4
-    .irp x, 0, 1, 2, 3, 4
-    owed .Loffset, \x, \y
-    .byte .Loffset
-    .endr
-    .endr
-    .size pqb_keccak_tables, . - pqb_keccak_tables

@@ -8,17 +8,20 @@ void(pqb_copy)(void *out, const void *in, size_t length)
 {
     uint8_t *to = out;
     const uint8_t *from = in;
-    if (PQB_ROM_SPEED && pqb_aligned(to) && pqb_aligned(from)) {
+    if (PQB_ROM_SPEED && pqb_can_take_words(to) && pqb_can_take_words(from)) {
+        PQB_ROLLED
         for (; length >= 16; length -= 16, to += 16, from += 16) {
             PQB_EACH_WORD
             for (size_t i = 0; i < 4; i++) {
-                ((pqb_word *)(void *)to)[i] = ((const pqb_word *)(const void *)from)[i];
+                ((pqb_loose_word *)(void *)to)[i] = ((const pqb_loose_word *)(const void *)from)[i];
             }
         }
+        PQB_ROLLED
         for (; length >= 4; length -= 4, to += 4, from += 4) {
-            *(pqb_word *)(void *)to = *(const pqb_word *)(const void *)from;
+            *(pqb_loose_word *)(void *)to = *(const pqb_loose_word *)(const void *)from;
         }
     }
+    PQB_ROLLED
     for (; length; length--) {
         *to++ = *from++;
     }
@@ -28,9 +31,11 @@ void pqb_zero(void *out, size_t length)
 {
     uint8_t *to = out;
     if (PQB_ROM_SPEED) {
-        for (; length && !pqb_aligned(to); length--) {
+        PQB_ROLLED
+        for (; (length != 0u) & !pqb_aligned(to); length--) {
             *to++ = 0;
         }
+        PQB_ROLLED
         for (; length >= 16; length -= 16, to += 16) {
             PQB_EACH_WORD
             for (size_t i = 0; i < 4; i++) {
@@ -38,6 +43,7 @@ void pqb_zero(void *out, size_t length)
             }
         }
     }
+    PQB_ROLLED
     for (; length; length--) {
         *to++ = 0;
     }
@@ -95,6 +101,7 @@ bool pqb_port_match(pqb_ctx *ctx, const uint8_t *computed, const uint8_t *expect
 {
     const volatile uint8_t *left = computed, *right = expected;
     uint8_t difference = 0;
+    PQB_ROLLED
     for (size_t i = 0; i < length; i++) {
         uint8_t wanted = right[i]; /* once, since it may lie in flash */
         difference |= computed[i] ^ wanted;

@@ -3,6 +3,7 @@
  * and values stay in words from one hash to the next. pqb_chain and pqb_climb are the reference. */
 #include "runs.h"
 
+#include "sha256_chain.h"
 #include "short_hash.h"
 #include "verify.h"
 
@@ -116,6 +117,25 @@ PQB_INLINE void tweaked_hash(pqb_ctx *ctx, uint32_t *out, const run_head *head,
     pqb_short_hash(ctx, out, id, restores ? seeded : NULL, in, length);
 }
 
+/* A chain whose steps are each one block of SHA-256 in software. */
+PQB_INLINE void one_block_chain(pqb_ctx *ctx, uint32_t *value, const uint32_t *address,
+                                unsigned from, unsigned end)
+{
+    pqb_chain_run run;
+    if (from >= end) {
+        return;
+    }
+    if (LMS) {
+        pqb_sha256_start(run.state);
+    } else {
+        (void)pqb_append(run.state, 0, ctx->seeded[0].state.w32, sizeof run.state, PQB_FIRST_HIGHEST);
+    }
+    (void)pqb_append(run.head, 0, address, sizeof run.head, PQB_FIRST_HIGHEST);
+    (void)pqb_append(run.value, 0, value, N, PQB_FIRST_HIGHEST);
+    pqb_sha256_chain(ctx, &run, end - from);
+    (void)pqb_append(value, 0, run.value, N, PQB_FIRST_HIGHEST);
+}
+
 void pqb_fast_first_chain(pqb_ctx *ctx, uint8_t *value, const pqb_place *at, unsigned from)
 {
     build_address(ctx, ctx->port.address, at, false);
@@ -140,6 +160,9 @@ __attribute__((noinline)) void pqb_fast_chain(pqb_ctx *ctx, uint8_t *value, cons
         pqb_patch(head.address, step_at, from, 1, order);
         size_t length = pqb_append(in, 0, head.address, address_bytes(false), order);
         pqb_engine_short_chain(words, at->lg_w, in, pqb_append(in, length, words, N, order));
+    } else if (PQB_ROM_CHAIN_HEAD_BYTES != 0 && !PQB_OWN_SHA256) {
+        pqb_patch(head.address, step_at, from, 1, order);
+        one_block_chain(ctx, words, head.address, from, (1u << at->lg_w) - 1u);
     } else {
         if (!LMS) {
             pqb_load_value(head.seed, ctx->seed, order);

@@ -69,7 +69,7 @@ __attribute__((noinline)) void pqb_sha256_words(uint32_t state[8], const uint32_
     const volatile uint32_t *k = pqb_sha256_k, *sixteen = words;
     volatile uint32_t w[16];
 
-    _Pragma("GCC unroll 1")
+    PQB_ROLLED
     for (const volatile uint32_t *word = words; k != &pqb_sha256_k[64]; word += 8, k += 8) {
         if (word == &sixteen[16]) {
             advance_schedule(w, sixteen);

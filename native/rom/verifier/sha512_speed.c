@@ -1,10 +1,10 @@
-/* SHA-512 in the speed build: FIPS 180-4.
+/* SHA-512 in the speed build, in portable C: FIPS 180-4.
  *
  * On a 32-bit processor the working variables alone take 16 registers. So the whole schedule is
  * made first, in `volatile` words that a compiler does not try to keep in registers too. The rounds
  * then go eight at a time, after which each variable is back in its own place. */
+#include "hash.h"
 #include "logic.h"
-#include "sha512_constants.h"
 
 #define PQB_BITS 64
 

@@ -15,7 +15,7 @@ static inline void pqb_sponge_xor(pqb_state *state, size_t at, const uint8_t *in
             unsigned shift = 8 * (at % 4);
             uint32_t *to = state->w32 + at / 4, carry = 0;
             size_t bytes = (size_t)(end - in) & ~(size_t)3;
-            _Pragma("GCC unroll 1")
+            PQB_ROLLED
             for (const uint8_t *last = in + bytes; in != last; in += 4) {
                 uint32_t word = *(const pqb_word *)(const void *)in;
                 *to++ ^= (word << shift) | carry;

@@ -1,17 +1,21 @@
-/* What the assembly for Thumb-2 shares. */
+/* What the assembly for Thumb shares. */
     .syntax unified
     .thumb
     .cfi_sections .debug_frame
 
-/* Begins a function in a section of its own, which the linker drops if nothing calls it. */
-.macro function name
-    .section .text.\name, "ax", %progbits
+.macro local_function name
     .balign 4
-    .global \name
     .type \name, %function
     .thumb_func
 \name:
     .cfi_startproc
+.endm
+
+/* A public one has a section of its own, which the linker drops if nothing calls it. */
+.macro function name
+    .section .text.\name, "ax", %progbits
+    .global \name
+    local_function \name
 .endm
 
 .macro end_function name
@@ -24,4 +28,24 @@
 .macro frame bytes
     .cfi_def_cfa_offset \bytes
     .cfi_undefined lr
+.endm
+
+/* In Thumb-2, loads big-endian words from r1 onward, which may have any alignment. It may spoil r2. */
+.macro load_big_endian words:vararg
+    .set .Lat, 0
+    .irp word, \words
+#ifdef __ARM_FEATURE_UNALIGNED
+    ldr.w \word, [r1, #.Lat]
+#else
+    ldrb.w \word, [r1, #.Lat]
+    .irp byte, 1, 2, 3
+    ldrb.w r2, [r1, #(.Lat + \byte)]
+    orr.w \word, \word, r2, lsl #(8 * \byte)
+    .endr
+#endif
+    .set .Lat, .Lat + 4
+    .endr
+    .irp word, \words
+    rev \word, \word
+    .endr
 .endm

@@ -21,6 +21,15 @@ PQB_INLINE bool pqb_aligned(const void *pointer)
     return (uintptr_t)pointer % 4 == 0;
 }
 
+/* Most Arm cores take a word at any address, unless they are compiled with -mno-unaligned-access. */
+#ifdef __ARM_FEATURE_UNALIGNED
+typedef uint32_t __attribute__((may_alias, aligned(1))) pqb_loose_word;
+#define pqb_can_take_words(pointer) true
+#else
+typedef pqb_word pqb_loose_word;
+#define pqb_can_take_words(pointer) pqb_aligned(pointer)
+#endif
+
 PQB_INLINE uint32_t pqb_reorder(uint32_t word, enum pqb_order order)
 {
     if (order == PQB_FIRST_LOWEST) {
@@ -42,10 +51,16 @@ PQB_INLINE void pqb_reorder_value(pqb_word *out, const pqb_word *in, enum pqb_or
 PQB_INLINE void pqb_load_value(uint32_t *out, const uint8_t *in, enum pqb_order order)
 {
     uint32_t lined_up[PQB_VALUE_WORDS];
-    if (!pqb_aligned(in)) {
+    const pqb_loose_word *words = lined_up;
+    if (pqb_can_take_words(in)) {
+        words = (const void *)in;
+    } else {
         (pqb_copy)(lined_up, in, PQB_MAX_N);
     }
-    pqb_reorder_value(out, pqb_aligned(in) ? (const void *)in : lined_up, order);
+    PQB_EACH_WORD
+    for (size_t i = 0; i < PQB_VALUE_WORDS; i++) {
+        out[i] = pqb_reorder(words[i], order);
+    }
 }
 
 PQB_INLINE void pqb_store_value(uint8_t *out, const uint32_t *in, enum pqb_order order)

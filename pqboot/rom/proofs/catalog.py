@@ -19,13 +19,21 @@ def pointer_bits(design: Design) -> int:
     return 8 * design.build.cpu.target.architecture.pointer_bytes
 
 
+# For each file of assembly, the functions whose contracts it is assumed to keep.
+ASSEMBLY = {
+    "sha256_thumb.S": SHA256_KERNELS,
+    "sha256_thumb1.S": SHA256_KERNELS,
+    "sha256_chain_thumb.S": ("pqb_sha256_chain",),
+    "sha512_thumb.S": ("pqb_sha512_block",),
+    "keccak_thumb.S": ("pqb_keccak1600", "pqb_shake256_block"),
+}
+
+
 def assumed_contracts(design: Design) -> list[str]:
     """Returns the functions of the verifier whose contracts are relied on without a proof."""
-    assumed, sources = [], design.sources()
-    if "sha256_thumb.S" in sources:
-        assumed += list(SHA256_KERNELS)
-    if "keccak_thumb.S" in sources:
-        assumed += ["pqb_keccak1600", *(["pqb_shake256_block"] if design.has_fast_runs else [])]
+    assumed = [name for file in design.sources() for name in ASSEMBLY.get(file, ())]
+    if "pqb_shake256_block" in assumed and not design.has_fast_runs:
+        assumed.remove("pqb_shake256_block")
     if "auth_nodes" in design.fields and design.fields["k"] > MOST_PORS_LEAVES:
         assumed.append("pqb_pors_root")
     return assumed

@@ -38,15 +38,10 @@ def _of_lengths(design: Design) -> str:
 
 def _of_this_design(design: Design) -> Iterator[str]:
     assumed = assumed_contracts(design)
-    if "pqb_sha256_block" in assumed:
+    for file in sorted(name for name in design.sources() if name.endswith(".S")):
         yield (
-            "The assembly in sha256_thumb.S is not proved. It is assumed to read only its block, "
-            "and to write only its state."
-        )
-    if "pqb_keccak1600" in assumed:
-        yield (
-            "The assembly in keccak_thumb.S is not proved. It is assumed to touch only the 200 "
-            "bytes of its state."
+            f"The assembly in {file} is not proved. It is assumed to read only the input that it "
+            "is given, and to write only the hash's state."
         )
     if "pqb_pors_root" in assumed:
         yield (

@@ -7,6 +7,7 @@ from pqboot.rom.design import Design
 from pqboot.rom.proofs.groups import (
     BELOW_HASHES,
     BYTES,
+    COPIES,
     HASHES,
     PREHASH,
     SHA256_KERNELS,
@@ -94,6 +95,14 @@ def kernel_proofs(design: Design, sources: Collection[str]) -> Iterator[Proof]:
             ("pqb_sha512_start", "pqb_sha512_block"),
             (Fault("past_wide_block", file, "| pqb_load32(block + ", "| pqb_load32(block + 1 + "),),
             unwind=81,
+        )
+    if "sha512_thumb.S" in sources:
+        yield Proof(
+            "sha512_start",
+            "Starting SHA-512 writes only its state.",
+            ("pqb_sha512_start",),
+            (Fault("long_start", "sha512_constants.h", "sizeof initial", "sizeof initial + 1"),),
+            stubs=COPIES,
         )
     for file in sorted({"keccak_size.c", "keccak_speed.c"}.intersection(sources)):
         yield Proof(

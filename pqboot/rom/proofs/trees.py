@@ -51,8 +51,17 @@ def _step_proof(design: Design, scheme: str) -> Proof:
 
 
 def _run_proofs(design: Design) -> Iterator[Proof]:
-    fields = design.fields
-    stubs = (*BELOW_SCHEMES, *STEPS, "tweaked_hash", "pqb_reorder_value", "send")
+    fields, one_block = design.fields, ("pqb_sha256_start", "pqb_sha256_chain")
+    stubs = (*BELOW_SCHEMES, *STEPS, "tweaked_hash", "pqb_reorder_value", "send", *one_block)
+    if "sha256_chain.c" in design.sources():
+        yield Proof(
+            "sha256_chain",
+            "A whole chain of SHA-256, of any number of steps, stays within its block.",
+            ("pqb_sha256_chain",),
+            (Fault("small_chain_block", "sha256_chain.c", "block[16]", "block[15]"),),
+            stubs=KERNELS,
+            unwind=max(2 ** most_lg_w(fields), 16) + 1,
+        )
     if design.has_fast_runs:
         yield Proof(
             "reorder",
