@@ -310,6 +310,7 @@ def _load_file(path: Path, depth: int = 0) -> Device:
 
 
 _load_bundled = cache(_load_file)
+forget_bundled = _load_bundled.cache_clear
 
 
 def load_device(device: DeviceLike, beside: Path = Path(), field: str = "device") -> Device:

@@ -22,6 +22,7 @@ from pqboot.devices.own_code import (
     tidy,
 )
 from pqboot.devices.pricing import charges, price_verification, usage
+from pqboot.devices.processors import Extension
 from pqboot.devices.profile import Device
 from pqboot.model.catalog import parameter_set
 from pqboot.model.primitives import FUNCTIONS
@@ -37,6 +38,8 @@ _WIDE_RELUCTANCE = 0.0001
 _PIECES = {"walked_chain": "chain", "fors_node": "node", "fors_tree": "fixed", "layer": "fixed"}
 # A set with two hash functions uses the first in its chains, and the second everywhere else.
 _CHAIN_TERMS = ("chain", "walked_chain", "chain_step")
+# The unit in which the prices of the assembly for chains change. It saves about this in a step.
+_KERNEL_CYCLES = 300
 
 
 class Timed(Protocol):
@@ -71,6 +74,20 @@ def _streaming(function: str) -> PriceGroup:
     return PriceGroup(("stream_byte", function))
 
 
+def _kernel_group(reference: Device, row: str | None, term: str) -> PriceGroup | None:
+    """Return the group of a price that the assembly for whole chains sets, or None for any other.
+
+    A step of that assembly costs less than a block. Another platform may lack it, so there these
+    prices change by a number of cycles, and not by a share.
+    """
+    if term not in ("chain_step", "walked_chain") or row not in families():
+        return None
+    design = Trial(reference, families()[row][0].example).design
+    if design.has_one_block_chains and design.build.cpu.target.extension == Extension.THUMB2:
+        return PriceGroup(("kernel", term), is_wide=term == "chain_step")
+    return None
+
+
 def _groups(row: str | None, function: str, term: str, kind: Kind) -> list[PriceGroup]:
     """Return the groups of one price. An engine takes as long for a block on any platform."""
     is_software = kind == Kind.SOFTWARE
@@ -84,6 +101,8 @@ def _groups(row: str | None, function: str, term: str, kind: Kind) -> list[Price
         PriceGroup(("code", function)),
         PriceGroup((piece, is_software)),
     ]
+    if row in families() and "robust" in row:  # Even the speed build hashes these by the byte.
+        groups.append(PriceGroup(("robust", function)))
     # Beside an engine the code is nearly all of the time, so each row is refined by itself.
     return groups if is_software else [*groups, PriceGroup((row, piece))]
 
@@ -93,7 +112,11 @@ def _cycles_by_group(timed: Timed, reference: Device) -> tuple[float, dict[Price
     chosen, bill = timed.trial.chosen, timed.bill
     price = price_verification(chosen, bill, reference)
     cycles: dict[PriceGroup, float] = defaultdict(float, {_ARITHMETIC: price.arithmetic})
+    rows: Rows = getattr(reference.own_code, reference.optimize)
     for row, use, charged in charges(bill, reference, chosen):
+        if row and (group := _kernel_group(reference, row, use.term)):
+            cycles[group] += charged / rows[row][use.term] * _KERNEL_CYCLES
+            continue
         for group in _groups(row, use.function, use.term, reference.kinds[use.function]):
             cycles[group] += charged
     for use, amount in usage(bill, reference.kinds).items():
@@ -132,6 +155,9 @@ def _scaled_rows(rows: Rows, reference: Device, changes: Changes) -> Rows:
         if functions := _functions_of(row):
             scaled[row] = {}
             for term, price in prices.items():
+                if group := _kernel_group(reference, row, term):
+                    scaled[row][term] = round(price + changes[group] * _KERNEL_CYCLES, 1)
+                    continue
                 function = functions[0] if term in _CHAIN_TERMS else functions[-1]
                 groups = _groups(row, function, term, reference.kinds[function])
                 factor = 1 + sum(changes[group] for group in groups)
@@ -192,7 +218,8 @@ def scaled_table(
     for build in BUILDS:
         own = [each for each in passes if each.trial.device.optimize == build]
         changes[build] = _changes(own, reference.built(build), reluctance)
-        new[build] = _scaled_rows(getattr(reference.own_code, build), reference, changes[build])
+        rows = getattr(reference.own_code, build)
+        new[build] = _scaled_rows(rows, reference.built(build), changes[build])
 
     def was_timed(group: PriceGroup) -> bool:
         return all(changes[build].get(group) for build in BUILDS)

@@ -3,7 +3,7 @@ import sys
 from pqboot.base import bundled
 from pqboot.base.errors import one_of
 from pqboot.base.outputs import write_file
-from pqboot.devices.profile import load_device
+from pqboot.devices.profile import forget_bundled, load_device
 from pqboot.studies.own_code.profiles import REFERENCES, profile_file
 
 if __name__ == "__main__":
@@ -11,3 +11,4 @@ if __name__ == "__main__":
     names = list(dict.fromkeys([*REFERENCES, *own]))
     for name in [one_of("profile", each, names) for each in sys.argv[1:]] or names:
         write_file(bundled.folder("devices") / f"{name}.toml", profile_file(name))
+        forget_bundled()  # Later profiles are derived from this one.

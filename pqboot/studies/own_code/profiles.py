@@ -58,6 +58,7 @@ _SPARE_SHAPES = (
     Shape(1, 6, 3, 20, 13, effort=4),
     Shape(2, 5, 4, 8, 24, effort=2),
     Shape(1, 20, 4, 14, 40),
+    Shape(3, 10, 1, 9, 16, effort=1),  # Half of these chains have no step.
 )
 
 
