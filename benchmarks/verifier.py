@@ -4,8 +4,8 @@ import sys
 from typing import NamedTuple
 
 from pqboot.render.tabular import as_markdown
-from pqboot.rom.design import Design
 from pqboot.rom.measuring import measurement
+from pqboot.studies.peers import KERNELS, kernel_cycles, speed_design
 
 
 class Target(NamedTuple):
@@ -19,15 +19,20 @@ class Target(NamedTuple):
 
 
 TARGETS = (
-    Target("SLH-DSA-SHA2-128s", "cortex-m4", "software", 6_000_000, code_bytes=10_000),
-    Target("SLH-DSA-SHAKE-128s", "cortex-m4", "software", 23_500_000, code_bytes=11_000),
-    Target("ML-DSA-87", "cortex-m4", "software", 9_500_000, stack_bytes=3_072),
+    Target("SLH-DSA-SHA2-128s", "cortex-m4", "software", 4_100_000, code_bytes=10_000),
+    Target("SLH-DSA-SHA2-192s", "cortex-m4", "software", 9_000_000),
+    Target("SLH-DSA-SHAKE-128s", "cortex-m4", "software", 21_000_000, code_bytes=11_000),
+    Target("ML-DSA-44", "cortex-m4", "software", 1_400_000),
+    Target("ML-DSA-87", "cortex-m4", "software", 4_150_000, stack_bytes=3_072),
+    Target("SLH-DSA-SHA2-128s", "cortex-m0plus", "software", 10_100_000),
+    Target("ML-DSA-44", "cortex-m0plus", "software", 5_000_000),
     Target("LMS256H15W4", "ibex-maxperf", "software", 2_600_000),
     Target("SLH-DSA-SHA2-128s", "ibex-maxperf", "engine", 1_000_000),
     Target("SLH-DSA-SHA2-128s", "ibex-maxperf", "merkle", 220_000),
     Target("LMS256H15W4", "ibex-maxperf", "chain", 75_000),
     Target("LMS256H15W8", "ibex-maxperf", "chain", 450_000, message_bytes=65_536),
 )
+KERNEL_TARGETS = {"SHA-256": 1_990, "SHA-512": 8_500, "Keccak-f[1600]": 9_700}
 
 
 def beside(figure, most):
@@ -35,7 +40,7 @@ def beside(figure, most):
 
 
 def row(target):
-    design = Design.parse(target.name, target.cpu, target.engine, "none", optimize="speed")
+    design = speed_design(target.name, target.cpu, target.engine)
     run = measurement(design, target.message_bytes)
     pairs = {
         "Cycles (estimated)": (run.cycles, target.cycles),
@@ -52,9 +57,15 @@ def row(target):
     }
 
 
+def kernel_row(kernel):
+    cycles, most = kernel_cycles(kernel), KERNEL_TARGETS[kernel.job]
+    return {"Kernel": kernel.job, "Cycles (estimated)": beside(cycles, most), "Met": cycles <= most}
+
+
 def table():
-    rows = [row(target) for target in TARGETS]
-    return as_markdown(rows, list(rows[0])[3:-1]), all(each["Met"] for each in rows)
+    kernels, rows = [kernel_row(each) for each in KERNELS], [row(each) for each in TARGETS]
+    tables = as_markdown(kernels, ["Cycles (estimated)"]), as_markdown(rows, list(rows[0])[3:-1])
+    return "\n\n".join(tables), all(each["Met"] for each in (*kernels, *rows))
 
 
 if __name__ == "__main__":

@@ -34,6 +34,8 @@ from pqboot.render import recommended, reproduction
 from pqboot.render.document import Document, TableBlock, Text
 from pqboot.render.drawing import Figure
 from pqboot.render.folder import publish, shown_figures
+from pqboot.rom.measuring import measurement
+from pqboot.studies import peers
 from pqboot.studies.recommendations import recommendations
 from pqboot.studies.reproduction import reproduced
 
@@ -121,6 +123,48 @@ def accuracy_table():
         )
         lines.append(f"| `{name}` | {each.points} | {median} | {worst} |")
     return "\n".join(lines) + "\n"
+
+
+def markdown(headings, texts, rows):
+    """A table whose first `texts` columns are text. The others are figures, or None if unknown."""
+    cells = [
+        [*row[:texts], *("unknown" if x is None else f"{x:,}" for x in row[texts:])] for row in rows
+    ]
+    rule = "|---" * texts + "|--:" * (len(headings) - texts) + "|"
+    lines = [f"| {' | '.join(row)} |" for row in (headings, *cells)]
+    return "\n".join([lines[0], rule, *lines[1:]]) + "\n"
+
+
+def kernel_table():
+    rows = [
+        (each.job, each.peer, peers.kernel_cycles(each), each.peer_cycles) for each in peers.KERNELS
+    ]
+    return markdown(["One block", "Fastest peer", "Our cycles", "Its cycles"], 2, rows)
+
+
+def peer_table():
+    rows = []
+    for name, cpu, peer, cycles, stack_bytes in peers.VERIFICATIONS:
+        run = measurement(peers.speed_design(name, cpu))
+        rows.append((name, cpu, peer, run.cycles, cycles, run.footprint.ram_bytes, stack_bytes))
+    figures = ["Our cycles", "Its cycles", "Our RAM, bytes", "Its stack, bytes"]
+    return markdown(["Set", "CPU", "Fastest peer", *figures], 3, rows)
+
+
+def ibex_table():
+    rows = []
+    for name, engine, message_bytes in (
+        ("LMS256H15W4", "software", 32),
+        ("SLH-DSA-SHA2-128s", "engine", 32),
+        ("SLH-DSA-SHA2-128s", "merkle", 32),
+        ("LMS256H15W4", "chain", 32),
+        ("LMS256H15W8", "chain", 65_536),
+    ):
+        run = measurement(peers.speed_design(name, "ibex-maxperf", engine), message_bytes)
+        sizes = run.footprint.code_bytes, run.footprint.stack_bytes
+        rows.append((name, engine, message_bytes, run.cycles, *sizes))
+    figures = ["Message, bytes", "Cycles", "Code, bytes", "Stack, bytes"]
+    return markdown(["Set", "Engine", *figures], 2, rows)
 
 
 def chain_headline():
@@ -213,6 +257,7 @@ PAGES = {
     "README.md": lambda page: with_block(page, "results", headlines()),
     "docs/accuracy.md": lambda page: with_block(page, "accuracy", accuracy_table()),
     "docs/cost-model.md": lambda page: with_tables(page, [field_list()]),
+    "docs/rom.md": lambda page: with_tables(page, [kernel_table(), peer_table(), ibex_table()]),
     "docs/hardware.md": lambda page: with_tables(page, registers.markdown_tables()),
 }
 

@@ -1,0 +1,60 @@
+"""The speed build, and the fastest code that others have published for the same jobs."""
+
+from typing import NamedTuple
+
+from pqboot.rom.binary import build
+from pqboot.rom.design import Design
+from pqboot.rom.profiling import function_times
+
+
+class Kernel(NamedTuple):
+    """A compression or permutation on a Cortex-M4. pqboot's rules timed the peer's code too."""
+
+    job: str
+    name: str  # of a set that hashes its image with it
+    function: str
+    peer: str
+    peer_cycles: int
+
+
+class Verification(NamedTuple):
+    """One pass on a short message. The peer's figures are published ones, from silicon."""
+
+    name: str
+    cpu: str
+    peer: str
+    peer_cycles: int
+    peer_stack_bytes: int | None = None
+
+
+KERNELS = (
+    Kernel("SHA-256", "LMS256H5W4", "pqb_sha256_block", "OpenSSL's ARMv4 assembly", 2_353),
+    Kernel("SHA-512", "SLH-DSA-SHA2-192s", "pqb_sha512_block", "pqm4's assembly", 8_730),
+    Kernel("Keccak-f[1600]", "ML-DSA-44", "keccak_permute", "pqm4's assembly", 9_799),
+)
+
+VERIFICATIONS = (
+    Verification("SLH-DSA-SHA2-128s", "cortex-m4", "pqm4, `clean`", 7_471_794),
+    Verification("SLH-DSA-SHA2-192s", "cortex-m4", "pqm4, `clean`", 13_494_855),
+    Verification("SLH-DSA-SHAKE-128s", "cortex-m4", "pqm4, `clean`", 24_366_771),
+    Verification("ML-DSA-44", "cortex-m4", "pqm4, `m4f`", 1_421_623, 8_912),
+    Verification("ML-DSA-65", "cortex-m4", "pqm4, `m4f`", 2_415_944, 9_888),
+    Verification("ML-DSA-87", "cortex-m4", "pqm4, `m4f`", 4_193_104, 12_060),
+    Verification("SLH-DSA-SHA2-128s", "cortex-m0plus", "wolfCrypt, on an RP2040", 20_300_000),
+    Verification("ML-DSA-44", "cortex-m0plus", "PQClean, on an RP2040", 5_500_000),
+)
+
+
+def speed_design(name: str, cpu: str = "cortex-m4", engine: str = "software") -> Design:
+    """Return the speed build with one pass, which is what a peer makes."""
+    return Design.parse(name, cpu, engine, "none", optimize="speed")
+
+
+def kernel_cycles(kernel: Kernel) -> int:
+    """Return what the function itself takes for each further block of an image."""
+    binary = build(speed_design(kernel.name))
+    short, long = (
+        next(row for row in function_times(binary, length) if row.function == kernel.function)
+        for length in (1024, 9 * 1024)
+    )
+    return round((long.cycles - short.cycles) / (long.calls - short.calls))
