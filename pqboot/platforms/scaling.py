@@ -38,8 +38,8 @@ _WIDE_RELUCTANCE = 0.0001
 _PIECES = {"walked_chain": "chain", "fors_node": "node", "fors_tree": "fixed", "layer": "fixed"}
 # A set with two hash functions uses the first in its chains, and the second everywhere else.
 _CHAIN_TERMS = ("chain", "walked_chain", "chain_step")
-# The unit in which the prices of the assembly for chains change. It saves about this in a step.
-_KERNEL_CYCLES = 300
+# To change a price of the assembly for chains by this much is like doubling any other.
+_KERNEL_CYCLES = 1000
 
 
 class Timed(Protocol):
@@ -77,14 +77,14 @@ def _streaming(function: str) -> PriceGroup:
 def _kernel_group(reference: Device, row: str | None, term: str) -> PriceGroup | None:
     """Return the group of a price that the assembly for whole chains sets, or None for any other.
 
-    A step of that assembly costs less than a block. Another platform may lack it, so there these
-    prices change by a number of cycles, and not by a share.
+    A step of that assembly costs less than a block. Another platform may lack it, so these prices
+    also change by a number of cycles, beside their share.
     """
     if term not in ("chain_step", "walked_chain") or row not in families():
         return None
     design = Trial(reference, families()[row][0].example).design
     if design.has_one_block_chains and design.build.cpu.target.extension == Extension.THUMB2:
-        return PriceGroup(("kernel", term), is_wide=term == "chain_step")
+        return PriceGroup(("kernel", term))
     return None
 
 
@@ -116,7 +116,6 @@ def _cycles_by_group(timed: Timed, reference: Device) -> tuple[float, dict[Price
     for row, use, charged in charges(bill, reference, chosen):
         if row and (group := _kernel_group(reference, row, use.term)):
             cycles[group] += charged / rows[row][use.term] * _KERNEL_CYCLES
-            continue
         for group in _groups(row, use.function, use.term, reference.kinds[use.function]):
             cycles[group] += charged
     for use, amount in usage(bill, reference.kinds).items():
@@ -155,13 +154,12 @@ def _scaled_rows(rows: Rows, reference: Device, changes: Changes) -> Rows:
         if functions := _functions_of(row):
             scaled[row] = {}
             for term, price in prices.items():
-                if group := _kernel_group(reference, row, term):
-                    scaled[row][term] = round(price + changes[group] * _KERNEL_CYCLES, 1)
-                    continue
                 function = functions[0] if term in _CHAIN_TERMS else functions[-1]
                 groups = _groups(row, function, term, reference.kinds[function])
                 factor = 1 + sum(changes[group] for group in groups)
-                scaled[row][term] = round(factor * price, 4 if term.endswith("byte") else 1)
+                kernel = _kernel_group(reference, row, term)
+                added = changes[kernel] * _KERNEL_CYCLES if kernel else 0
+                scaled[row][term] = round(factor * price + added, 4 if term.endswith("byte") else 1)
     return scaled
 
 
