@@ -144,7 +144,7 @@ def kernel_table():
 
 def peer_table():
     rows = []
-    for name, cpu, peer, cycles, stack_bytes in peers.VERIFICATIONS:
+    for name, cpu, peer, cycles, stack_bytes in peers.RUNS:
         run = measurement(peers.speed_design(name, cpu))
         rows.append((name, cpu, peer, run.cycles, cycles, run.footprint.ram_bytes, stack_bytes))
     figures = ["Our cycles", "Its cycles", "Our RAM, bytes", "Its stack, bytes"]

@@ -159,7 +159,7 @@ def test_alternatives_say_what_they_would_save():
 def test_a_close_second_is_named_only_when_it_is_within_the_error():
     assert any("top two" in note for note in caveats(one(device="wagner-sha2-chain", **LMS)))
     assert not any(
-        "top two" in note for note in caveats(one(device="cortex-m4", image_bytes=0, **LMS))
+        "top two" in note for note in caveats(one(device="ibex-software", image_bytes=0, **LMS))
     )
 
 

@@ -265,7 +265,8 @@ def test_an_image_that_is_copied_to_ram_is_read_once():
 
 
 def test_a_target_gives_its_passes_and_the_verdict_says_whose_code_was_timed():
-    once, twice = first("target-timed-twice"), first("target-timed-twice", hardening="twice")
+    once = first("target-timed-twice", max_verify_ms=350)
+    twice = first("target-timed-twice", max_verify_ms=350, hardening="twice")
     assert (once["verdict"], once["passes"]) == ("fits", 1)
     assert (twice["verdict"], twice["passes"]) == ("does not fit", 2)
     assert "1 pass of pqboot's verifier" in once["reason"]

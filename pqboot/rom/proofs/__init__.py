@@ -3,6 +3,6 @@
 from pqboot.rom.proofs.catalog import proofs_of
 from pqboot.rom.proofs.files import proof_files
 from pqboot.rom.proofs.gaps import not_proved
-from pqboot.rom.proofs.records import Fault, Proof
+from pqboot.rom.proofs.records import Fault, SafetyProof
 
-__all__ = ["Fault", "Proof", "not_proved", "proof_files", "proofs_of"]
+__all__ = ["Fault", "SafetyProof", "not_proved", "proof_files", "proofs_of"]

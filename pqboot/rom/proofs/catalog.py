@@ -7,7 +7,7 @@ from pqboot.rom.proofs.groups import SHA256_KERNELS
 from pqboot.rom.proofs.hashing import byte_proofs, hash_proofs, kernel_proofs, prehash_proofs
 from pqboot.rom.proofs.lattice import lattice_proofs
 from pqboot.rom.proofs.passes import option_proofs, pass_proofs
-from pqboot.rom.proofs.records import Proof
+from pqboot.rom.proofs.records import SafetyProof
 from pqboot.rom.proofs.trees import MOST_PORS_LEAVES, tree_proofs
 
 
@@ -39,7 +39,7 @@ def assumed_contracts(design: Design) -> list[str]:
     return assumed
 
 
-def proofs_of(design: Design) -> list[Proof]:
+def proofs_of(design: Design) -> list[SafetyProof]:
     """Returns the design's proofs, from the lowest layer up.
 
     A proof relies only on contracts that an earlier one checks, or that `not_proved` names.

@@ -13,7 +13,7 @@ from pqboot.rom.proofs.groups import (
     SHA256_KERNELS,
     WITH_REAL_COPIES,
 )
-from pqboot.rom.proofs.records import Fault, Proof, shrunk
+from pqboot.rom.proofs.records import Fault, SafetyProof, shrunk
 
 
 def has_midstates(design: Design) -> bool:
@@ -21,8 +21,8 @@ def has_midstates(design: Design) -> bool:
     return any(each.function not in design.cold for each in design.chosen.primitives)
 
 
-def byte_proofs(design: Design, sources: Collection[str]) -> Iterator[Proof]:
-    yield Proof(
+def byte_proofs(design: Design, sources: Collection[str]) -> Iterator[SafetyProof]:
+    yield SafetyProof(
         "copy",
         "Copying touches only the bytes that it is given, at any length and offset.",
         ("pqb_copy",),
@@ -30,7 +30,7 @@ def byte_proofs(design: Design, sources: Collection[str]) -> Iterator[Proof]:
         invariants=True,
         any_length=True,
     )
-    yield Proof(
+    yield SafetyProof(
         "zero",
         "Zeroing touches only the bytes that it is given, at any length and offset.",
         ("pqb_zero",),
@@ -40,7 +40,7 @@ def byte_proofs(design: Design, sources: Collection[str]) -> Iterator[Proof]:
         any_length=True,
     )
     if design.has_fast_runs:
-        yield Proof(
+        yield SafetyProof(
             "copy_inline",
             "The inlined copy of one hash value touches only that value.",
             ("pqb_copy_inline",),
@@ -49,7 +49,7 @@ def byte_proofs(design: Design, sources: Collection[str]) -> Iterator[Proof]:
             unwind=17,
             any_length=True,
         )
-    yield Proof(
+    yield SafetyProof(
         "bytes",
         "Loading integers, dividing and the final comparison stay within their arguments.",
         BYTES,
@@ -58,7 +58,7 @@ def byte_proofs(design: Design, sources: Collection[str]) -> Iterator[Proof]:
         any_length=True,
     )
     if "multiply.c" in sources:
-        yield Proof(
+        yield SafetyProof(
             "multiply",
             "The multiplications for a processor that has none are defined for any factors.",
             (),
@@ -67,9 +67,9 @@ def byte_proofs(design: Design, sources: Collection[str]) -> Iterator[Proof]:
         )
 
 
-def kernel_proofs(design: Design, sources: Collection[str]) -> Iterator[Proof]:
+def kernel_proofs(design: Design, sources: Collection[str]) -> Iterator[SafetyProof]:
     for file in sorted({"sha256.c", "sha256_speed.c"}.intersection(sources)):
-        yield Proof(
+        yield SafetyProof(
             "sha256",
             "SHA-256's compression stays within its state and its block.",
             SHA256_KERNELS if design.build.for_speed else SHA256_KERNELS[:1],
@@ -78,7 +78,7 @@ def kernel_proofs(design: Design, sources: Collection[str]) -> Iterator[Proof]:
         )
     if "sha256_hook.c" in sources:
         words = ("pqb_port_sha256_words",) if design.has_fast_runs else ()
-        yield Proof(
+        yield SafetyProof(
             "sha256_hook",
             "The hook that compresses any number of blocks reads only those blocks.",
             ("pqb_sha256_start", "pqb_port_sha256", *words),
@@ -89,7 +89,7 @@ def kernel_proofs(design: Design, sources: Collection[str]) -> Iterator[Proof]:
             any_length=True,
         )
     for file in sorted({"sha512.c", "sha512_speed.c"}.intersection(sources)):
-        yield Proof(
+        yield SafetyProof(
             "sha512",
             "SHA-512's compression stays within its state and its block.",
             ("pqb_sha512_start", "pqb_sha512_block"),
@@ -97,7 +97,7 @@ def kernel_proofs(design: Design, sources: Collection[str]) -> Iterator[Proof]:
             unwind=81,
         )
     if "sha512_thumb.S" in sources:
-        yield Proof(
+        yield SafetyProof(
             "sha512_start",
             "Starting SHA-512 writes only its state.",
             ("pqb_sha512_start",),
@@ -105,7 +105,7 @@ def kernel_proofs(design: Design, sources: Collection[str]) -> Iterator[Proof]:
             stubs=COPIES,
         )
     for file in sorted({"keccak_size.c", "keccak_speed.c"}.intersection(sources)):
-        yield Proof(
+        yield SafetyProof(
             "keccak",
             "Keccak-f[1600] stays within its state, and never shifts by a whole lane.",
             ("pqb_keccak1600",),
@@ -113,7 +113,7 @@ def kernel_proofs(design: Design, sources: Collection[str]) -> Iterator[Proof]:
             unwind=26,
         )
     if "keccak_speed.c" in sources and design.has_fast_runs:
-        yield Proof(
+        yield SafetyProof(
             "shake256_block",
             "SHAKE256 of one block stays within its state, for any length of input.",
             ("pqb_shake256_block",),
@@ -121,7 +121,7 @@ def kernel_proofs(design: Design, sources: Collection[str]) -> Iterator[Proof]:
             stubs=("pqb_zero", "pqb_keccak1600"),
         )
     if "keccak800.c" in sources:
-        yield Proof(
+        yield SafetyProof(
             "keccak800",
             "Keccak-p[800] stays within its state, and never shifts by a whole lane.",
             ("pqb_keccak800",),
@@ -129,7 +129,7 @@ def kernel_proofs(design: Design, sources: Collection[str]) -> Iterator[Proof]:
             unwind=26,
         )
     if "gimli.c" in sources:
-        yield Proof(
+        yield SafetyProof(
             "gimli",
             "Gimli stays within its state.",
             ("pqb_gimli",),
@@ -138,7 +138,7 @@ def kernel_proofs(design: Design, sources: Collection[str]) -> Iterator[Proof]:
         )
     old = "state->bytes[at++]" if design.build.for_speed else "state->bytes + at"
     new = "state->bytes[5 + at++]" if design.build.for_speed else "state->bytes + at + 5"
-    yield Proof(
+    yield SafetyProof(
         "sponge_input",
         "Input that ends within a sponge's rate changes nothing outside its state.",
         ("pqb_sponge_xor",),
@@ -163,9 +163,9 @@ def _update_faults(design: Design) -> Iterator[Fault]:
         yield Fault("long_update", "hash.c", "hash->length += length;", "length++;")
 
 
-def hash_proofs(design: Design) -> Iterator[Proof]:
+def hash_proofs(design: Design) -> Iterator[SafetyProof]:
     if design.has_engine:
-        yield Proof(
+        yield SafetyProof(
             "engine_input",
             "The engine's driver reads only its input, at any length and offset, and writes only "
             "the engine's registers.",
@@ -177,7 +177,7 @@ def hash_proofs(design: Design) -> Iterator[Proof]:
     faults = [Fault("not_cleared", "hash.c", "pqb_zero(hash, sizeof *hash);", "")]
     if [each.function for each in design.chosen.primitives] == ["sha256"] and design.saved_hashes:
         faults.append(Fault("small_midstate", "context.h", "? 32u", "? 24u"))
-    yield Proof(
+    yield SafetyProof(
         "hash_open",
         "Opening, saving or resuming a hash leaves it, and any driver, ready for input.",
         HASHES[:3] if has_midstates(design) else HASHES[:1],
@@ -185,7 +185,7 @@ def hash_proofs(design: Design) -> Iterator[Proof]:
         stubs=WITH_REAL_COPIES,
         unwind=217,
     )
-    yield Proof(
+    yield SafetyProof(
         "hash_update",
         "From any state, input of any length stays within the hash's buffer and its driver's, and "
         "leaves the hash ready for more.",
@@ -196,7 +196,7 @@ def hash_proofs(design: Design) -> Iterator[Proof]:
         unwind=51,
         any_length=True,
     )
-    yield Proof(
+    yield SafetyProof(
         "hash_final",
         "From any state, padding stays within the hash's buffer, and only the output is written.",
         ("pqb_hash_final",),
@@ -208,7 +208,7 @@ def hash_proofs(design: Design) -> Iterator[Proof]:
     )
 
 
-def prehash_proofs(design: Design) -> Iterator[Proof]:
+def prehash_proofs(design: Design) -> Iterator[SafetyProof]:
     if not design.prehash:
         return
     has_driver = design.prehash_on_engine or bool(design.share.prehash)
@@ -223,7 +223,7 @@ def prehash_proofs(design: Design) -> Iterator[Proof]:
     else:
         at_the_ends = Fault("long_padding", "prehash.c", "BLOCK - at)", "BLOCK - at + 1)")
         in_the_middle = Fault("full_block", "prehash.c", "hash->own.at = 0;", "")
-    yield Proof(
+    yield SafetyProof(
         "prehash_init",
         "The pre-hash starts ready for input.",
         (PREHASH[0],),
@@ -238,7 +238,7 @@ def prehash_proofs(design: Design) -> Iterator[Proof]:
         stubs=(*WITH_REAL_COPIES, *HASHES),
         unwind=8000,
     )
-    yield Proof(
+    yield SafetyProof(
         "prehash_final",
         "From any state, the pre-hash's padding stays within its buffer, and it writes only its "
         "digest.",
@@ -248,7 +248,7 @@ def prehash_proofs(design: Design) -> Iterator[Proof]:
         invariants=True,
         unwind=66,
     )
-    yield Proof(
+    yield SafetyProof(
         "prehash_update",
         "From any state, input of any length stays within the pre-hash's buffer.",
         (PREHASH[1],),

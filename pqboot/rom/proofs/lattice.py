@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from pqboot.rom.proofs.groups import BELOW_SCHEMES, HASHES
-from pqboot.rom.proofs.records import Fault, Proof
+from pqboot.rom.proofs.records import Fault, SafetyProof
 
 _COEFFICIENTS = ("ring_pack", "ring_unpack", "ring_mul")
 POLYNOMIALS = ("pqb_ring_ntt", "pqb_ring_inverse_ntt", "pqb_ring_add_sampled")
@@ -11,14 +11,14 @@ INIT_STEPS = ("hints_well_formed", "read_key", "read_response", "add_product", "
 _BELOW_STEPS = (*BELOW_SCHEMES, *_COEFFICIENTS, *POLYNOMIALS, "unpack_piece", "use_hint")
 
 
-def _ring_proofs() -> Iterator[Proof]:
-    yield Proof(
+def _ring_proofs() -> Iterator[SafetyProof]:
+    yield SafetyProof(
         "ring",
         "Multiplying, packing and unpacking a coefficient do not overflow, and give 24 bits.",
         _COEFFICIENTS,
         (Fault("wide_top_byte", "ml_dsa_ring.h", "(int8_t)in[2]", "(int16_t)in[2]"),),
     )
-    yield Proof(
+    yield SafetyProof(
         "zero_polynomial",
         "Zeroing a polynomial clears every coefficient.",
         ("zero_polynomial",),
@@ -34,7 +34,7 @@ def _ring_proofs() -> Iterator[Proof]:
         stubs=("pqb_aligned",),
         unwind=1025,
     )
-    yield Proof(
+    yield SafetyProof(
         "ntt",
         "The transform stays within its polynomial and its table, and does not overflow.",
         ("pqb_ring_ntt",),
@@ -42,7 +42,7 @@ def _ring_proofs() -> Iterator[Proof]:
         stubs=("ring_mul",),
         unwind=257,
     )
-    yield Proof(
+    yield SafetyProof(
         "inverse_ntt",
         "The inverse transform stays within its polynomial and its table, and does not overflow.",
         ("pqb_ring_inverse_ntt",),
@@ -50,7 +50,7 @@ def _ring_proofs() -> Iterator[Proof]:
         stubs=("ring_mul",),
         unwind=257,
     )
-    yield Proof(
+    yield SafetyProof(
         "sampling",
         "Rejection sampling stays within its block and its row, whichever candidates it takes.",
         ("pqb_ring_add_sampled",),
@@ -60,9 +60,9 @@ def _ring_proofs() -> Iterator[Proof]:
     )
 
 
-def lattice_proofs() -> Iterator[Proof]:
+def lattice_proofs() -> Iterator[SafetyProof]:
     yield from _ring_proofs()
-    yield Proof(
+    yield SafetyProof(
         "hints",
         "Any hints are checked within their bounds, and in those that pass, each row ends in them.",
         ("hints_well_formed", "use_hint"),
@@ -70,14 +70,14 @@ def lattice_proofs() -> Iterator[Proof]:
         invariants=True,
         unwind=9,
     )
-    yield Proof(
+    yield SafetyProof(
         "unpacking",
         "Unpacking a piece of t1 or z reads only that piece, and gives values of its width.",
         ("unpack_piece",),
         (Fault("early_refill", "ml_dsa.c", "have < bits", "have <= bits"),),
         unwind=65,
     )
-    yield Proof(
+    yield SafetyProof(
         "challenge",
         "Sampling the challenge stays within its polynomial, however many candidates it rejects.",
         ("sample_in_ball",),
@@ -85,7 +85,7 @@ def lattice_proofs() -> Iterator[Proof]:
         stubs=(*HASHES, "pqb_zero=zero_polynomial"),
         invariants=True,
     )
-    yield Proof(
+    yield SafetyProof(
         "key",
         "Reading any key stays within it and within the rows, and does not overflow.",
         ("read_key",),
@@ -96,7 +96,7 @@ def lattice_proofs() -> Iterator[Proof]:
         invariants=True,
         unwind=9,
     )
-    yield Proof(
+    yield SafetyProof(
         "response",
         "Reading any polynomial of z stays within the signature, and gives 24 bits.",
         ("read_response",),
@@ -105,7 +105,7 @@ def lattice_proofs() -> Iterator[Proof]:
         invariants=True,
         unwind=9,
     )
-    yield Proof(
+    yield SafetyProof(
         "product",
         "Expanding an entry of the matrix stays within its row, however many blocks that takes.",
         ("add_product",),
@@ -113,7 +113,7 @@ def lattice_proofs() -> Iterator[Proof]:
         stubs=_BELOW_STEPS,
         invariants=True,
     )
-    yield Proof(
+    yield SafetyProof(
         "commitment",
         "Using the hints and encoding w1 stay within the hints and the rows.",
         ("encode_w1",),

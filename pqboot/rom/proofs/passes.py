@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pqboot.rom.design import Design
 from pqboot.rom.proofs.groups import BELOW_SCHEMES, COPIES, PASS, PREHASH, RUNS, STEPS
 from pqboot.rom.proofs.lattice import INIT_STEPS
-from pqboot.rom.proofs.records import Fault, Proof, shrunk
+from pqboot.rom.proofs.records import Fault, SafetyProof, shrunk
 from pqboot.rom.proofs.trees import longest_loop
 
 _HALVES = ("pqb_verify_init_sized", "pqb_verify_final")
@@ -25,9 +25,9 @@ _FINAL_FAULTS = {
 }
 
 
-def option_proofs(design: Design) -> Iterator[Proof]:
+def option_proofs(design: Design) -> Iterator[SafetyProof]:
     if design.features.serial:
-        yield Proof(
+        yield SafetyProof(
             "serial",
             "Each read of serial flash asks for 1 to 160 bytes of the claim's key or signature.",
             ("pqb_read",),
@@ -36,7 +36,7 @@ def option_proofs(design: Design) -> Iterator[Proof]:
             any_length=True,
         )
     if design.features.key_slots:
-        yield Proof(
+        yield SafetyProof(
             "fuses",
             "The check of a key asks only for slots and words that the fuses have.",
             ("pqb_trusts_key",),
@@ -55,9 +55,9 @@ def _pass_faults(design: Design) -> Iterator[Fault]:
         yield shrunk("small_key", "port.h", "key[PQB_ROM_PUBLIC_KEY_BYTES]")
 
 
-def pass_proofs(design: Design, scheme: str) -> Iterator[Proof]:
+def pass_proofs(design: Design, scheme: str) -> Iterator[SafetyProof]:
     unwind = longest_loop(design) + 1 if design.chosen.hash_based else 9
-    yield Proof(
+    yield SafetyProof(
         "scheme_init",
         "For any key and signature, the scheme's init stays within them and within the context, "
         "and either refuses or opens a pass.",
@@ -68,7 +68,7 @@ def pass_proofs(design: Design, scheme: str) -> Iterator[Proof]:
         stubs=_BELOW_HALVES,
         unwind=unwind,
     )
-    yield Proof(
+    yield SafetyProof(
         "scheme_final",
         "From any open pass, the scheme's final stays within its inputs and the context.",
         _HALVES[1:],
@@ -76,7 +76,7 @@ def pass_proofs(design: Design, scheme: str) -> Iterator[Proof]:
         stubs=_BELOW_HALVES,
         unwind=unwind,
     )
-    yield Proof(
+    yield SafetyProof(
         "pass",
         "With any lengths, init, update and final keep the invariant of a pass, so an image may "
         "have any number of pieces.",
@@ -86,7 +86,7 @@ def pass_proofs(design: Design, scheme: str) -> Iterator[Proof]:
         any_length=True,
     )
     tested = " The self-test before it does the same." if design.features.self_test else ""
-    yield Proof(
+    yield SafetyProof(
         "boot",
         "For any image and size of piece, the boot code reads only the image, and can jump only to "
         "its start." + tested,

@@ -20,7 +20,7 @@ def shrunk(name: str, file: str, declaration: str, by: int = 1) -> Fault:
 
 
 @dataclass(frozen=True)
-class Proof:
+class SafetyProof:
     """One run of CBMC, whose entry is the function NAME_proof in native/rom/proofs."""
 
     name: str

@@ -5,7 +5,7 @@ from typing import Any
 
 from pqboot.rom.design import Design
 from pqboot.rom.proofs.groups import BELOW_SCHEMES, KERNELS, RUNS, STEPS
-from pqboot.rom.proofs.records import Fault, Proof, shrunk
+from pqboot.rom.proofs.records import Fault, SafetyProof, shrunk
 
 # PORS+FP keeps at most 31 nodes waiting. With this many leaves, counting them shows that they fit.
 MOST_PORS_LEAVES = 32
@@ -28,7 +28,7 @@ def longest_loop(design: Design) -> int:
     return int(max(chains, design.fields.get("k", 0), design.fields["d"], 128))
 
 
-def _step_proof(design: Design, scheme: str) -> Proof:
+def _step_proof(design: Design, scheme: str) -> SafetyProof:
     fault = {
         "LMS": Fault("small_tweak", "lms.c", "uint8_t tweak[6]", "uint8_t tweak[5]"),
         "XMSS": Fault("long_address", "xmss.c", "pqb_store32(out + 28", "pqb_store32(out + 29"),
@@ -40,7 +40,7 @@ def _step_proof(design: Design, scheme: str) -> Proof:
     if scheme == "SLH_DSA" and design.fields["robust"]:
         faults.append(shrunk("small_mask", "slh_dsa.h", "mask[PQB_MAX_MASK]"))
     proved = {"LMS": STEPS[:2], "XMSS": ("xmss_hash",), "SLH_DSA": ("pqb_slh_f_or_h",)}
-    return Proof(
+    return SafetyProof(
         "step",
         "One step of a chain and one node of a tree stay within their values, at any address.",
         proved[scheme],
@@ -50,11 +50,11 @@ def _step_proof(design: Design, scheme: str) -> Proof:
     )
 
 
-def _run_proofs(design: Design) -> Iterator[Proof]:
+def _run_proofs(design: Design) -> Iterator[SafetyProof]:
     fields, one_block = design.fields, ("pqb_sha256_start", "pqb_sha256_chain")
     stubs = (*BELOW_SCHEMES, *STEPS, "tweaked_hash", "pqb_reorder_value", "send", *one_block)
     if "sha256_chain.c" in design.sources():
-        yield Proof(
+        yield SafetyProof(
             "sha256_chain",
             "A whole chain of SHA-256, of any number of steps, stays within its block.",
             ("pqb_sha256_chain",),
@@ -63,14 +63,14 @@ def _run_proofs(design: Design) -> Iterator[Proof]:
             unwind=max(2 ** most_lg_w(fields), 16) + 1,
         )
     if design.has_fast_runs:
-        yield Proof(
+        yield SafetyProof(
             "reorder",
             "Turning the words of a value round touches only that value.",
             ("pqb_reorder_value",),
             (Fault("extra_turn", "words.h", "i < PQB_VALUE_WORDS", "i <= PQB_VALUE_WORDS"),),
             unwind=18,
         )
-        yield Proof(
+        yield SafetyProof(
             "fast_step",
             "The speed build's step and node, which work in words, stay within their buffers.",
             ("tweaked_hash",),
@@ -82,7 +82,7 @@ def _run_proofs(design: Design) -> Iterator[Proof]:
     faults = [Fault("next_digit", "port.c", "(void)count;", "digits += count;")]
     if design.has_fast_runs:
         faults.append(Fault("small_key_address", "port.h", "address[8]", "address[7]"))
-    yield Proof(
+    yield SafetyProof(
         "chain",
         "A chain, from any digit, changes only its value.",
         ("pqb_port_chains", *(["pqb_engine_seed"] if has_seed else [])),
@@ -100,7 +100,7 @@ def _run_proofs(design: Design) -> Iterator[Proof]:
     faults = [fault]
     if design.features.serial:
         faults.append(shrunk("small_window", "port.h", "window[PQB_LARGER(PQB_MAX_N, 4)]"))
-    yield Proof(
+    yield SafetyProof(
         "path",
         "An authentication path, from any leaf, reads only its own nodes.",
         ("pqb_port_climb",),
@@ -110,8 +110,8 @@ def _run_proofs(design: Design) -> Iterator[Proof]:
     )
 
 
-def _pors_proofs(design: Design) -> Iterator[Proof]:
-    yield Proof(
+def _pors_proofs(design: Design) -> Iterator[SafetyProof]:
+    yield SafetyProof(
         "pors_node",
         "A node of PORS+FP's tree stays within its three values.",
         ("pqb_port_node",),
@@ -119,7 +119,7 @@ def _pors_proofs(design: Design) -> Iterator[Proof]:
         stubs=(*BELOW_SCHEMES, *STEPS, "tweaked_hash", "pqb_reorder_value"),
         unwind=17,
     )
-    yield Proof(
+    yield SafetyProof(
         "pors_leaves",
         "Drawing and sorting the leaves of PORS+FP stays within the digest and the list.",
         ("pqb_pors_select",),
@@ -128,7 +128,7 @@ def _pors_proofs(design: Design) -> Iterator[Proof]:
         unwind=130,
     )
     if design.fields["k"] <= MOST_PORS_LEAVES:
-        yield Proof(
+        yield SafetyProof(
             "pors_root",
             "For any leaves, the walk to PORS+FP's root stays within the signature and its stack.",
             ("pqb_pors_root",),
@@ -138,7 +138,7 @@ def _pors_proofs(design: Design) -> Iterator[Proof]:
         )
 
 
-def tree_proofs(design: Design, scheme: str) -> Iterator[Proof]:
+def tree_proofs(design: Design, scheme: str) -> Iterator[SafetyProof]:
     yield _step_proof(design, scheme)
     yield from _run_proofs(design)
     if "auth_nodes" in design.fields:
@@ -146,7 +146,7 @@ def tree_proofs(design: Design, scheme: str) -> Iterator[Proof]:
     if scheme == "LMS":  # whose levels may differ, and so are all in the proof of its final
         return
     old = "wots->signature + (chain + count)"
-    yield Proof(
+    yield SafetyProof(
         "layer",
         "One layer, with its one-time signature and its path, reads only its own part of the "
         "signature.",
