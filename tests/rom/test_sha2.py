@@ -23,6 +23,7 @@ BUILDS = [
 
 
 def core_of(cpu, compiler="clang", flags=""):
+    flags += " -DPQB_OWN_SHA256=1"  # Otherwise the linker drops pqb_sha256_words on Thumb-2.
     design = edited(BOTH_HASHES, flags=flags, cpu=cpu, compiler=compiler, optimize="speed")
     return Core(build(design))
 
