@@ -44,7 +44,8 @@ def test_three_exports_share_a_folder_a_c_file_and_an_image(tmp_path):
         other, tmp_path / "two", prefix="Two", optimize="speed", hardening="none", campaign=False
     )
     export(SMALL, tmp_path / "plain", campaign=False)
-    files = [path for path in tmp_path.glob("*/*/*.[ch]") if path.name != "main.c"]
+    built = [path for path in tmp_path.glob("*/*/*.[ch]") if path.parent.name != "proofs"]
+    files = [path for path in built if path.name != "main.c"]
     assert len({path.name for path in files}) == len(files)
     for path in files:
         (tmp_path / path.name).write_bytes(path.read_bytes())
