@@ -202,7 +202,8 @@ def test_chains(one_verifier):
 
 @pytest.mark.long
 def test_code_and_stack_limits():
-    job = {"device": "cortex-m4", "signatures": 2**20, "security_bits": 256}
+    """The sizes are the size build's, so the times are too: the builds rank sets differently."""
+    job = {"device": "cortex-m4", "signatures": 2**20, "security_bits": 256, "optimize": "size"}
     base = JOB | job | FIXED | {"policy": "nist", "schemes": ["lms", "ml-dsa"]}
     table = fitting(table_of(job, bundled("lms", "ml-dsa")), base)
     built = [rom.footprint(name) for name in table.name]
