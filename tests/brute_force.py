@@ -49,7 +49,7 @@ def figures(names, stage):
     A digest is SHA-256. `header_bytes` and `passes` stand for those of a target.
     """
     stage = dict(stage)
-    job = {key: stage[key] for key in ("device", "signatures")}
+    job = {key: stage[key] for key in ("device", "signatures", "optimize") if key in stage}
     job["message_bytes"] = image = stage["image_bytes"] + stage.get("header_bytes", 0)
     count, read, digest_ms = stage.get("signatures_per_image", 1), 0, 0
     if stage.get("signs", "image") == "image":
