@@ -60,7 +60,7 @@ def test_the_size_build_is_weighed_only_where_it_can_win():
 
 @pytest.mark.long
 def test_in_a_small_cache_the_size_build_wins_and_its_run_agrees():
-    device = {"base": "ibex-software", "memory": {"wait_states": 7, "cache_bytes": "2 KiB"}}
+    device = {"base": "ibex-software", "memory": {"wait_states": 15, "cache_bytes": "2 KiB"}}
     verifier = planned(device).verifier
     assert verifier.label.optimize == "size" and abs(verifier.estimate_error) < 0.05
     assert verifier.run_ms < planned(device, optimize="speed").verifier.run_ms

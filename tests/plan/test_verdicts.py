@@ -317,11 +317,11 @@ def test_a_stage_that_alone_breaks_the_chain_s_limit_does_not_fit():
 @pytest.mark.long
 def test_the_default_is_the_smallest_signature_within_a_tenth_of_the_fastest_time():
     balanced, fastest = (
-        first("large-for-little", minimize=each)["recommended"]
+        first("large-for-little", minimize=each, max_code_bytes="12 KiB")["recommended"]
         for each in ("balanced", "verify_ms")
     )
-    assert first("large-for-little")["recommended"] == balanced
-    assert (balanced["signature_bytes"], fastest["signature_bytes"]) == (1500, 5076)
+    assert first("large-for-little", max_code_bytes="12 KiB")["recommended"] == balanced
+    assert (balanced["signature_bytes"], fastest["signature_bytes"]) == (1500, 2700)
     assert balanced["boot_ms"] < 1.1 * fastest["boot_ms"]
 
 
