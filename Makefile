@@ -101,7 +101,7 @@ lint: .venv/built .venv/with-test .venv/with-rom .venv/with-lint $(BIOME) $(HOST
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIOME) lint --error-on-warnings
+	$(BIOME) lint --error-on-warnings pqboot/render/templates
 
 # The linter of the pages' JavaScript. Its rules are in biome.json.
 $(BIOME):
