@@ -11,6 +11,7 @@
  *   PQB_MAX_LEAVES                       at least the k of PORS+FP
  *   PQB_HELD_BYTES                       at least what the scheme's NAME_room.h gives
  *   PQB_TRUSTS_KEY(ctx, tr)              whether ML-DSA may go on with the key that has this hash
+ *   PQB_AMPLE_RAM                        whether ML-DSA may spend a few KiB to save time
  *   PQB_LONG_MULTIPLY                    whether an instruction gives all 64 bits of a product
  *   PQB_CHAIN_BATCH                      chains given to pqb_port_chains at a time
  *   PQB_UNROLL(count)                    a pragma, or nothing

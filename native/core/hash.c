@@ -130,11 +130,15 @@ static void sponge_squeeze(pqb_ctx *ctx, uint8_t *out, size_t length, pqb_hash *
     if (!hash->squeezing) {
         hash->state.bytes[hash->at] ^= paddings[hash->id].first;
         hash->state.bytes[paddings[hash->id].last_at] ^= paddings[hash->id].last;
-        sponge_turn(ctx, hash);
+        hash->at = (uint8_t)pqb_block_bytes(hash->id);
     }
     while (length != 0u) {
         if (hash->at == pqb_block_bytes(hash->id)) {
-            sponge_turn(ctx, hash);
+            size_t given = pqb_sponge_next(&hash->state, hash->id, out, length);
+            PQB_COUNT(ctx, hash, compressions, 1);
+            hash->at = 0;
+            out += given;
+            length -= given;
         }
         size_t left = pqb_block_bytes(hash->id) - hash->at, take = left < length ? left : length;
         pqb_copy(out, hash->state.bytes + hash->at, take);

@@ -1,21 +1,23 @@
 /* Algorithm 8, reordered so that each byte of the key and signature is read once.
  *
  * w1 does not depend on the message, so the init computes all of it. The k rows of w'_Approx grow
- * side by side in ctx->held, in the NTT domain and at 24 bits a coefficient, while t1 and z go by
- * one polynomial at a time and A is expanded as it is used. That takes about as much RAM as a copy
- * of z alone would with its w1, and each polynomial is transformed only once. The packing is from
- * Bos, Renes and Sprenkels, "Dilithium for Memory Constrained Devices".
+ * side by side in ctx->held, in the NTT domain, while t1 and z go by one polynomial at a time and A
+ * is expanded as it is used. So each polynomial is transformed only once. At 24 bits a coefficient,
+ * that takes about as much RAM as a copy of z alone would with its w1. The packing is from Bos, Renes
+ * and Sprenkels, "Dilithium for Memory Constrained Devices".
  * No hash is open while another runs, so ctx->message serves them all. */
 #include "ml_dsa.h"
 
 #include "ml_dsa_ring.h"
 
 enum { SHAKE128_BLOCK = 168, SHAKE256_BLOCK = 136, MOST_HINT_BYTES = 84 };
+/* No polynomial of A takes fewer than five blocks, and hardly any takes more. */
+enum { SQUEEZED_BYTES = (PQB_AMPLE_RAM ? 5 : 1) * SHAKE128_BLOCK };
 enum { PIECE = 64 }; /* coefficients of t1 or z that are read at a time: at most 160 bytes */
 
 typedef struct {
     int32_t poly[256];
-    alignas(4) uint8_t block[SHAKE128_BLOCK]; /* a piece of the input, or of a hash's output */
+    alignas(4) uint8_t block[SQUEEZED_BYTES]; /* a piece of the input, or of a hash's output */
     alignas(4) uint8_t seed[34];              /* rho, column and row */
 } ml_dsa_work;
 
@@ -61,22 +63,21 @@ static bool hints_well_formed(const uint8_t *hints, unsigned omega, unsigned k)
     return true;
 }
 
-/* SimpleBitUnpack, Algorithm 18, for one piece and at most 24 bits. */
-static void unpack_piece(int32_t out[PIECE], const uint8_t *in, unsigned bits)
+/* SimpleBitUnpack, Algorithm 18, for one piece of 10, 18 or 20 bits. Each value lies within three
+ * bytes, and the last may be read with a byte that follows the piece. */
+static inline void unpack_piece(int32_t out[PIECE], const uint8_t *in, unsigned bits)
 {
-    uint32_t pending = 0;
-    PQB_ROLLED
-    for (unsigned i = 0, have = 0; i < PIECE; i++, have -= bits, pending >>= bits) {
-        for (; have < bits; have += 8) {
-            pending |= (uint32_t)*in++ << have;
-        }
-        out[i] = (int32_t)(pending & ((UINT32_C(1) << bits) - 1));
+    RING_BY_FOURS
+    for (unsigned i = 0; i < PIECE; i++) {
+        const uint8_t *at = in + i * bits / 8;
+        uint32_t window = at[0] | ((uint32_t)at[1] << 8) | ((uint32_t)at[2] << 16);
+        out[i] = (int32_t)((window >> (i * bits % 8)) & ((UINT32_C(1) << bits) - 1));
     }
 }
 
-/* poly = c, by SampleInBall, Algorithm 29. The first 8 bytes are the signs. Like add_product, it
- * reads whole blocks, as the driver of an engine would. */
-static void sample_in_ball(pqb_ctx *ctx, ml_dsa_work *work)
+/* poly = scale c, by SampleInBall, Algorithm 29. The first 8 bytes are the signs. Like add_product,
+ * it reads whole blocks, as the driver of an engine would. */
+static void sample_in_ball(pqb_ctx *ctx, ml_dsa_work *work, int32_t scale)
 {
     const pqb_ml_dsa_set *set = pqb_ml_dsa(PQB_PARAMS(ctx));
     uint8_t *signs = work->block, *places = work->block + 8;
@@ -92,14 +93,14 @@ static void sample_in_ball(pqb_ctx *ctx, ml_dsa_work *work)
         for (unsigned at = 0; at < length && i < 256; at++) {
             if (places[at] <= i) {
                 c[i] = c[places[at]];
-                c[places[at]] = pqb_unpack_bits(signs, i++ - first, 1) ? -1 : 1;
+                c[places[at]] = pqb_unpack_bits(signs, i++ - first, 1) ? -scale : scale;
             }
         }
     }
 }
 
 /* Starts each row as -c t1 2^13 (Algorithm 8, line 9), and takes tr = H(pk, 64) of the same bytes
- * (line 6). NTT(c) waits in the last row, whose product is the last to need it. */
+ * (line 6). NTT(-c 2^13) waits in the last row, whose product is the last to need it. */
 static void read_key(pqb_ctx *ctx, uint8_t tr[64], ml_dsa_work *work)
 {
     const size_t piece_bytes = PIECE * 10 / 8;
@@ -108,11 +109,12 @@ static void read_key(pqb_ctx *ctx, uint8_t tr[64], ml_dsa_work *work)
     uint8_t *c = held_row(ctx, k - 1);
     int32_t q = ring_q();
 
-    sample_in_ball(ctx, work);
+    sample_in_ball(ctx, work, -(1 << 13));
     pqb_ring_ntt(work->poly);
     PQB_ROLLED
     for (unsigned i = 0; i < 256; i++) {
-        ring_pack(c + 3 * i, work->poly[i], q);
+        int32_t x = PQB_AMPLE_RAM ? ring_reduce(work->poly[i], q) : work->poly[i];
+        ring_pack(c + RING_COEFFICIENT_BYTES * i, x, q);
     }
 
     pqb_read(ctx, work->seed, ctx->public_key, 32);
@@ -126,14 +128,11 @@ static void read_key(pqb_ctx *ctx, uint8_t tr[64], ml_dsa_work *work)
             pqb_hash_update(ctx, &ctx->message, work->block, piece_bytes);
             unpack_piece(work->poly + i, work->block, 10);
         }
-        PQB_ROLLED
-        for (unsigned i = 0; i < 256; i++) {
-            work->poly[i] *= -(1 << 13); /* 1023 2^13 = q - 1 */
-        }
         pqb_ring_ntt(work->poly);
         PQB_ROLLED
         for (unsigned i = 0; i < 256; i++) {
-            ring_pack(sum + 3 * i, ring_mul(work->poly[i], ring_unpack(c + 3 * i), q), q);
+            size_t at = RING_COEFFICIENT_BYTES * i;
+            ring_pack(sum + at, ring_mul(work->poly[i], ring_unpack(c + at), q), q);
         }
     }
     pqb_hash_final(ctx, tr, 64, &ctx->message);
@@ -154,7 +153,7 @@ static bool read_response(pqb_ctx *ctx, ml_dsa_work *work, unsigned column)
         pqb_read(ctx, work->block, z, piece_bytes);
         unpack_piece(work->poly + i, work->block, bits);
     }
-    PQB_ROLLED
+    RING_BY_FOURS
     for (unsigned i = 0; i < 256; i++) {
         work->poly[i] = gamma1 - work->poly[i];
         is_short &= -bound < work->poly[i] && work->poly[i] < bound;
@@ -173,8 +172,8 @@ static void add_product(pqb_ctx *ctx, ml_dsa_work *work, unsigned row, unsigned 
     pqb_hash_open(ctx, &ctx->message, PQB_SHAKE128, PQB_MATRIX);
     pqb_hash_update(ctx, &ctx->message, work->seed, sizeof work->seed);
     for (unsigned done = 0; done < 256;) {
-        pqb_hash_final(ctx, work->block, SHAKE128_BLOCK, &ctx->message);
-        done = pqb_ring_add_sampled(sum, work->poly, done, work->block, SHAKE128_BLOCK);
+        pqb_hash_final(ctx, work->block, SQUEEZED_BYTES, &ctx->message);
+        done = pqb_ring_add_sampled(sum, work->poly, done, work->block, SQUEEZED_BYTES);
     }
 }
 
@@ -204,6 +203,7 @@ static unsigned w1_bits(const pqb_ml_dsa_set *set)
 static void encode_w1(pqb_ctx *ctx, int32_t w[256], const uint8_t *hints)
 {
     const pqb_ml_dsa_set *set = pqb_ml_dsa(PQB_PARAMS(ctx));
+    const int32_t q = PQB_AMPLE_RAM ? ring_q() : RING_Q;
     uint8_t *out = held_row(ctx, 0);
     unsigned next = 0, have = 0;
     uint32_t pending = 0;
@@ -211,9 +211,9 @@ static void encode_w1(pqb_ctx *ctx, int32_t w[256], const uint8_t *hints)
     for (unsigned row = 0; row < PQB_PARAMS(ctx)->k; row++) {
         const uint8_t *sum = held_row(ctx, row);
         unsigned end = hints[set->omega + row];
-        PQB_ROLLED
+        RING_BY_FOURS
         for (unsigned i = 0; i < 256; i++) {
-            w[i] = ring_unpack(sum + 3 * i);
+            w[i] = ring_unpack_reduced(sum + RING_COEFFICIENT_BYTES * i, q);
         }
         pqb_ring_inverse_ntt(w);
         PQB_ROLLED

@@ -8,7 +8,19 @@
 #define RING_Q INT32_C(8380417)           /* 2^23 - 2^13 + 1 */
 #define RING_Q_INVERSE UINT32_C(58728449) /* mod 2^32 */
 
-enum { RING_PACKED_BYTES = 3 * 256 };
+/* A port that has the RAM keeps a sum in whole words, and reduces it only when it is complete. */
+enum { RING_COEFFICIENT_BYTES = PQB_AMPLE_RAM ? 4 : 3 };
+enum { RING_PACKED_BYTES = RING_COEFFICIENT_BYTES * 256 };
+
+extern const int32_t pqb_ring_zetas[256];
+
+/* Goes before a loop that gains from being unrolled, where there is room. Four packed values fill whole
+ * bytes, so their shifts become constants. */
+#if PQB_AMPLE_RAM
+#define RING_BY_FOURS _Pragma("GCC unroll 4")
+#else
+#define RING_BY_FOURS PQB_ROLLED
+#endif
 
 /* q, as a value that the compiler does not know. Given the constant, clang widens it to 64 bits,
  * and takes three instructions for a high word in place of one. */
@@ -38,19 +50,42 @@ static inline int32_t ring_mul(int32_t x, int32_t y, int32_t q)
     return ring_high_word(x, y) - ring_high_word(multiple, q);
 }
 
-/* Keeps x mod q in three bytes, for |x| < 9q. Since q is so near to 2^23, what is kept is less than
- * 2^22 + 9 2^13 from zero. */
-static inline void ring_pack(uint8_t out[3], int32_t x, int32_t q)
+/* x mod q. For |x| < 9q, since q is so near to 2^23, that is less than 2^22 + 9 2^13 from zero. It is
+ * unsigned within, so that no x overflows. */
+static inline int32_t ring_reduce(int32_t x, int32_t q)
 {
-    x -= ((x + (1 << 22)) >> 23) * q;
-    out[0] = (uint8_t)x;
-    out[1] = (uint8_t)(x >> 8);
-    out[2] = (uint8_t)(x >> 16);
+    int32_t multiple = (int32_t)((uint32_t)x + (1u << 22)) >> 23;
+    return (int32_t)((uint32_t)x - (uint32_t)multiple * (uint32_t)q);
 }
 
-static inline int32_t ring_unpack(const uint8_t in[3])
+typedef int32_t __attribute__((may_alias)) ring_word;
+
+/* Keeps x mod q in RING_COEFFICIENT_BYTES. Four of them must start on a word. */
+static inline void ring_pack(uint8_t *out, int32_t x, int32_t q)
 {
-    return (in[0] | in[1] << 8) + (int8_t)in[2] * 65536;
+    if (PQB_AMPLE_RAM) {
+        *(ring_word *)(void *)out = x;
+    } else {
+        x = ring_reduce(x, q);
+        out[0] = (uint8_t)x;
+        out[1] = (uint8_t)(x >> 8);
+        out[2] = (uint8_t)(x >> 16);
+    }
+}
+
+/* As it was kept. A row is the sum of at most eight products, and so stays within 8q. */
+static inline int32_t ring_unpack(const uint8_t *in)
+{
+    if (PQB_AMPLE_RAM) {
+        return *(const ring_word *)(const void *)in;
+    }
+    return (in[0] | (in[1] << 8)) + (int8_t)in[2] * 65536;
+}
+
+/* The same, within (-q, q). */
+static inline int32_t ring_unpack_reduced(const uint8_t *in, int32_t q)
+{
+    return PQB_AMPLE_RAM ? ring_reduce(ring_unpack(in), q) : ring_unpack(in);
 }
 
 /* NTT, Algorithm 41. Coefficients in (-q, q) come out in (-9q, 9q). */
@@ -60,8 +95,8 @@ void pqb_ring_ntt(int32_t w[256]);
 void pqb_ring_inverse_ntt(int32_t w[256]);
 
 /* Adds to the packed `sum` the products of w with the coefficients that rejection sampling finds
- * in `bytes`, from coefficient `done` < 256 on. Returns how many are then done. `length` is a
- * multiple of 3. */
+ * in `bytes`, from coefficient `done` < 256 on. Returns how many are then done. `bytes` starts on
+ * a word, and `length` is a multiple of 12. */
 unsigned pqb_ring_add_sampled(uint8_t sum[RING_PACKED_BYTES], const int32_t w[256], unsigned done,
                               const uint8_t *bytes, size_t length);
 

@@ -3,8 +3,8 @@
 #ifndef PQB_ML_DSA_ROOM_H
 #define PQB_ML_DSA_ROOM_H
 
-/* The commitment hash has 8 bytes for each row of w, and a row has 3 for each coefficient. */
-#define PQB_HELD_BYTES (PQB_ROM_K * (8 + 3 * 256))
+/* The commitment hash has 8 bytes for each row of w, and a row has 3 or 4 for each coefficient. */
+#define PQB_HELD_BYTES (PQB_ROM_K * (8 + (PQB_AMPLE_RAM ? 4 : 3) * 256))
 #define PQB_MIDSTATES 1
 #define PQB_COMPARED_BYTES (8 * PQB_ROM_K) /* the commitment hash */
 

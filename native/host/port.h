@@ -14,6 +14,7 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the core reads words 
 #define PQB_STATE_BYTES 200
 #define PQB_MIDSTATES 2
 #define PQB_HELD_BYTES (776 * 8) /* ML-DSA-87 */
+#define PQB_AMPLE_RAM 0
 #define PQB_LONG_MULTIPLY 1
 #define PQB_MAX_N PQB_LARGEST_N
 #define PQB_MAX_DIGEST PQB_LARGEST_DIGEST

@@ -8,6 +8,7 @@ SECTIONS {
         */prehash.o(.text* .rodata* .srodata*)
         */sha256*.o(.text* .rodata* .srodata*)
         */sha512*.o(.text* .rodata* .srodata*)
+        */shake256*.o(.text* .rodata* .srodata*)
         */keccak*.o(.text* .rodata* .srodata*)
         */gimli*.o(.text* .rodata* .srodata*)
         */engine*.o(.text* .rodata* .srodata*)

@@ -27,7 +27,10 @@ _KERNEL_FILES = (
     *("sha256_speed.c", "sha256_thumb.S", "sha256_thumb1.S", "sha256_constants.c"),
     *("keccak_speed.c", "keccak_thumb.S"),
 )
-_KERNEL_NAME = re.compile(r"\bpqb_(sha256_(?:block|words|start|k)|keccak1600|shake256_block)\b")
+_KERNEL_NAME = re.compile(
+    r"\bpqb_(sha256_(?:blocks?|words|start|k)|keccak1600(?:_blocks)?|shake256_block"
+    r"|keccak_(?:rounds|interleave|deinterleave))\b"
+)
 _MOST_IMAGE_BYTES = 8192  # of a verifier that the user chose
 
 

@@ -209,7 +209,7 @@ def key(
         if symbol is not None and (form != "c" or not _IDENTIFIER.fullmatch(symbol)):
             raise InputError(f"symbol = {quoted(symbol)}: must be a C identifier, with export = c")
         holder = _holder(path, set, given)
-        if form == "hash":
+        if form == "hash" or (form in ("raw", "c") and set is not None):
             holder = _as_its_verifier_takes_it(holder, set)
         if form == "certificate":
             manner, author = Manner(Effort(progress=progress)), holder.author()

@@ -70,7 +70,8 @@ class MlDsa(ParameterSet):
 
     @property
     def c_files(self) -> tuple[str, ...]:
-        return ("ml_dsa_room.h", "ml_dsa.h", "ml_dsa.c", "ml_dsa_ring.h", "ml_dsa_ring.c")
+        ring = "ml_dsa_ring.h", "ml_dsa_ring.c", "ml_dsa_zetas.c"
+        return "ml_dsa_room.h", "ml_dsa.h", "ml_dsa.c", *ring
 
     @property
     def code_name(self) -> str:

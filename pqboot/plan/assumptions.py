@@ -18,7 +18,7 @@ from pqboot.devices.pricing import spelled
 from pqboot.model.catalog import name_of
 from pqboot.model.parameter_set import ParameterSet
 from pqboot.plan.choice import StagePlan
-from pqboot.plan.measured import is_set_aside
+from pqboot.plan.measured import is_set_aside, measured_pass
 from pqboot.plan.stage import Stage
 from pqboot.plan.timing import StageCost
 from pqboot.platforms import can_simulate
@@ -48,6 +48,7 @@ class Assumed(Enum):
     NOT_MAPPED = auto()
     NO_DRIVER_TIME = auto()
     NO_DRIVER_SIZE = auto()
+    SLOTS_BY_SIGNER = auto()
     ROOM_IN_CHAIN = auto()
 
 
@@ -149,7 +150,7 @@ def _about_the_time(stage: Stage, chosen: ParameterSet, record: StageCost) -> It
             yield Assumption(Assumed.SAME_AT_CLOCK, f"{stage.profile.clock_mhz:g}")
     elif stage.device.as_measured.cpu not in (None, stage.cpu):
         yield Assumption(Assumed.SAME_ON_CPU, str(stage.cpu))
-    if stage.placement != Placement.NONE:
+    if stage.placement != Placement.NONE and not measured_pass(stage, chosen):
         yield Assumption(Assumed.DRIVER)
     if stage.passes == 1 and not stage.stated_passes:
         yield Assumption(Assumed.ONE_PASS)
@@ -168,8 +169,8 @@ def _about_the_sizes(stage: Stage) -> Iterator[Assumption]:
         getattr(stage.limits, f"max_{size}") and getattr(stage.build, f"other_{size}") is None
         for size in ("code_bytes", "stack_bytes", "ram_bytes")
     )
-    if leaves_out and (names := [name for name in drivers if drivers[name]]):
-        yield Assumption(Assumed.NO_DRIVER_SIZE, " and ".join(names))
+    if leaves_out:
+        yield from (Assumption(Assumed.NO_DRIVER_SIZE, name) for name in drivers if drivers[name])
 
 
 def assumptions(plan: StagePlan) -> Assumptions:
@@ -179,6 +180,8 @@ def assumptions(plan: StagePlan) -> Assumptions:
     stage, found = plan.built_stage, []
     if stage.hybrid and stage.classical_half_is_enough and stage.accepts_either:
         found.append(Assumption(Assumed.CLASSICAL_IS_ENOUGH, name_of(stage.hybrid)))
+    if stage.build.key_slots and stage.signatures_per_image > 1:  # Else one key could sign for all.
+        found.append(Assumption(Assumed.SLOTS_BY_SIGNER))
     found += _about_the_target(stage, chosen)
     if record.time.check_ms is not None or record.time.boot_ms is not None:
         found += _about_the_time(stage, chosen, record)

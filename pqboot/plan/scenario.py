@@ -147,6 +147,11 @@ def _refuse_unknown(keys: dict[str, Any], known: tuple[str, ...]) -> None:
             raise InputError(f"{key} is about the whole chain: put it above the first [[stage]]")
         if key in ("memory", "peripheral", *FUNCTIONS):
             raise InputError(f"{key} is a key of a device profile: write device.{key} = ...")
+        if key == "self_test":
+            raise InputError(
+                "self_test: a stage does not count the self-test; give what `pqboot rom measure "
+                "--self-test` adds as other_code_bytes, and leave room for one more pass"
+            )
         if key not in known:
             hint = suggestion(key, known) or " `pqboot init` writes a file with every key."
             raise InputError(f"unknown key {quoted(key)}.{hint}")

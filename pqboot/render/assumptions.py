@@ -28,6 +28,7 @@ _PHRASES = {
     Assumed.NOT_MAPPED: "flash that is not memory-mapped",
     Assumed.NO_DRIVER_TIME: "no time to read the fuses",
     Assumed.NO_DRIVER_SIZE: "room outside the limits for the code that reads the {}",
+    Assumed.SLOTS_BY_SIGNER: "a driver that shows each signature only its own signer's key slots",
     Assumed.ROOM_IN_CHAIN: "that the stages with no set leave it room",
 }
 

@@ -70,9 +70,13 @@ def timing(verifier: BuiltVerifier, device: Device) -> Iterator[Block]:
             f" That was at {cell(device.board.clock_mhz)} MHz, and the stage's clock "
             f"{_change(timed.other_clock_ms)}, which is estimated."
         )
+    # Where a digest or a manifest is signed, that is all that the verifier is given.
+    has_digest = verifier.left_out and verifier.left_out.digest
+    given = "what the stage signs" if has_digest else "the stage's image"
+    rest = " The image's digest comes on top of that, and is estimated." if has_digest else ""
     yield Text(
         f"Measured {device.board.place}: a pass took {cell(timed.timed_ms)} ms for an image of "
         f"{timed.timed_image_bytes:,} bytes{steps}.{clock} At the measured rate of hashing, the "
-        f"size of the stage's image {_change(timed.more_image_ms)}.{bound} A pass "
-        f"then takes {cell(timed.ms)} ms, within {cell(timed.error_ms)} ms either way."
+        f"size of {given} {_change(timed.more_image_ms)}.{bound} A pass "
+        f"then takes {cell(timed.ms)} ms, within {cell(timed.error_ms)} ms either way.{rest}"
     )

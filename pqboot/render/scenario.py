@@ -108,6 +108,11 @@ def _error(device: Device) -> str:
             " Those timings were simulated, and the chip may differ from the simulator by "
             f"{100 * accuracy.simulator_error:g}%. A deadline's margin covers both."
         )
+    if device.peripheral:
+        text += (
+            " That error is for hashes in software. The code around a peripheral's driver is "
+            "priced far less exactly, so those times have a wider range."
+        )
     if accuracy.rivals:
         text += " That holds for the jobs that were timed; any other has a range of its own."
     if any(unit.borrowed for unit in device.hashes.values()):

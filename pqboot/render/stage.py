@@ -68,7 +68,9 @@ def _row_classes(rows: Sequence[Alternative | BestOfFamily]) -> list[str]:
     return ["chosen" if row.verdict.standing is Standing.RECOMMENDED else "" for row in rows]
 
 
-def _beside_the_binary(verifier: BuiltVerifier) -> Iterator[Text]:
+def _beside_the_binary(verifier: BuiltVerifier, stage: Stage) -> Iterator[Text]:
+    has_copy = not stage.memory_mapped and not stage.build.serial
+    copy = " and a copy of the key and the signature, for flash that is not memory-mapped"
     sizes = (
         ("code", verifier.stage_code_bytes, verifier.code_bytes),
         ("stack", verifier.stage_stack_bytes, verifier.stack_bytes),
@@ -79,7 +81,7 @@ def _beside_the_binary(verifier: BuiltVerifier) -> Iterator[Text]:
     ]:
         yield Text(
             f"The whole stage needs {limits.listed(more)}. That adds whatever the binary leaves "
-            "out and, unless flash is memory-mapped, a copy of the key and the signature."
+            f"out{copy * has_copy}."
         )
 
 
@@ -157,7 +159,7 @@ class StageReport:
             if not answer.stage.cpu:
                 shown.remove("cpu")
             yield TableBlock(self._name("verifier"), [verifier], shown, words)
-            yield from _beside_the_binary(verifier)
+            yield from _beside_the_binary(verifier, answer.stage)
             lines = [verifier.command]
             if verifier.binary_sha256:
                 lines.append(f"# SHA-256 of the binary: {verifier.binary_sha256}")
@@ -274,7 +276,9 @@ class StageReport:
         yield Heading("Every family on one scale", 3)
         rows = self.evidence.families
         size, time = self._size_and_time
-        shown = ("family", "name", "optimize", size, "stored_key_bytes", "security_bits", time)
+        in_fuses = Column("stored_key_bytes", "Key slots, bytes")
+        key = in_fuses if self.answer.stage.build.key_slots else "stored_key_bytes"
+        shown = ("family", "name", "optimize", size, key, "security_bits", time)
         columns = (*shown, "verify_io_share", "verdict")
         yield TableBlock(
             self._name("families"), rows, columns, words, row_classes=_row_classes(rows)

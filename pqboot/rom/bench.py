@@ -41,8 +41,8 @@ from pqboot.rom.toolchain import compiled, require_extra
 _HEADERS = ("include/pqboot_params.h", "rom/bench/bench.h")
 _HASH_CALLS = (
     *("hash_open", "hash_resume", "hash_update", "hash_final"),
-    *("shake256_block", "sha256_words", "sha256_chain"),
-    *("sha256_block", "sha512_block", "keccak1600", "keccak800", "gimli"),
+    *("shake256_block", "shake256_chain", "sha256_words", "sha256_chain"),
+    *("sha256_block", "sha256_blocks", "sha512_block", "keccak1600", "keccak800", "gimli"),
 )
 _MOST_BLOCKS = 1 << 35  # of code: more than the slowest set needs
 _MOST_TRACED = 1 << 26

@@ -39,6 +39,9 @@ _CLANG_FREESTANDING = (
 )
 
 _SHA256_MACROS = "rom/verifier/sha256_thumb.h"
+_SHA256_FIRST_MACROS = "rom/verifier/sha256_thumb1.h"
+_SHA256_ROUND = ("rom/verifier/sha256_round.h", "core/logic.h")
+_MIDDLE = "rom/verifier/sha256_middle.c"
 _KECCAK_LANES = ("rom/verifier/keccak_lanes.h", "core/logic.h")
 _WITH_MULTIPLY: dict[str, tuple[str, ...]] = {
     "rom/verifier/port.c": ("rom/verifier/port.c", "rom/verifier/multiply.c")
@@ -54,9 +57,15 @@ def _thumb(kernel: str) -> tuple[str, ...]:
 _VARIANTS: dict[tuple[Optimize, Extension | None], dict[str, tuple[str, ...]]] = {
     (Optimize.SIZE, None): {
         "core/keccak.c": ("rom/verifier/keccak_size.c", *_KECCAK_LANES),
+        _MIDDLE: (_MIDDLE, *_SHA256_ROUND),
     },
     (Optimize.SPEED, None): {
-        "core/sha256.c": ("rom/verifier/sha256_speed.c", "rom/verifier/sha256_constants.c"),
+        "core/sha256.c": (
+            "rom/verifier/sha256_speed.c",
+            "rom/verifier/sha256_constants.c",
+            *_SHA256_ROUND,
+        ),
+        _MIDDLE: (_MIDDLE, *_SHA256_ROUND),
         "core/sha512.c": ("rom/verifier/sha512_speed.c", "rom/verifier/sha512_constants.c"),
         "core/sha2_rounds.h": (),
         "core/keccak.c": (
@@ -64,7 +73,7 @@ _VARIANTS: dict[tuple[Optimize, Extension | None], dict[str, tuple[str, ...]]] =
             "rom/verifier/keccak_speed.h",
             *_KECCAK_LANES,
         ),
-        "core/sponge_input.h": ("rom/verifier/sponge_input.h",),
+        "core/sponge_input.h": ("rom/verifier/sponge_input.h", "rom/verifier/keccak_speed.h"),
     },
     (Optimize.SPEED, Extension.THUMB2): {
         "core/sha256.c": (
@@ -72,12 +81,20 @@ _VARIANTS: dict[tuple[Optimize, Extension | None], dict[str, tuple[str, ...]]] =
             _SHA256_MACROS,
             "rom/verifier/sha256_constants.c",
         ),
+        _MIDDLE: _thumb("sha256_middle_thumb"),
         "rom/verifier/sha256_chain.c": _thumb("sha256_chain_thumb"),
         "core/sha512.c": (*_thumb("sha512_thumb"), "rom/verifier/sha512_constants.c"),
-        "core/keccak.c": _thumb("keccak_thumb"),
+        "core/keccak.c": (*_thumb("keccak_thumb"), "rom/verifier/keccak_thumb.h"),
+        "rom/verifier/shake256_chain.c": _thumb("shake256_chain_thumb"),
+        "core/ml_dsa_ring.c": _thumb("ml_dsa_ring_thumb"),
     },
     (Optimize.SPEED, Extension.THUMB1): {
-        "core/sha256.c": (*_thumb("sha256_thumb1"), "rom/verifier/sha256_constants.c"),
+        "core/sha256.c": (
+            *_thumb("sha256_thumb1"),
+            _SHA256_FIRST_MACROS,
+            "rom/verifier/sha256_constants.c",
+        ),
+        _MIDDLE: _thumb("sha256_middle_thumb1"),
     },
     (Optimize.SIZE, Extension.NO_MULTIPLY): _WITH_MULTIPLY,
     (Optimize.SPEED, Extension.NO_MULTIPLY): _WITH_MULTIPLY,
@@ -94,6 +111,10 @@ class Build:
     @property
     def for_speed(self) -> bool:
         return self.optimize == Optimize.SPEED
+
+    @property
+    def has_thumb2_kernels(self) -> bool:
+        return self.for_speed and self.cpu.target.extension == Extension.THUMB2
 
     @property
     def opt_flag(self) -> str:

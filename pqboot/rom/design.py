@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import Annotated, Any, Self, TypeAlias, TypedDict
@@ -10,7 +10,6 @@ from typing import Annotated, Any, Self, TypeAlias, TypedDict
 import jinja2
 
 from pqboot import reference
-from pqboot.base.bundled import native_text
 from pqboot.base.errors import InputError, one_of, quoted
 from pqboot.base.records import Field, Name
 from pqboot.devices import registers
@@ -36,32 +35,10 @@ from pqboot.rom.features import Features
 from pqboot.rom.hardening import DEFAULT, LEVELS, Level
 from pqboot.rom.peripheral import DRIVER_FUNCTIONS, PERIPHERAL_HASHES, Share
 from pqboot.rom.prefixes import DEFAULT_PREFIX, prefixed
+from pqboot.rom.source_files import by_name, hash_paths, verifier_paths
 
 # One kind for every hash of the set, or a kind for each compression function that has an engine.
 Engine: TypeAlias = str | Mapping[str, str]
-
-_COMMON = (
-    *("bytes.h", "context.h", "hash.h", "hash.c", "sponge_input.h", "language.h"),
-    *("schemes.h", "verify.h", "verify.c"),
-)
-_VERIFIER = (
-    *("port.h", "port.c", "engine.h", "engine_room.h", "runs.h", "words.h"),
-    *("pqboot_rom.h", "pqboot_rom.c", "boot.h", "boot.c"),
-)
-_DRIVER = ("engine.c", "engine_bus.h")
-_PERIPHERAL = ("peripheral.h", "peripheral.c")
-_PREHASH = ("prehash.h", "prehash.c", "sha2_variants.h")
-_FAST_RUNS = ("runs.c", "short_hash.h", "keccak_speed.h", "sha256_chain.h", "engine_bus.h")
-_KECCAK800 = ("core/keccak800.c", "core/keccak_constants.c", "core/keccak_rounds.h", "core/logic.h")
-_SHA2 = ("core/sha2_rounds.h", "core/logic.h")
-_PRIMITIVE_FILES = {
-    "sha256": ("core/sha256.c", "core/sha256_constants.h", "rom/verifier/sha256_hook.c", *_SHA2),
-    "sha512": ("core/sha512.c", "core/sha512_constants.h", *_SHA2),
-    "keccak": ("core/keccak.c",),  # for which every build has a variant
-    "keccak800": _KECCAK800,
-    "keccak800_12": _KECCAK800,
-    "gimli": ("core/gimli.c",),
-}
 
 
 @cache
@@ -186,6 +163,26 @@ class Design:
     share: Share = field(default_factory=Share)  # of the hashing, which a peripheral takes
     driver_prices: Peripheral | None = None  # which do not change the binary either
     features: Features = field(default_factory=Features)
+
+    def __post_init__(self) -> None:
+        if self.level.hashes_image_once and (reason := self._why_not_image_once()):
+            raise InputError(
+                f"hardening = {quoted(self.hardening)}: needs an image that is hashed with SHA-256 "
+                f"in software, and {reason}"
+            )
+
+    def _why_not_image_once(self) -> str | None:
+        used = self.prehash.primitive if self.prehash else self.chosen.primitives[-1]
+        if used.function != "sha256":
+            whose = f"the pre-hash is {self.prehash.name}" if self.prehash else None
+            whose = whose or f"{name_of(self.chosen)} hashes it with {used.name}"
+            remedy = "the pre-hash SHA2-256" if self.chosen.frames_message else "a set of SHA-256"
+            return f"{whose}; take {remedy}, or the hardening 'twice'"
+        if self.prehash:
+            in_software = not self.prehash_on_engine and not self.share.prehash
+        else:
+            in_software = used in self.hashes(Kind.SOFTWARE) and not self.share.message
+        return None if in_software else "here hardware hashes it; take the hardening 'twice'"
 
     @classmethod
     def parse(
@@ -333,6 +330,11 @@ class Design:
     def level(self) -> Level:
         return LEVELS[self.hardening]
 
+    @property
+    def scheme(self) -> str:
+        """Its name in enum pqb_scheme, without the prefix."""
+        return str(self.chosen.native()["scheme"])
+
     @cached_property
     def fields(self) -> dict[str, Any]:
         """The initializer of its pqb_params."""
@@ -379,9 +381,15 @@ class Design:
         """Whether each step of a chain is one block of SHA-256 in software."""
         if not self.has_fast_runs or self.chosen.primitives[0] not in self.hashes(Kind.SOFTWARE):
             return False
-        scheme = self.chosen.native()["scheme"]
-        fits = scheme == "LMS" or (scheme == "SLH_DSA" and "sha256" not in self.cold)
+        fits = self.scheme == "LMS" or (self.scheme == "SLH_DSA" and "sha256" not in self.cold)
         return fits and self.chosen.primitives[0].name == "sha256"
+
+    @property
+    def has_shake_chains(self) -> bool:
+        """Whether assembly walks the chains of SHAKE256, whose values are then whole lanes."""
+        in_software = [each.name for each in self.hashes(Kind.SOFTWARE)] == ["shake256"]
+        has_kernel = self.has_fast_runs and self.build.has_thumb2_kernels and in_software
+        return has_kernel and self.scheme == "SLH_DSA" and self.fields["n"] in (16, 24, 32)
 
     def takes_over(self, run: Run) -> bool:
         """Whether an engine walks these. Chains use a set's first hash, and paths its last."""
@@ -410,7 +418,7 @@ class Design:
         return render(
             "pqboot_config.h",
             design=self,
-            scheme=self.chosen.native()["scheme"],
+            scheme=self.scheme,
             restores=self.restores,
             key_hash_bytes=self.chosen.key_hash[1],
             one_state=self.one_state_hashes,
@@ -423,8 +431,8 @@ class Design:
         kind = Kind.ENGINE if self.prehash_on_engine else Kind.SOFTWARE
         if self.prehash and not self.share.prehash and kind in kinds:
             used.append(self.prehash.primitive)
-        paths = (path for each in used for path in _PRIMITIVE_FILES[each.function])
-        return _read(self.build.files(paths, portable))
+        paths = hash_paths(each.function for each in used)
+        return by_name(self.build.files(paths, portable))
 
     @property
     def drivers(self) -> list[str]:
@@ -437,36 +445,23 @@ class Design:
 
     def driver_stub(self) -> dict[str, str]:
         """The files that stand in for the user's drivers."""
-        return _read(f"rom/verifier/{name}_driver.c" for name in self.drivers)
+        return by_name(f"rom/verifier/{name}_driver.c" for name in self.drivers)
 
     def driver_model(self) -> dict[str, str]:
         """The files of those drivers in portable software, for the test vectors."""
         paths = [f"rom/selftest/{name}_model.c" for name in self.drivers]
         if self.share:
             paths.append("rom/verifier/sha2_variants.h")
-            paths += [path for each in PERIPHERAL_HASHES for path in _PRIMITIVE_FILES[each]]
-        return _read(self.build.files(paths, portable=True))
+            paths += hash_paths(PERIPHERAL_HASHES)
+        return by_name(self.build.files(paths, portable=True))
 
     def sources(self, portable: bool = False, prefix: str = DEFAULT_PREFIX) -> dict[str, str]:
         """Every file of the verifier by name. These very texts are measured and exported."""
-        paths = [
-            "include/pqboot_params.h",
-            *(f"core/{name}" for name in (*_COMMON, *self.chosen.c_files)),
-            *(f"rom/verifier/{name}" for name in _VERIFIER + _DRIVER * self.has_engine),
-            *(f"rom/verifier/{name}" for name in _FAST_RUNS * self.has_fast_runs),
-            *(f"rom/verifier/{name}" for name in _PREHASH if self.prehash),
-            *(f"rom/verifier/{name}" for name in _PERIPHERAL if self.share),
-            *["rom/verifier/sha256_chain.c"] * self.has_one_block_chains,
-            *self.features.files,
-        ]
         config = {"pqboot_config.h": self._config(), "engine_registers.h": registers.c_header()}
         if self.features.self_test:
             from pqboot.rom.known_answer import known_answer_source  # which needs the bench
 
             config["known_answer.c"] = known_answer_source(self.chosen, self.prehash)
         hashes = self.primitive_sources(Kind.SOFTWARE, portable=portable)
-        return prefixed(config | _read(self.build.files(paths, portable)) | hashes, prefix)
-
-
-def _read(paths: Iterable[str]) -> dict[str, str]:
-    return {path.rpartition("/")[2]: native_text(path) for path in paths}
+        verifier = by_name(self.build.files(verifier_paths(self), portable))
+        return prefixed(config | verifier | hashes, prefix)

@@ -175,7 +175,10 @@ def _unusable(parsed: Any) -> str | None:
     if parsed["e_type"] != "ET_EXEC":
         return "this is not a program at fixed addresses; link it without -pie or -shared"
     if not parsed.get_section_by_name(".symtab"):
-        return "it has been stripped of its symbols; give the file as it was before that"
+        return (
+            "it has been stripped of its symbols; give the file as it was before that, or link "
+            "with -g, without which zig cc strips them"
+        )
     return None
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from pqboot.rom.binary import build
 from pqboot.rom.design import Design
 from pqboot.rom.profiling import function_times
+from pqboot.rom.steering import run_at
 
 
 class Kernel(NamedTuple):
@@ -28,9 +29,9 @@ class PeerRun(NamedTuple):
 
 
 KERNELS = (
-    Kernel("SHA-256", "LMS256H5W4", "pqb_sha256_block", "OpenSSL's ARMv4 assembly", 2_353),
+    Kernel("SHA-256", "LMS256H5W4", "sha256_next_block", "OpenSSL's ARMv4 assembly", 2_353),
     Kernel("SHA-512", "SLH-DSA-SHA2-192s", "pqb_sha512_block", "pqm4's assembly", 8_730),
-    Kernel("Keccak-f[1600]", "ML-DSA-44", "keccak_permute", "pqm4's assembly", 9_799),
+    Kernel("Keccak-f[1600]", "ML-DSA-44", "pqb_keccak_rounds", "pqm4's assembly", 9_799),
 )
 
 RUNS = (
@@ -48,6 +49,13 @@ RUNS = (
 def speed_design(name: str, cpu: str = "cortex-m4", engine: str = "software") -> Design:
     """Return the speed build with one pass, which is what a peer makes."""
     return Design.parse(name, cpu, engine, "none", optimize="speed")
+
+
+def boot_cycles(kernel: Kernel) -> int:
+    """Return what each further block adds to a boot, with the buffering of pieces of 1 KiB."""
+    design = speed_design(kernel.name)
+    short, long = (run_at(design, length, 0).cycles for length in (8192, 16384))
+    return round((long - short) * design.chosen.primitives[-1].block_bytes / 8192)
 
 
 def kernel_cycles(kernel: Kernel) -> int:

@@ -80,6 +80,17 @@ def test_stages_that_differ_in_these_cannot_share_a_verifier(keys):
     assert not make_plan(shared | {"stage": [first, scenario(name="App")["stage"][0]]}).fits
 
 
+def test_several_signatures_rest_on_a_driver_that_keeps_their_slots_apart():
+    assert "own signer's key slots" in reason(planned(key_slots=2, signatures_per_image=2))
+    assert "own signer's" not in reason(planned(key_slots=2))
+
+
+def test_a_comparison_does_not_pass_them_on_a_device_with_other_code():
+    rows = pqboot.compare(scenario(serial=True, set="SLH-DSA-SHA2-128s"), "opentitan")
+    assert list(rows.verdict) == ["fits", "does not fit"]
+    assert "this device has other code" in rows.note[1]
+
+
 def test_a_rehearsal_counts_their_time(tmp_path):
     keys = {"set": "ML-DSA-44", "flash_bytes_per_second": 1e4}
     plain, serial = (pqboot.boot(scenario(**keys, serial=x)).checks[0] for x in (False, True))
@@ -98,6 +109,7 @@ def test_signers_with_a_key_each_need_a_slot_each():
     [
         ({"serial": True, "memory_mapped": True}, "leave one out"),
         ({"key_slots": 1, "signatures_per_image": 2}, "too few"),
+        ({"self_test": True}, "other_code_bytes"),
         ({"key_slots": 33}, "key_slots"),
         ({"key_slots": 2, "redundant_signers": 3}, "too few for the 3 keys"),
         ({"serial": True, "target": "wolfboot"}, "target wolfboot has other code"),

@@ -34,10 +34,11 @@ static void check_high_words(void)
 
 static void check_packing(void)
 {
-    uint8_t packed[3];
+    alignas(4) uint8_t packed[RING_COEFFICIENT_BYTES];
     for (int32_t x = 1 - 9 * RING_Q; x < 9 * RING_Q; x += 127) {
         ring_pack(packed, x, RING_Q);
-        assert(mod_q(ring_unpack(packed)) == mod_q(x));
+        int32_t kept = ring_unpack_reduced(packed, RING_Q);
+        assert(mod_q(kept) == mod_q(x) && -RING_Q < kept && kept < RING_Q);
     }
 }
 

@@ -104,6 +104,8 @@ def test_the_verifiers_set_says_which_form_of_one_lms_tree_is_hashed(form, tmp_p
     with pytest.raises(InputError, match="two forms of key"):
         pqboot.key(public, export="hash", output=tmp_path / "hash")
     for name, raw in ((bare, key), ("LMS256H5W4", b"\0\0\0\1" + key)):
+        pqboot.key(public, export="raw", output=tmp_path / f"{len(raw)}.raw", set=name)
+        assert (tmp_path / f"{len(raw)}.raw").read_bytes() == raw
         pqboot.key(public, export="hash", output=tmp_path / f"{len(raw)}", set=name)
         assert (tmp_path / f"{len(raw)}").read_bytes() == hashlib.sha256(raw).digest()
 

@@ -150,9 +150,22 @@ def test_a_permutation_keeps_to_its_budget(cpu, optimize, most_cycles, most_stac
     assert stack <= most_stack
 
 
+@pytest.mark.parametrize("n", [16, 24, 32])
+def test_a_whole_chain_is_that_of_hashlib_from_any_step(n):
+    core = Core(binary_of("cortex-m4", "speed", f"slh-dsa:hash=shake,n={n},h=2,d=1,a=2,k=3,lg_w=8"))
+    head, start = random.Random(n).randbytes(n + 31), random.Random(0).randbytes(n)
+    for first, end in ((0, 255), (0, 1), (170, 172), (254, 255)):
+        value = start
+        for step in range(first, end):
+            value = hashlib.shake_256(head + bytes([step]) + value).digest(n)
+        core.write(STATE, head + b"\0" + start + b"after")
+        core.call("pqb_shake256_chain", STATE, first, end)
+        assert core.read(STATE + n + 32, n + 5) == value + b"after"
+
+
 def test_slh_dsa_with_shake_keeps_to_its_budget():
     measured = rom.measure(SHAKE, "cortex-m4", hardening="none", optimize="speed")
-    assert measured.cycles.item() <= 23_500_000
+    assert measured.cycles.item() <= 21_000_000
     assert len(binary_of("cortex-m4", "speed").code) <= 11_000  # hardened, which is the larger
 
 

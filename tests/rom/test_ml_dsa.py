@@ -1,6 +1,8 @@
 """ML-DSA in a ROM: its budgets, its buffer, and arithmetic that needs no library."""
 
+import random
 import shutil
+import struct
 import subprocess
 from pathlib import Path
 
@@ -14,6 +16,8 @@ from pqboot.rom.bench import Board, Outside
 from pqboot.rom.binary import build
 from pqboot.rom.design import Design
 from pqboot.rom.measuring import footprint_of, measurement
+
+from .test_keccak import DATA, Core
 
 ROWS = {"ML-DSA-44": 4, "ML-DSA-65": 6, "ML-DSA-87": 8}
 
@@ -31,19 +35,25 @@ def defining(macro):
 
 @pytest.mark.parametrize(
     ("cpu", "cycles", "cycles_without_hash"),
-    [("cortex-m4", 9_500_000, 1_800_000), ("ibex-maxperf", 9_500_000, 1_700_000)],
+    [("cortex-m4", 4_150_000, 1_800_000), ("ibex-maxperf", 9_500_000, 1_700_000)],
 )
 def test_the_speed_build_is_within_its_budgets(cpu, cycles, cycles_without_hash):
     design = Design.parse("ML-DSA-87", cpu, hardening="none", optimize="speed")
     run = measurement(design)
     assert run.cycles <= cycles
     assert run.footprint.stack_bytes <= 3072
-    assert run.footprint.ram_bytes <= 8600
+    assert run.footprint.ram_bytes <= 12_060  # the stack of pqm4's fastest build
     assert run.footprint.code_bytes_without_hash <= 5000
     binary = build(design)
     blocks = Board(binary, vectors.specimen(design.chosen)).checked_run().blocks
     hash_ends = binary.map.rom + binary.hash_bytes
     assert sum(each.cycles for each in blocks if each.address >= hash_ends) <= cycles_without_hash
+
+
+def test_the_smallest_set_is_ahead_of_pqm4_in_less_ram_than_its_stack():
+    run = measurement(Design.parse("ML-DSA-44", hardening="none", optimize="speed"))
+    assert run.cycles <= 1_400_000
+    assert run.footprint.ram_bytes <= 8_912
 
 
 def test_the_size_build_is_within_its_budgets():
@@ -92,9 +102,31 @@ def test_the_short_multiply_answers_every_vector(name):
         Board(build(design), vector, outside=Outside.REPEATS).checked_run()
 
 
-@pytest.mark.parametrize(("name", "long_multiply"), [("ML-DSA-44", 0), ("ML-DSA-87", 1)])
-def test_the_arithmetic_holds_at_its_bounds(name, long_multiply, tmp_path):
-    write_files(tmp_path, Design.parse(name).sources())
+@pytest.mark.parametrize("signs", [0, 1, 2, 4, 8, 16, 32, 64, 128, 255, "random"])
+def test_the_transforms_in_assembly_agree_with_the_c_at_the_bounds(signs):
+    q, rng = 8380417, random.Random(0)
+    start = [rng.randrange(1 - q, q) for _ in range(256)]
+    if signs != "random":
+        start = [1 - q if i & signs else q - 1 for i in range(256)]
+
+    def transformed(optimize, function):
+        core = Core(build(Design.parse("ML-DSA-44", optimize=optimize)))
+        core.write(DATA, struct.pack("<256i", *start))
+        core.call(function, DATA)
+        return struct.unpack("<256i", core.read(DATA, 1024))
+
+    assembly, portable = (transformed(each, "pqb_ring_ntt") for each in ("speed", "size"))
+    assert [x % q for x in assembly] == [x % q for x in portable]
+    assert max(map(abs, assembly)) < 9 * q
+    inverse = "pqb_ring_inverse_ntt"
+    assert transformed("speed", inverse) == transformed("size", inverse)
+
+
+@pytest.mark.parametrize(
+    ("name", "long_multiply", "optimize"), [("ML-DSA-44", 0, "size"), ("ML-DSA-87", 1, "speed")]
+)
+def test_the_arithmetic_holds_at_its_bounds(name, long_multiply, optimize, tmp_path):
+    write_files(tmp_path, Design.parse(name, optimize=optimize).sources(portable=True))
     command = [
         *("gcc", "-O1", "-fsanitize=undefined", "-fno-sanitize-recover=all", "-I."),
         *(f"-DPQB_LONG_MULTIPLY={long_multiply}", Path(__file__).parent / "ml_dsa_arithmetic.c"),

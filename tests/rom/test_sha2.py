@@ -9,6 +9,7 @@ from compilers import needs_gcc
 from deciding import edited
 
 from pqboot.rom.binary import build
+from pqboot.studies.peers import KERNELS, boot_cycles
 
 from .test_keccak import DATA, STATE, Core
 
@@ -26,6 +27,12 @@ def core_of(cpu, compiler="clang", flags=""):
     flags += " -DPQB_OWN_SHA256=1"  # Otherwise the linker drops pqb_sha256_words on Thumb-2.
     design = edited(BOTH_HASHES, flags=flags, cpu=cpu, compiler=compiler, optimize="speed")
     return Core(build(design))
+
+
+def one_block(core, bits):
+    """Thumb-2's SHA-256 takes a count of blocks, which the other functions ignore."""
+    name = f"pqb_sha{bits}_block"
+    return name if name in core.binary.functions else f"{name}s"
 
 
 def padded(message, block_bytes):
@@ -49,7 +56,7 @@ def test_blocks_at_any_address_give_the_digest_of_hashlib(cpu, flags, compiler):
                 core.call("pqb_sha256_words", STATE + 8, DATA)
             else:
                 core.write(DATA + number, block)
-                core.call(f"pqb_sha{bits}_block", STATE + 8, DATA + number)
+                core.call(one_block(core, bits), STATE + 8, DATA + number, 1)
         words = struct.unpack(f"<{form}", core.read(STATE + 8, state_bytes))
         assert struct.pack(f">{form}", *words) == hashlib.new(f"sha{bits}", message).digest()
         assert core.read(STATE, 8) + core.read(STATE + 8 + state_bytes, 5) == b"before..after"
@@ -58,13 +65,13 @@ def test_blocks_at_any_address_give_the_digest_of_hashlib(cpu, flags, compiler):
 @pytest.mark.parametrize(
     ("cpu", "function", "most_cycles"),
     [
-        ("cortex-m4", "pqb_sha256_block", 1_990),
+        ("cortex-m4", "pqb_sha256_blocks", 1_990),
         ("cortex-m4", "pqb_sha512_block", 8_500),
         ("cortex-m0plus", "pqb_sha256_words", 4_200),
     ],
 )
 def test_a_compression_keeps_to_its_budget(cpu, function, most_cycles):
-    cycles, _ = core_of(cpu).cost(function, STATE, DATA)
+    cycles, _ = core_of(cpu).cost(function, STATE, DATA, 1)
     assert 64 * 17 < cycles <= most_cycles  # No round has fewer operations.
 
 
@@ -72,4 +79,9 @@ def test_a_compression_keeps_to_its_budget(cpu, function, most_cycles):
 @pytest.mark.parametrize("cpu", ["cortex-m0plus", "cortex-m4", "rv32imc"])
 def test_sha256_leaves_its_callers_room_in_a_cache_of_4_kib(cpu, compiler):
     sizes = core_of(cpu, compiler).binary.function_bytes
-    assert max(sizes["pqb_sha256_words"], sizes["pqb_sha256_block"]) < 2_700
+    kernels = "pqb_sha256_words", "pqb_sha256_block", "sha256_next_block"
+    assert 500 < max(sizes.get(name, 0) for name in kernels) < 2_700
+
+
+def test_a_block_of_an_image_keeps_to_its_budget_in_a_boot():
+    assert boot_cycles(KERNELS[0]) <= 1_990

@@ -44,10 +44,12 @@ enum pqb_hash_call {
     PQB_CALL_UPDATE,
     PQB_CALL_FINAL,
     PQB_CALL_SHAKE256_BLOCK,
+    PQB_CALL_SHAKE256_CHAIN,
     PQB_CALL_SHA256_WORDS,
     PQB_CALL_SHA256_CHAIN,
     /* Only a board with a pqb_focus leaves the rest to the host. */
     PQB_CALL_SHA256_BLOCK,
+    PQB_CALL_SHA256_BLOCKS,
     PQB_CALL_SHA512_BLOCK,
     PQB_CALL_KECCAK1600,
     PQB_CALL_KECCAK800,

@@ -77,6 +77,27 @@ static bool shake256_block(pqb_machine *machine)
     return true;
 }
 
+/* pqb_shake256_chain of shake256_chain.h, likewise. A run is a seed, an address and a value. */
+static bool shake256_chain(pqb_machine *machine)
+{
+    uint32_t argument[3];
+    for (int i = 0; i < 3; i++)
+        argument[i] = pqb_machine_register(machine, machine->cpu->first_argument + i);
+    size_t n = machine->board->params.n, run_bytes = 2 * n + 32;
+    uint8_t *run = pqb_machine_bytes(machine, argument[0], run_bytes, true);
+    if (!run || argument[0] % 4 || run[n + 31] || argument[1] >= argument[2] || argument[2] > 255 ||
+        is_kept(machine, PQB_CALL_SHAKE256_CHAIN, 0, 0))
+        return false;
+    for (uint32_t step = argument[1]; step < argument[2]; step++) {
+        pqb_hash hash;
+        run[n + 31] = (uint8_t)step;
+        pqb_hash_open(&machine->ctx, &hash, PQB_SHAKE256, PQB_CHAINS);
+        pqb_hash_update(&machine->ctx, &hash, run, run_bytes);
+        pqb_hash_final(&machine->ctx, run + n + 32, n, &hash);
+    }
+    return true;
+}
+
 /* pqb_sha256_words of sha256_speed.c, likewise. */
 static bool sha256_words(pqb_machine *machine)
 {
@@ -125,19 +146,19 @@ static bool sha256_chain(pqb_machine *machine)
     return true;
 }
 
-/* pqb_sha256_block or pqb_sha512_block, likewise. */
-static bool compress(pqb_machine *machine, size_t block_bytes)
+/* pqb_sha256_block, pqb_sha256_blocks or pqb_sha512_block, likewise. */
+static bool compress(pqb_machine *machine, size_t block_bytes, size_t count)
 {
     uint32_t state_at = pqb_machine_register(machine, machine->cpu->first_argument);
     uint32_t block_at = pqb_machine_register(machine, machine->cpu->first_argument + 1);
     uint8_t *theirs = pqb_machine_bytes(machine, state_at, block_bytes / 2, true);
-    const uint8_t *block = pqb_machine_bytes(machine, block_at, block_bytes, false);
+    const uint8_t *block = pqb_machine_bytes(machine, block_at, block_bytes * count, false);
     pqb_state state;
-    if (!theirs || !block || state_at % 4)
+    if (!theirs || !block || state_at % 4 || !count)
         return false;
     memcpy(&state, theirs, block_bytes / 2);
     if (block_bytes == 64)
-        pqb_sha256_block(state.w32, block);
+        pqb_port_sha256(&machine->ctx, state.w32, block, count);
     else
         pqb_sha512_block(state.w64, block);
     memcpy(theirs, &state, block_bytes / 2);
@@ -218,10 +239,13 @@ bool pqb_hash_outside(pqb_machine *machine, unsigned call)
 {
     switch (call) {
     case PQB_CALL_SHAKE256_BLOCK: return shake256_block(machine);
+    case PQB_CALL_SHAKE256_CHAIN: return shake256_chain(machine);
     case PQB_CALL_SHA256_WORDS: return sha256_words(machine);
     case PQB_CALL_SHA256_CHAIN: return sha256_chain(machine);
-    case PQB_CALL_SHA256_BLOCK: return compress(machine, 64);
-    case PQB_CALL_SHA512_BLOCK: return compress(machine, 128);
+    case PQB_CALL_SHA256_BLOCK: return compress(machine, 64, 1);
+    case PQB_CALL_SHA256_BLOCKS:
+        return compress(machine, 64, pqb_machine_register(machine, machine->cpu->first_argument + 2));
+    case PQB_CALL_SHA512_BLOCK: return compress(machine, 128, 1);
     case PQB_CALL_KECCAK1600: return permute(machine, call, 200);
     case PQB_CALL_KECCAK800: return permute(machine, call, 100);
     case PQB_CALL_GIMLI: return permute(machine, call, 48);

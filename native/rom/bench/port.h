@@ -11,6 +11,7 @@
 #define PQB_STATE_BYTES 200
 #define PQB_MIDSTATES 2
 #define PQB_HELD_BYTES (776 * 8) /* ML-DSA-87 */
+#define PQB_AMPLE_RAM 0
 #define PQB_LONG_MULTIPLY 1
 #define PQB_MAX_N 64
 #define PQB_MAX_DIGEST 976      /* k = 255 and a = 30, and both indices */

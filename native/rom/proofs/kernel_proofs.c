@@ -25,6 +25,25 @@ void sha256_hook_proof(void)
 #endif
     REACHABLE(count > 1);
 }
+
+#ifdef WITH_MIDDLE
+void guarded_block_proof(void)
+{
+    volatile uint32_t chain[8], schedule[64];
+    running_pointers at = {schedule, NULL, any_bytes(64)};
+    compress_and_compare_checked(&at, chain);
+    REACHABLE(true);
+}
+
+void sha256_middle_proof(void)
+{
+    uint32_t state[8];
+    pqb_middle record;
+    size_t count = any_length() / 64;
+    pqb_sha256_middle_checked(state, any_unaligned_bytes(64 * count), count, &record);
+    REACHABLE(count > 1);
+}
+#endif
 #endif
 
 #ifdef WITH_SHA512
@@ -54,6 +73,18 @@ void keccak_proof(void)
     pqb_keccak1600_checked(state);
     REACHABLE(true);
 }
+
+#if PQB_ROM_SPEED
+void keccak_blocks_proof(void)
+{
+    uint64_t state[25];
+    size_t length = any_length();
+    is_coarse = true;
+    output_start = any_bytes(length);
+    pqb_keccak1600_blocks_checked(state, output_start, nondet_unsigned(), length);
+    REACHABLE(length == LONGEST_INPUT);
+}
+#endif
 
 #if PQB_ROM_FAST_RUNS
 void shake256_block_proof(void)

@@ -106,6 +106,17 @@
     INVARIANT(ADVANCED(out, length, 1) && hash->at <= BLOCK_BYTES(hash->id))
 #define sponge_squeeze_body_1 POINTS_INTO_OUTPUT(out)
 
+/* keccak_speed.c */
+#define pqb_keccak1600_blocks_loop_1                            \
+    ASSIGNS(out, length, WHOLE(state), WHOLE(output_start)) \
+    INVARIANT(ADVANCED(out, length, 1) && length >= 1)
+#define pqb_keccak1600_blocks_body_1 POINTS_INTO_OUTPUT(out)
+
+/* sha256_middle.c */
+#define pqb_sha256_middle_loop_2                            \
+    ASSIGNS(count, at.image, WHOLE(chain), WHOLE(schedule)) \
+    INVARIANT(ADVANCED(at.image, count, 64))
+
 /* prehash.c */
 #define compress_loop_1 \
     ASSIGNS(count, blocks, hash->own.state) INVARIANT(ADVANCED(blocks, count, BLOCK))
@@ -174,7 +185,7 @@
 #define pqb_ring_add_sampled_loop_1                                  \
     ASSIGNS(bytes, sum, next, WHOLE(sum))                            \
     INVARIANT(STEPPED(bytes, 3, end) && STEPPED(next, 4, w + 255) && \
-              STAYED_IN_OBJECT(sum) && OFFSET(sum) == OFFSET(next) / 4 * 3)
+              STAYED_IN_OBJECT(sum) && OFFSET(sum) == OFFSET(next) / 4 * RING_COEFFICIENT_BYTES)
 #define pqb_ring_add_sampled_body_1 POINTS_INTO_OUTPUT(sum)
 
 #define hints_well_formed_loop_2 ASSIGNS(at) INVARIANT(at <= end)
@@ -189,17 +200,12 @@
     ASSIGNS(at, i, work->poly) INVARIANT(first <= i && i <= 256 && IS_SMALL(any_place))
 #define sample_in_ball_body_2 ALSO(IS_SMALL, places[at])
 
-#define IS_TRANSFORMED(j) IS_PACKABLE(work->poly[j])
-#define IS_SCALED(j) ((j) < i ? IS_SMALL(j) : HAS_BITS(work->poly[j], 10))
-#define read_key_loop_1 ASSIGNS(i, ctx->held) INVARIANT(i <= 256 && IS_TRANSFORMED(any_place))
-#define read_key_body_1 ALSO(IS_TRANSFORMED, i)
+#define read_key_loop_1 ASSIGNS(i, ctx->held) INVARIANT(i <= 256)
 #define read_key_loop_2                                     \
     ASSIGNS(row, t1, work->poly, work->block, ctx->held     \
             IMAGE_SCRATCH(AND, ctx) READ_SCRATCH(AND, ctx)) \
     INVARIANT(row <= k && SOURCE_MOVED(t1, 320 * row) && IS_ABSORBING(ctx, &ctx->message))
-#define read_key_loop_4 ASSIGNS(i, work->poly) INVARIANT(i <= 256 && IS_SCALED(any_place))
-#define read_key_body_4 ALSO(IS_SCALED, i)
-#define read_key_loop_5 ASSIGNS(i, ctx->held) INVARIANT(i <= 256)
+#define read_key_loop_4 ASSIGNS(i, ctx->held) INVARIANT(i <= 256)
 
 #define IS_CENTRED(j) ((j) < i ? IS_SMALL(j) : HAS_BITS(work->poly[j], bits))
 #define read_response_loop_2 \

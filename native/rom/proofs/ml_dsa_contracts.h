@@ -11,16 +11,16 @@ bool CONTRACT(hints_well_formed)(const uint8_t *hints, unsigned omega, unsigned 
 void CONTRACT(unpack_piece)(int32_t out[PIECE], const uint8_t *in, unsigned bits)
 {
     REQUIRES(bits == 10 || bits == SET->lg_gamma1 + 1u);
-    REQUIRES(spans(out, 4 * PIECE) && spans(in, PIECE * bits / 8));
+    REQUIRES(spans(out, 4 * PIECE) && spans(in, PIECE * bits / 8 + 1));
     CALL(unpack_piece(out, in, bits));
     CHANGES_BYTES(out, 4 * PIECE);
     ENSURES(HAS_BITS(out[any_place % PIECE], bits));
 }
 
-void CONTRACT(sample_in_ball)(pqb_ctx *ctx, ml_dsa_work *work)
+void CONTRACT(sample_in_ball)(pqb_ctx *ctx, ml_dsa_work *work, int32_t scale)
 {
-    REQUIRES(POINTS_TO_OBJECT(ctx) && POINTS_TO_OBJECT(work));
-    CALL(sample_in_ball(ctx, work));
+    REQUIRES(EQUALS(scale, -(1 << 13)) && POINTS_TO_OBJECT(ctx) && POINTS_TO_OBJECT(work));
+    CALL(sample_in_ball(ctx, work, scale));
     CHANGE_ARRAY(work->poly);
     CHANGE_ARRAY(work->block);
     CHANGES(ctx->message);

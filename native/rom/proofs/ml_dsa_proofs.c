@@ -25,10 +25,10 @@ void unpacking_proof(void)
     int32_t out[PIECE];
     unsigned z_bits = SET->lg_gamma1 + 1u;
     if (nondet_bool()) {
-        unpack_piece_checked(out, any_bytes(PIECE * 10 / 8), 10);
+        unpack_piece_checked(out, any_bytes(PIECE * 10 / 8 + 1), 10);
         REACHABLE(true);
     } else {
-        unpack_piece_checked(out, any_bytes(PIECE * z_bits / 8), z_bits);
+        unpack_piece_checked(out, any_bytes(PIECE * z_bits / 8 + 1), z_bits);
         REACHABLE(true);
     }
 }
@@ -38,7 +38,7 @@ void challenge_proof(void)
     pqb_ctx ctx;
     ml_dsa_work work;
     make_any_work(&ctx, &work);
-    sample_in_ball_checked(&ctx, &work);
+    sample_in_ball_checked(&ctx, &work, nondet_int32());
     DONE();
 }
 

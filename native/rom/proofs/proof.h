@@ -57,6 +57,13 @@ static uint8_t *any_input(size_t length)
     return length == 0 && nondet_bool() ? NULL : bytes;
 }
 
+static uint8_t *any_within(uint8_t *start, size_t length)
+{
+    size_t at = nondet_size();
+    __CPROVER_assume(at < length);
+    return start + at;
+}
+
 /* An output of its own, or one that takes the place of either input. */
 static uint8_t *any_output(uint8_t *first, uint8_t *second, size_t length)
 {

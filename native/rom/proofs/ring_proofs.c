@@ -2,7 +2,7 @@
 
 void ring_proof(void)
 {
-    uint8_t packed[3];
+    uint8_t packed[RING_COEFFICIENT_BYTES];
     switch (nondet_unsigned()) {
     case 0:
         ring_pack_checked(packed, nondet_int32(), RING_Q);
@@ -10,6 +10,10 @@ void ring_proof(void)
         break;
     case 1:
         ring_unpack_checked(packed);
+        REACHABLE(true);
+        break;
+    case 2:
+        ring_reduce_checked(nondet_int32(), RING_Q);
         REACHABLE(true);
         break;
     default:
@@ -52,7 +56,7 @@ void inverse_ntt_proof(void)
 void sampling_proof(void)
 {
     int32_t w[256];
-    uint8_t sum[RING_PACKED_BYTES], block[SHAKE128_BLOCK];
+    uint8_t sum[RING_PACKED_BYTES], block[SQUEEZED_BYTES];
     output_start = sum;
     unsigned done = pqb_ring_add_sampled_checked(sum, w, nondet_unsigned(), block, sizeof block);
     REACHABLE(done == 256);

@@ -7,9 +7,6 @@
 #define HAS_BITS(x, bits) (((x) >> (bits)) == 0)
 #define ANY_THAT_FITS(bits) (nondet_int32() >> (32 - (bits)))
 
-/* What the transform gives, which is far above the 9q of ml_dsa_ring.h, and yet safe to pack. */
-#define IS_PACKABLE(x) ((x) >= -0x60000000 && (x) < 0x60000000)
-
 /* Asserts a bound on two coefficients, and then forgets all else about them. That is more general
  * than to keep them, and leaves CBMC with one small problem for each butterfly. */
 #include "unchecked.h"

@@ -47,6 +47,15 @@ void CONTRACT(pqb_sha256_chain)(pqb_ctx *ctx, pqb_chain_run *run, unsigned steps
 }
 #endif
 
+#if PQB_ROM_SHAKE_CHAINS
+void CONTRACT(pqb_shake256_chain)(pqb_shake_run *run, unsigned from, unsigned end)
+{
+    REQUIRES(POINTS_TO_OBJECT(run) && from < end && end < 256);
+    CALL(pqb_shake256_chain(run, from, end));
+    CHANGES(*run);
+}
+#endif
+
 /* A step or a node in the speed build. build_address fills 32 bytes of the head. */
 void CONTRACT(tweaked_hash)(pqb_ctx *ctx, uint32_t *out, const run_head *head,
                             const uint32_t *values, bool path)

@@ -4,7 +4,10 @@
  * read the fuses, or their shadow registers, each time, and never a copy that your code made in RAM.
  *
  * A key is trusted if some slot holds its hash, and no slot that holds its hash is revoked. A blank
- * slot matches no key. Revoke any that you will never fill, so that nobody else can. */
+ * slot matches no key. Revoke any that you will never fill, so that nobody else can.
+ *
+ * Any such slot will do. So if an image needs the signatures of several signers, then for each check
+ * pqb_fuses_revoked must also set the bits of the other signers' slots. Or else one key passes all. */
 #ifndef PQB_FUSES_H
 #define PQB_FUSES_H
 

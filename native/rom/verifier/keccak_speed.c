@@ -85,6 +85,17 @@ void pqb_keccak1600(uint64_t state[25])
     }
 }
 
+uint8_t *pqb_keccak1600_blocks(uint64_t state[25], uint8_t *out, unsigned lanes, size_t length)
+{
+    pqb_keccak1600(state);
+    for (size_t rate = 8u * lanes; length > rate; length -= rate) {
+        pqb_copy(out, state, rate);
+        out += rate;
+        pqb_keccak1600(state);
+    }
+    return out;
+}
+
 void pqb_shake256_block(uint64_t state[25], unsigned lanes_in, unsigned lanes_out)
 {
     (void)lanes_out;

@@ -9,6 +9,10 @@
  * and the start of its padding. Only the first `lanes_out`, at least one, hold the result. */
 void pqb_shake256_block(uint64_t state[25], unsigned lanes_in, unsigned lanes_out);
 
+/* Makes the blocks, of so many `lanes`, in which the next `length` bytes of output lie. The last
+ * stays in the state. The others go to `out`, which starts on a word. Returns where they end. */
+uint8_t *pqb_keccak1600_blocks(uint64_t state[25], uint8_t *out, unsigned lanes, size_t length);
+
 /* Whether pqb_short_shake256 takes an input of this length. A macro, so that a build without
  * SHAKE256 links even where nothing is optimized. */
 #define pqb_is_short_shake256(id, length) \

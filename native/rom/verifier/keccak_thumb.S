@@ -15,9 +15,8 @@
  * The assembler works out every place and lag. Loads come in runs, where all but the first take one
  * cycle. An instruction that lies across two words may cost another, so those of a round are 32
  * bits wide, or come in pairs. */
-#include "thumb.h"
+#include "keccak_thumb.h"
 
-state .req r0
 b0    .req r1   /* five words on their way through chi */
 b1    .req r2
 b2    .req r3
@@ -32,44 +31,15 @@ d1_h  .req r11  /* of these three there is room for one half at a time */
 d3_h  .req r12
 d4_h  .req lr
 
-/* The frame: the halves of D that must wait, and the address of this loop's round constants. */
+/* The scratch: the halves of D that must wait, the address of the constant of the last round that
+ * ended a loop or is ending it, and the return address. */
     .set .Ld1_1, 0
     .set .Ld3_0, 4
     .set .Ld3_1, 8
     .set .Ld4_0, 12
     .set .Ld4_1, 16
     .set .Lconstants, 20
-    .set .Lframe_bytes, 24
-    .set .Lwanted, 24 /* Above the frame is how many lanes of the result are wanted. */
-
-/* ---- What the assembler computes. Each macro sets the symbol `out`. ---- */
-
-.macro rho_row out, x, y, row, x0, x1, x2, x3, x4
-    .if (\y) == \row
-    .set \out, ((\x0 | (\x1 << 6) | (\x2 << 12) | (\x3 << 18) | (\x4 << 24)) >> (6 * (\x))) & 63
-    .endif
-.endm
-
-/* The offset of lane (x, y): Table 2, modulo 64. */
-.macro rho out, x, y
-    rho_row \out, \x, \y, 0,  0,  1, 62, 28, 27
-    rho_row \out, \x, \y, 1, 36, 44,  6, 55, 20
-    rho_row \out, \x, \y, 2,  3, 10, 43, 25, 39
-    rho_row \out, \x, \y, 3, 41, 45, 15, 21,  8
-    rho_row \out, \x, \y, 4, 18,  2, 61, 56, 14
-.endm
-
-/* The offset of the lane that pi brings to (x, y): Algorithm 3. */
-.macro owed out, x, y
-    .set .Lfrom_x, (\x + 3 * \y) % 5
-    rho \out, .Lfrom_x, \x
-.endm
-
-/* How far left a word of the state has yet to be rotated. */
-.macro lag out, x, y, half
-    owed \out, \x, \y
-    .set \out, (\out + 1 - \half) / 2
-.endm
+    .set .Lback, 24
 
 /* Where a word lies after so many rounds. Plane y is made from the lanes (x, x + 2y). */
 .macro place out, x, y, half, rounds
@@ -227,22 +197,22 @@ d4_h  .req lr
 .endm
 
 /* A load straight after a store waits a cycle, so the store of `t` is put off while it can be. */
-.macro store_result
+.macro store_result from=t
     .if .Lresult_at >= 0
-    str.w t, [state, #.Lresult_at]
+    str.w \from, [state, #.Lresult_at]
     .endif
     .set .Lresult_at, -1
 .endm
 
 /* One word of Algorithm 4, which lags as `own` does. */
-.macro chi own, next, last, x, y, half, kept=t
-    store_result
+.macro chi own, next, last, x, y, half, kept=t, spare=t
+    store_result \spare
     .set .Lnext_x, (\x + 1) % 5
     .set .Llast_x, (\x + 2) % 5
     lag .Lown_lag, \x, \y, \half
     lag .Lnext_lag, .Lnext_x, \y, \half
     lag .Llast_lag, .Llast_x, \y, \half
-    rotated bic, t, \last, \next, (.Lnext_lag-.Llast_lag)
+    rotated bic, \spare, \last, \next, (.Lnext_lag-.Llast_lag)
     place .Lresult_at, \x, \y, \half, (.Lround+1)
     .if \y == 3 && \half == 1 /* the last of the round, for kept_parity */
     rotated eor, \kept, \own, t, (.Llast_lag-.Lown_lag)
@@ -250,14 +220,24 @@ d4_h  .req lr
     str.w \kept, [state, #.Lresult_at]
     .set .Lresult_at, -1
     .endif
+    .elseif \x == 0 && \y == 0 /* iota, whose constant is in `t`. Lane (0, 0) never lags. */
+    eor.w t, t, \own
+    rotated eor, t, t, \spare, .Llast_lag
     .else
-    rotated eor, t, \own, t, (.Llast_lag-.Lown_lag)
+    rotated eor, \spare, \own, \spare, (.Llast_lag-.Lown_lag)
     .endif
 .endm
 
 /* Half of plane y. `from0` to `from4` take the words of columns 0 to 4, which pi puts in b0 to b4.
- * `d` is a register that must first fetch the other half of its D from `slot`. */
-.macro half_plane_from from0, from1, from2, from3, from4, y, half, d, slot
+ * `d` is a register that must first fetch the other half of its D from `slot`.
+ *
+ * Plane 0 fetches its round constant in the same run of loads, into `t`. Its `spare` is then d4_h,
+ * which the next half plane fetches anew. */
+.macro half_plane_from from0, from1, from2, from3, from4, y, half, d, slot, spare=t
+    .if \y == 0
+    store_result
+    ldr.w t, [sp, #.Lconstants]
+    .endif
     .irp x, 0, 1, 2, 3, 4
     source \x, \y, \half
     place .Lplace\x, \x, .Lin_y, .Lin_half, .Lround
@@ -266,26 +246,24 @@ d4_h  .req lr
     .ifnb \d
     ldr.w \d, [sp, #\slot]
     .endif
+    .if \y == 0
+    ldr.w t, [t, #(8 * ((.Lround + 1) % 4) + 4 * \half)]
+    .endif
     add_effect \from0, d0_0, d0_1, 0, \y, \half
     add_effect \from1, d1_h, d1_h, 1, \y, \half
     add_effect \from2, d2_0, d2_1, 2, \y, \half
     add_effect \from3, d3_h, d3_h, 3, \y, \half
     add_effect \from4, d4_h, d4_h, 4, \y, \half
-    chi b4, b0, b1, 4, \y, \half, d0_1
-    chi b3, b4, b0, 3, \y, \half
-    chi b2, b3, b4, 2, \y, \half, d3_h
-    chi b1, b2, b3, 1, \y, \half, d2_1
-    chi b0, b1, b2, 0, \y, \half
-    .if \y == 0 /* iota. Lane (0, 0) never lags. */
-    ldr.n b0, [sp, #.Lconstants]
-    ldr.n b0, [b0, #(8 * .Lround + 4 * \half)]
-    eor.w t, t, b0
-    .endif
+    chi b4, b0, b1, 4, \y, \half, d0_1, \spare
+    chi b3, b4, b0, 3, \y, \half, t, \spare
+    chi b2, b3, b4, 2, \y, \half, d3_h, \spare
+    chi b1, b2, b3, 1, \y, \half, d2_1, \spare
+    chi b0, b1, b2, 0, \y, \half, t, \spare
 .endm
 
 .macro half_plane y, half, d, slot
     .if \y == 0
-    half_plane_from b0, b1, b2, b3, b4, \y, \half, \d, \slot
+    half_plane_from b0, b1, b2, b3, b4, \y, \half, \d, \slot, d4_h
     .elseif \y == 1
     half_plane_from b2, b3, b4, b0, b1, \y, \half, \d, \slot
     .elseif \y == 2
@@ -302,8 +280,10 @@ d4_h  .req lr
     theta_effects
     .if .Lround == 3
     ldr.w b0, [sp, #.Lconstants]
-    adr.w b1, .Llast_constants
-    cmp.w b0, b1
+    adr.w b1, .Lowed - 8
+    add.w b0, b0, #32
+    str.w b0, [sp, #.Lconstants]
+    teq.w b0, b1 /* No other instruction of the loop sets a flag, and this one leaves the carry. */
     beq.w .Llast_round
 .Lall_planes:
     .endif
@@ -348,63 +328,51 @@ table  .req r12
 #endif
 .endm
 
+/* These three are for assembly alone. They keep `state`, and may spoil every other register. They share
+ * a section, within which the tables are near. */
     .section .text.pqb_keccak_rounds, "ax", %progbits
+    .global pqb_keccak_rounds, pqb_keccak_interleave, pqb_keccak_deinterleave
 
-/* The first r1 lanes are yet to be interleaved, and the first r2 of the result are wanted. */
-local_function keccak_permute
-    push {r2, r4-r11, lr}
-.Lpermute:
-    sub sp, #.Lframe_bytes
-    frame (40 + .Lframe_bytes)
-    bl keccak_interleave
+/* All 24 rounds. If the carry is clear, then only plane 0 of the result is wanted. */
+local_function pqb_keccak_rounds
+    frame 0
     ldr.w b1, .Lconstants_address
     .irp x, 0, 1, 2, 4
     place .Lplace\x, \x, 3, 1, 0
     .endr
     load_run t, d2_1, d3_h, , d0_1
+    strd b1, lr, [sp, #.Lconstants]
     b 2f
 
     .balign 4
 .Lconstants_address:
-    .word .Lround_constants
+    .word .Lround_constants - 8
 
-2:  str.w b1, [sp, #.Lconstants]
-    .set .Lround, 0
+2:  .set .Lround, 0
+    .set .Lresult_at, -1
     .rept 4
     round
     .set .Lround, .Lround + 1
     .endr
-    ldr.n b1, [sp, #.Lconstants]
-    adds b1, #32
-    adr.w b2, .Lowed
-    cmp b1, b2
     bne.w 2b
     place .Lresult_at, 0, 3, 1, 0
     store_result
-    b 3f
+    ldr.w pc, [sp, #.Lback]
 
-/* A digest lies in plane 0, for which the last round need not compute the others. */
 .Llast_round:
-    ldr b0, [sp, #.Lwanted]
-    cmp b0, #5
-    bhi.w .Lall_planes
-    .balign 4
+    bcs.w .Lall_planes
     .set .Lround, 3
     half_plane 0, 0
     ldr.w d3_h, [sp, #.Ld3_0]
     ldr.w d4_h, [sp, #.Ld4_1]
     half_plane 0, 1, d1_h, .Ld1_1
     store_result
+    ldr.w pc, [sp, #.Lback]
+end_function pqb_keccak_rounds
 
-3:  ldr r1, [sp, #.Lwanted]
-    mov r2, state
-    bl keccak_deinterleave
-    add sp, #(.Lframe_bytes + 4)
-    pop {r4-r11, pc}
-end_function keccak_permute
-
-/* These two take r1 lanes, at least one, from `state`. The second writes them at r2. */
-local_function keccak_interleave
+/* These two take r1 lanes, at least one, from `state`. The second writes them at r2. Each ends with the
+ * carry set. */
+local_function pqb_keccak_interleave
     mov lane, state
     adr.w table, .Lowed
     .balign 4
@@ -424,9 +392,9 @@ local_function keccak_interleave
     subs r1, #1
     bne 1b
     bx lr
-end_function keccak_interleave
+end_function pqb_keccak_interleave
 
-local_function keccak_deinterleave
+local_function pqb_keccak_deinterleave
     mov lane, state
     adr.w table, .Lowed
     .balign 4
@@ -448,7 +416,7 @@ local_function keccak_deinterleave
     subs r1, #1
     bne 1b
     bx lr
-end_function keccak_deinterleave
+end_function pqb_keccak_deinterleave
 
 /* Algorithms 5 and 6, by half. Bit 0 is the only even one that a constant can have, and bit
  * 2^j - 1 is bit 2^(j - 1) - 1 of half 1. */
@@ -461,7 +429,6 @@ end_function keccak_deinterleave
     .type pqb_keccak_tables, %object
 pqb_keccak_tables:
 .Lround_constants:
-    .set .Llast_constants, . + 8 * 20
     .set .Llfsr, 1
     .rept 24
     next_rc .Leven
@@ -488,7 +455,8 @@ pqb_keccak_tables:
 
 function pqb_shake256_block
     push {r2, r4-r11, lr}
-    frame 40
+    sub sp, #.Lscratch_bytes
+    frame (40 + .Lscratch_bytes)
     add lane, state, r1, lsl #3
     add t, state, #200
     movs low, #0
@@ -505,15 +473,54 @@ function pqb_shake256_block
 2:  stmdb t!, {low, high}
 3:  cmp t, lane
     bne 2b
-    /* The last bit of the rate is the top one of lane (1, 3), and so of its half 1. */
-    lag .Llag, 1, 3, 1
-    mov t, #(0x80000000 >> .Llag)
-    str t, [state, #(8 * 16 + 4)]
-    b.w .Lpermute
+    end_padding t
+    bl pqb_keccak_interleave
+    ldr r1, [sp, #.Lscratch_bytes]
+    cmp r1, #6 /* Plane 0 has five lanes. */
+    bl pqb_keccak_rounds
+    add sp, #.Lscratch_bytes
+    pop {r1}
+    mov r2, state
+    bl pqb_keccak_deinterleave
+    pop {r4-r11, pc}
 end_function pqb_shake256_block
 
-function pqb_keccak1600
+.macro deinterleave_state
     movs r1, #25
-    movs r2, #25
-    b.w keccak_permute
+    mov r2, state
+    bl pqb_keccak_deinterleave
+.endm
+
+function pqb_keccak1600
+    push {r4-r11, lr}
+    sub sp, #.Lscratch_bytes
+    frame (36 + .Lscratch_bytes)
+    movs r1, #25
+    bl pqb_keccak_interleave
+    bl pqb_keccak_rounds
+    deinterleave_state
+    add sp, #.Lscratch_bytes
+    pop {r4-r11, pc}
 end_function pqb_keccak1600
+
+/* The state stays interleaved from one permutation to the next. */
+function pqb_keccak1600_blocks
+    push {r1-r11, lr}
+    sub sp, #.Lscratch_bytes
+    frame (48 + .Lscratch_bytes)
+    movs r1, #25
+    bl pqb_keccak_interleave
+1:  bl pqb_keccak_rounds
+    add r4, sp, #.Lscratch_bytes
+    ldr r2, [r4]
+    ldrd r1, r3, [r4, #4]
+    subs r3, r3, r1, lsl #3
+    bls 2f
+    str r3, [r4, #8]
+    bl pqb_keccak_deinterleave
+    str r2, [sp, #.Lscratch_bytes]
+    b 1b
+2:  deinterleave_state
+    add sp, #.Lscratch_bytes
+    pop {r0-r2, r4-r11, pc}
+end_function pqb_keccak1600_blocks

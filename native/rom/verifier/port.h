@@ -15,6 +15,9 @@
 
 #include "engine_room.h"
 #include "pqboot_config.h"
+#if PQB_ROM_IMAGE_ONCE
+#include "image_once.h"
+#endif
 
 PQB_BEGIN_C
 
@@ -51,6 +54,9 @@ typedef struct {
 #if PQB_HOLDS_KEY /* see fuses.c */
     alignas(4) uint8_t key[PQB_ROM_PUBLIC_KEY_BYTES];
 #endif
+#if PQB_ROM_IMAGE_ONCE && (PQB_ROM_PREHASH == 0)
+    pqb_middle middle;
+#endif
 } pqb_port;
 
 #if PQB_ROM_SELF_TEST
@@ -76,6 +82,7 @@ bool pqb_trusts_held_key(struct pqb_ctx *ctx);
 #define PQB_SCHEME(params) PQB_ROM_SCHEME
 #define PQB_COUNT(ctx, hash, field, amount) ((void)(ctx))
 #define PQB_TRACE(ctx, layer, value) ((void)(ctx))
+#define PQB_AMPLE_RAM PQB_ROM_SPEED
 #define PQB_CHAIN_BATCH 1
 #define PQB_UNROLL(count)
 
@@ -93,6 +100,9 @@ void pqb_zero(void *out, size_t length);
 
 /* In the speed build, one block of SHA-256 that is already in words: see sha256_hook.c. */
 void pqb_sha256_words(uint32_t state[8], const uint32_t words[16]);
+
+/* With PQB_ROM_SHA256_BLOCKS, any number of blocks but none. */
+void pqb_sha256_blocks(uint32_t state[8], const uint8_t *blocks, size_t count);
 
 /* A word that may lie among bytes. */
 typedef uint32_t __attribute__((may_alias)) pqb_word;

@@ -6,6 +6,9 @@
 #include "sha256_chain.h"
 #include "short_hash.h"
 #include "verify.h"
+#if PQB_ROM_SHAKE_CHAINS
+#include "shake256_chain.h"
+#endif
 
 enum {
     N = PQB_MAX_N,
@@ -136,6 +139,23 @@ PQB_INLINE void one_block_chain(pqb_ctx *ctx, uint32_t *value, const uint32_t *a
     (void)pqb_append(value, 0, run.value, N, PQB_FIRST_HIGHEST);
 }
 
+#if PQB_ROM_SHAKE_CHAINS
+/* A chain whose steps are each one block of SHAKE256 in software, and whose fields are whole lanes. */
+PQB_INLINE void whole_lane_chain(const pqb_ctx *ctx, uint32_t *value, const uint32_t *address,
+                                 unsigned from, unsigned end)
+{
+    pqb_shake_run run;
+    if (from >= end) {
+        return;
+    }
+    pqb_load_value(run.seed, ctx->seed, PQB_FIRST_LOWEST);
+    (void)pqb_append(run.address, 0, address, sizeof run.address, PQB_FIRST_LOWEST);
+    (void)pqb_append(run.value, 0, value, N, PQB_FIRST_LOWEST);
+    pqb_shake256_chain(&run, from, end);
+    (void)pqb_append(value, 0, run.value, N, PQB_FIRST_LOWEST);
+}
+#endif
+
 void pqb_fast_first_chain(pqb_ctx *ctx, uint8_t *value, const pqb_place *at, unsigned from)
 {
     build_address(ctx, ctx->port.address, at, false);
@@ -164,6 +184,9 @@ __attribute__((noinline)) void pqb_fast_chain(pqb_ctx *ctx, uint8_t *value, cons
         pqb_patch(head.address, step_at, from, 1, order);
         one_block_chain(ctx, words, head.address, from, (1u << at->lg_w) - 1u);
     } else {
+#if PQB_ROM_SHAKE_CHAINS
+        whole_lane_chain(ctx, words, head.address, from, (1u << at->lg_w) - 1u);
+#else
         if (!LMS) {
             pqb_load_value(head.seed, ctx->seed, order);
         }
@@ -171,6 +194,7 @@ __attribute__((noinline)) void pqb_fast_chain(pqb_ctx *ctx, uint8_t *value, cons
             pqb_patch(head.address, step_at, step, 1, order);
             tweaked_hash(ctx, words, &head, words, false);
         }
+#endif
     }
     pqb_reorder_value((void *)value, words, order);
 }

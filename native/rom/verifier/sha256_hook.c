@@ -6,10 +6,16 @@
 void pqb_port_sha256(pqb_ctx *ctx, uint32_t state[8], const uint8_t *blocks, size_t count)
 {
     (void)ctx;
+#if PQB_ROM_SHA256_BLOCKS
+    if (count != 0u) {
+        pqb_sha256_blocks(state, blocks, count);
+    }
+#else
     PQB_ROLLED
     for (; count--; blocks += 64) {
         pqb_sha256_block(state, blocks);
     }
+#endif
 }
 
 #if PQB_ROM_FAST_RUNS

@@ -57,6 +57,15 @@
     bne 1b
 .endm
 
+/* For a block whose first eight words are at the stack pointer, and whose others are in r4 to r11. */
+.macro whole_schedule
+    add r0, sp, #32
+    stm r0, {r4-r10}
+    mov r0, sp
+    ldr r1, [sp]
+    schedule_until 192
+.endm
+
 /* ---- The rounds: step 3 ----
  *
  * r4 to r11 are the working variables, and lr points just before the constants of these sixteen. */

@@ -148,7 +148,7 @@ function pqb_sha512_block
 
     /* Section 3.1. The last four words are left in registers too. */
     add r12, r1, #128
-1:  load_big_endian r5, r4, r7, r6, r9, r8, r11, r10
+1:  load_big_endian 0, r5, r4, r7, r6, r9, r8, r11, r10
     stm lr!, {r4-r11}
     adds r1, #32
     cmp r1, r12

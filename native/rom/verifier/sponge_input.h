@@ -1,9 +1,8 @@
-/* How a message enters a sponge in the speed build: by words, wherever in the rate they land. */
+/* How bytes enter and leave a sponge in the speed build: by words, wherever in the rate they land. */
 #ifndef PQB_SPONGE_INPUT_H
 #define PQB_SPONGE_INPUT_H
 
-#include "context.h"
-#include "words.h"
+#include "keccak_speed.h"
 
 /* XORs `length` bytes into the state from byte `at`. They must end within the rate, so the word that
  * takes the last carry is still in the state. */
@@ -27,6 +26,17 @@ static inline void pqb_sponge_xor(pqb_state *state, size_t at, const uint8_t *in
             state->bytes[at++] ^= *in++;
         }
     }
+}
+
+/* As in the core. ML-DSA takes most of its output several blocks of SHAKE128 at a time. */
+static inline size_t pqb_sponge_next(pqb_state *state, unsigned id, uint8_t *out, size_t length)
+{
+    if ((PQB_ROM_SCHEME != PQB_ML_DSA) ||
+        !PQB_AMONG(id, (1u << PQB_SHAKE128) & ~PQB_ENGINE_HASHES) || !pqb_aligned(out)) {
+        pqb_sponge_permute(state, id);
+        return 0;
+    }
+    return (size_t)(pqb_keccak1600_blocks(state->w64, out, 168 / 8, length) - out);
 }
 
 #endif

@@ -30,9 +30,10 @@
     .cfi_undefined lr
 .endm
 
-/* In Thumb-2, loads big-endian words from r1 onward, which may have any alignment. It may spoil r2. */
-.macro load_big_endian words:vararg
-    .set .Lat, 0
+/* In Thumb-2, loads big-endian words from `offset` bytes past r1, which may have any alignment. It
+ * may spoil r2. */
+.macro load_big_endian offset, words:vararg
+    .set .Lat, \offset
     .irp word, \words
 #ifdef __ARM_FEATURE_UNALIGNED
     ldr.w \word, [r1, #.Lat]

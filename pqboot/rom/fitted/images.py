@@ -20,7 +20,10 @@ from pqboot.rom.vectors import patched
 _LEAST_HEAD_BYTES = 10  # so that it holds a whole word, with bytes before it
 _TAIL_BYTES = 20
 _NEAR = 24  # instructions on each side of a read, within which a loop passes its value on
-_COMPRESSIONS = ("pqb_sha256_block", "pqb_sha512_block", "pqb_keccak1600", "pqb_keccak800")
+_COMPRESSIONS = (
+    *("pqb_sha256_block", "sha256_next_block", "pqb_sha512_block"),
+    *("pqb_keccak1600", "pqb_keccak800"),
+)
 # A compression is measured in 64ths, which is at least a round of SHA-2. Loading its block takes no
 # more than the first 8, and storing its result no more than the last 3.
 _ROUNDS, _LOADING, _STORING = 64, 8, 3
@@ -37,7 +40,8 @@ def _later_rounds(course: Course, hashing: range, rounds: int) -> list[range]:
     Unrolled code has too many addresses there to skip them all for every input.
     """
     calls = [at for at in course.entries(*_COMPRESSIONS) if at in hashing]
-    if not calls:  # an engine does them
+    # An engine may do them all. And nothing is passed over where the guards alone stand in the way.
+    if not calls or course.binary.design.level.hashes_image_once:
         return []
     per_round = min(later - earlier for earlier, later in pairwise(calls)) / _ROUNDS
     first, last = round(per_round * (_LOADING + rounds)), round(per_round * (_ROUNDS - _STORING))

@@ -3,7 +3,7 @@
 from pqboot.base.bundled import native_text
 from pqboot.devices.processors import ARM32, Extension
 from pqboot.rom.design import Design, render
-from pqboot.rom.proofs.catalog import pointer_bits, proofs_of, scheme_of
+from pqboot.rom.proofs.catalog import pointer_bits, proofs_of
 from pqboot.rom.proofs.hashing import has_midstates
 from pqboot.rom.proofs.trees import most_height, most_lg_w
 
@@ -20,6 +20,7 @@ _LAYERS = {
 # The harnesses of a kernel are compiled if the verifier has a file whose name begins like this.
 _KERNELS = {
     "SHA256": ("sha256",),
+    "MIDDLE": ("sha256_middle.c",),
     "SHA512": ("sha512",),
     "KECCAK": ("keccak_size.c", "keccak_speed.c", "keccak_thumb.S"),
     "KECCAK800": ("keccak800.c",),
@@ -35,7 +36,7 @@ def _layers(design: Design) -> list[str]:
         "engine": design.has_engine,
         "prehash": bool(design.prehash),
         "option": bool(design.features.drivers),
-        **dict.fromkeys(_LAYERS[scheme_of(design)], True),
+        **dict.fromkeys(_LAYERS[design.scheme], True),
         "pors": "auth_nodes" in design.fields,
         **dict.fromkeys(["scheme", "rom"], True),
     }
@@ -62,7 +63,7 @@ def proof_files(design: Design) -> dict[str, str]:
         "faults.tsv": "".join("\t".join(row) + "\n" for row in faults),
         "everything.c": render(
             "everything.c",
-            has=[scheme_of(design), *kernels, *(["MIDSTATES"] if has_midstates(design) else [])],
+            has=[design.scheme, *kernels, *(["MIDSTATES"] if has_midstates(design) else [])],
             constants=constants,
             sources=[name for name in sources if name.endswith(".c")],
             states=states,

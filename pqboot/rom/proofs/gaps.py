@@ -41,7 +41,7 @@ def _of_this_design(design: Design) -> Iterator[str]:
     for file in sorted(name for name in design.sources() if name.endswith(".S")):
         yield (
             f"The assembly in {file} is not proved. It is assumed to read only the input that it "
-            "is given, and to write only the hash's state."
+            "is given, to write only its state or output, and to keep any bound of its C form."
         )
     if "pqb_pors_root" in assumed:
         yield (

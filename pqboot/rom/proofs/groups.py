@@ -6,7 +6,7 @@ SHA256_KERNELS = ("pqb_sha256_block", "pqb_sha256_words")
 KERNELS = (
     *("pqb_sha256_start", "pqb_port_sha256", "pqb_port_sha256_words"),
     *("pqb_sha512_start", "pqb_sha512_block", "pqb_keccak1600", "pqb_shake256_block"),
-    *("pqb_keccak800", "pqb_gimli", "pqb_sponge_xor"),
+    *("pqb_keccak1600_blocks", "pqb_keccak800", "pqb_gimli", "pqb_sponge_xor"),
 )
 HASHES = ("pqb_hash_open", "pqb_hash_save", "pqb_hash_resume", "pqb_hash_update", "pqb_hash_final")
 STEPS = ("pqb_lms_step", "pqb_lms_node", "xmss_hash", "pqb_slh_f_or_h")

@@ -78,12 +78,32 @@ def kernel_proofs(design: Design, sources: Collection[str]) -> Iterator[SafetyPr
         )
     if "sha256_hook.c" in sources:
         words = ("pqb_port_sha256_words",) if design.has_fast_runs else ()
+        stride = Fault("long_stride", "sha256_hook.c", "blocks += 64", "blocks += 65")
+        count = Fault("extra_block", "sha256_hook.c", "blocks, count);", "blocks, count + 1);")
         yield SafetyProof(
             "sha256_hook",
             "The hook that compresses any number of blocks reads only those blocks.",
             ("pqb_sha256_start", "pqb_port_sha256", *words),
-            (Fault("long_stride", "sha256_hook.c", "blocks += 64", "blocks += 65"),),
-            stubs=SHA256_KERNELS,
+            (count if design.build.has_thumb2_kernels else stride,),
+            stubs=(*SHA256_KERNELS, "pqb_sha256_blocks"),
+            invariants=True,
+            unwind=9,
+            any_length=True,
+        )
+    if "sha256_middle.c" in sources:
+        yield SafetyProof(
+            "guarded_block",
+            "The guarded SHA-256 stays within a block, and brings its pointers back into place.",
+            ("compress_and_compare",),
+            (Fault("long_way_back", "sha256_middle.c", "at->w -= 16", "at->w -= 17"),),
+            unwind=65,
+        )
+        yield SafetyProof(
+            "sha256_middle",
+            "The guarded SHA-256 reads only its blocks, however many, and stays in its schedule.",
+            ("pqb_sha256_middle",),
+            (Fault("short_schedule", "sha256_middle.c", "schedule[64]", "schedule[63]"),),
+            stubs=("compress_and_compare",),
             invariants=True,
             unwind=9,
             any_length=True,
@@ -111,6 +131,16 @@ def kernel_proofs(design: Design, sources: Collection[str]) -> Iterator[SafetyPr
             ("pqb_keccak1600",),
             (Fault("extra_round", file, "round = 0; round < 24", "round = 24; round < 25"),),
             unwind=26,
+        )
+    if "keccak_speed.c" in sources and not design.chosen.hash_based:
+        yield SafetyProof(
+            "keccak_blocks",
+            "Squeezing many blocks at a time stays within an output of any length.",
+            ("pqb_keccak1600_blocks",),
+            (Fault("last_block_too", "keccak_speed.c", "length > rate", "length >= rate"),),
+            stubs=("pqb_copy", "pqb_keccak1600"),
+            invariants=True,
+            any_length=True,
         )
     if "keccak_speed.c" in sources and design.has_fast_runs:
         yield SafetyProof(

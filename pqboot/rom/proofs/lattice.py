@@ -1,22 +1,28 @@
 """The proofs of ML-DSA, below its init and final."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
+from pqboot.rom.design import Design
 from pqboot.rom.proofs.groups import BELOW_SCHEMES, HASHES
 from pqboot.rom.proofs.records import Fault, SafetyProof
 
-_COEFFICIENTS = ("ring_pack", "ring_unpack", "ring_mul")
+_COEFFICIENTS = ("ring_reduce", "ring_pack", "ring_unpack", "ring_mul")
 POLYNOMIALS = ("pqb_ring_ntt", "pqb_ring_inverse_ntt", "pqb_ring_add_sampled")
 INIT_STEPS = ("hints_well_formed", "read_key", "read_response", "add_product", "encode_w1")
 _BELOW_STEPS = (*BELOW_SCHEMES, *_COEFFICIENTS, *POLYNOMIALS, "unpack_piece", "use_hint")
 
 
-def _ring_proofs() -> Iterator[SafetyProof]:
+def _coefficient_proofs(design: Design) -> Iterator[SafetyProof]:
+    if design.build.for_speed:
+        fault = Fault("short_reduction", "ml_dsa_ring.h", "(1u << 22)) >> 23", "(1u << 22)) >> 24")
+    else:
+        fault = Fault("wide_top_byte", "ml_dsa_ring.h", "(int8_t)in[2]", "(int16_t)in[2]")
     yield SafetyProof(
         "ring",
-        "Multiplying, packing and unpacking a coefficient do not overflow, and give 24 bits.",
+        "Multiplying, reducing, packing and unpacking a coefficient do not overflow, and keep to "
+        "24 bits.",
         _COEFFICIENTS,
-        (Fault("wide_top_byte", "ml_dsa_ring.h", "(int8_t)in[2]", "(int16_t)in[2]"),),
+        (fault,),
     )
     yield SafetyProof(
         "zero_polynomial",
@@ -34,6 +40,9 @@ def _ring_proofs() -> Iterator[SafetyProof]:
         stubs=("pqb_aligned",),
         unwind=1025,
     )
+
+
+def _polynomial_proofs() -> Iterator[SafetyProof]:
     yield SafetyProof(
         "ntt",
         "The transform stays within its polynomial and its table, and does not overflow.",
@@ -60,8 +69,10 @@ def _ring_proofs() -> Iterator[SafetyProof]:
     )
 
 
-def lattice_proofs() -> Iterator[SafetyProof]:
-    yield from _ring_proofs()
+def lattice_proofs(design: Design, sources: Collection[str]) -> Iterator[SafetyProof]:
+    yield from _coefficient_proofs(design)
+    if "ml_dsa_ring.c" in sources:
+        yield from _polynomial_proofs()
     yield SafetyProof(
         "hints",
         "Any hints are checked within their bounds, and in those that pass, each row ends in them.",
@@ -72,9 +83,9 @@ def lattice_proofs() -> Iterator[SafetyProof]:
     )
     yield SafetyProof(
         "unpacking",
-        "Unpacking a piece of t1 or z reads only that piece, and gives values of its width.",
+        "Unpacking a piece of t1 or z reads at most a byte past it, and gives values of its width.",
         ("unpack_piece",),
-        (Fault("early_refill", "ml_dsa.c", "have < bits", "have <= bits"),),
+        (Fault("late_window", "ml_dsa.c", "in + i * bits / 8", "in + 1 + i * bits / 8"),),
         unwind=65,
     )
     yield SafetyProof(
@@ -89,7 +100,7 @@ def lattice_proofs() -> Iterator[SafetyProof]:
         "key",
         "Reading any key stays within it and within the rows, and does not overflow.",
         ("read_key",),
-        (Fault("small_rows", "ml_dsa_room.h", "(8 + 3 * 256))", "(8 + 3 * 256) - 1)"),),
+        (Fault("small_rows", "ml_dsa_room.h", ": 3) * 256))", ": 3) * 256) - 1)"),),
         stubs=(*_BELOW_STEPS, "sample_in_ball"),
         simplify=False,
         unrolled="read_key.1:4",
@@ -100,7 +111,7 @@ def lattice_proofs() -> Iterator[SafetyProof]:
         "response",
         "Reading any polynomial of z stays within the signature, and gives 24 bits.",
         ("read_response",),
-        (Fault("small_block", "ml_dsa.c", "block[SHAKE128_BLOCK]", "block[140]"),),
+        (Fault("small_block", "ml_dsa.c", "block[SQUEEZED_BYTES]", "block[140]"),),
         stubs=_BELOW_STEPS,
         invariants=True,
         unwind=9,

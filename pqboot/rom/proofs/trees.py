@@ -51,8 +51,9 @@ def _step_proof(design: Design, scheme: str) -> SafetyProof:
 
 
 def _run_proofs(design: Design) -> Iterator[SafetyProof]:
-    fields, one_block = design.fields, ("pqb_sha256_start", "pqb_sha256_chain")
-    stubs = (*BELOW_SCHEMES, *STEPS, "tweaked_hash", "pqb_reorder_value", "send", *one_block)
+    fields = design.fields
+    whole_chains = "pqb_sha256_start", "pqb_sha256_chain", "pqb_shake256_chain"
+    stubs = (*BELOW_SCHEMES, *STEPS, "tweaked_hash", "pqb_reorder_value", "send", *whole_chains)
     if "sha256_chain.c" in design.sources():
         yield SafetyProof(
             "sha256_chain",

@@ -123,7 +123,12 @@ def _timing(entry: TimingEntry, clock_mhz: float, hints: Hints) -> tuple[Timing,
 
 def _entries(path: Path, hints: Hints) -> tuple[list[TimingEntry], list[UnusedTiming]]:
     """Returns the file's entries, and its tables that have no times."""
-    text = _COLOUR.sub("", read_text(path))
+    try:
+        text = _COLOUR.sub("", read_text(path))
+    except InputError as error:
+        raise InputError(
+            f"{error}. If it is from a board, it lacks the lines of the probes"
+        ) from None
     if entries := list(log_entries(text)):
         if hints.unit or hints.column:
             raise InputError(
