@@ -17,7 +17,7 @@ from pqboot.model.work import Bill, Hashes, Midstate, Runs, count_line
 
 # pqboot's code around a driver is priced less exactly than the rest. The true time lies between
 # these multiples of the estimate. docs/devices.md says how they were measured.
-_RANGES = {Placement.NONE: (1.0, 1.0), Placement.IMAGE: (0.95, 1.02), Placement.ALL: (0.75, 1.17)}
+_RANGES = {Placement.NONE: (1.0, 1.0), Placement.IMAGE: (0.95, 1.02), Placement.ALL: (0.70, 1.17)}
 # The caller hands the image over in pieces of this size, and each makes up to two updates.
 _PIECE_BYTES = 1024
 _DIGESTS = {("sha256", 32), ("sha512", 48), ("sha512", 64)}

@@ -40,8 +40,7 @@ def _later_rounds(course: Course, hashing: range, rounds: int) -> list[range]:
     Unrolled code has too many addresses there to skip them all for every input.
     """
     calls = [at for at in course.entries(*_COMPRESSIONS) if at in hashing]
-    # An engine may do them all. And nothing is passed over where the guards alone stand in the way.
-    if not calls or course.binary.design.level.hashes_image_once:
+    if not calls:  # an engine does them
         return []
     per_round = min(later - earlier for earlier, later in pairwise(calls)) / _ROUNDS
     first, last = round(per_round * (_LOADING + rounds)), round(per_round * (_ROUNDS - _STORING))
