@@ -96,7 +96,7 @@ void pqb_ring_inverse_ntt(int32_t w[256]);
 
 /* Adds to the packed `sum` the products of w with the coefficients that rejection sampling finds
  * in `bytes`, from coefficient `done` < 256 on. Returns how many are then done. `bytes` starts on
- * a word, and `length` is a multiple of 12. */
+ * a word, and `length` is a multiple of 12, and not 0. */
 unsigned pqb_ring_add_sampled(uint8_t sum[RING_PACKED_BYTES], const int32_t w[256], unsigned done,
                               const uint8_t *bytes, size_t length);
 

@@ -13,7 +13,7 @@ class Kernel(NamedTuple):
 
     job: str
     name: str  # of a set that hashes its image with it
-    function: str
+    functions: tuple[str, ...]  # Each call of any of them is one block.
     peer: str
     peer_cycles: int
 
@@ -29,9 +29,15 @@ class PeerRun(NamedTuple):
 
 
 KERNELS = (
-    Kernel("SHA-256", "LMS256H5W4", "sha256_next_block", "OpenSSL's ARMv4 assembly", 2_353),
-    Kernel("SHA-512", "SLH-DSA-SHA2-192s", "pqb_sha512_block", "pqm4's assembly", 8_730),
-    Kernel("Keccak-f[1600]", "ML-DSA-44", "pqb_keccak_rounds", "pqm4's assembly", 9_799),
+    Kernel(
+        "SHA-256",
+        "LMS256H5W4",
+        ("pqb_sha256_blocks", "sha256_next_block"),
+        "OpenSSL's ARMv4 assembly",
+        2_353,
+    ),
+    Kernel("SHA-512", "SLH-DSA-SHA2-192s", ("pqb_sha512_block",), "pqm4's assembly", 8_730),
+    Kernel("Keccak-f[1600]", "ML-DSA-44", ("pqb_keccak_rounds",), "pqm4's assembly", 9_799),
 )
 
 RUNS = (
@@ -62,7 +68,8 @@ def kernel_cycles(kernel: Kernel) -> int:
     """Return what the function itself takes for each further block of an image."""
     binary = build(speed_design(kernel.name))
     short, long = (
-        next(row for row in function_times(binary, length) if row.function == kernel.function)
+        [row for row in function_times(binary, length) if row.function in kernel.functions]
         for length in (1024, 9 * 1024)
     )
-    return round((long.cycles - short.cycles) / (long.calls - short.calls))
+    cycles = sum(row.cycles for row in long) - sum(row.cycles for row in short)
+    return round(cycles / (sum(row.calls for row in long) - sum(row.calls for row in short)))

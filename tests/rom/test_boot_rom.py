@@ -160,9 +160,9 @@ def test_the_self_test_costs_a_signature_and_at_most_512_bytes(name, optimize):
     ("name", "edit"),
     [
         (LMS, ("port.c", "return !difference;", "return !(difference & 0);")),
-        ("ML-DSA-44", ("ml_dsa.c", "? -1 : 1;", "? 0 : 0;")),
-        ("ML-DSA-65", ("ml_dsa.c", "? -1 : 1;", "? -1 : -1;")),
-        ("ML-DSA-87", ("ml_dsa.c", "*= -(1 << 13);", "*= row == 5 ? 0 : -(1 << 13);")),
+        ("ML-DSA-44", ("ml_dsa.c", "? -scale : scale;", "? 0 : 0 * scale;")),
+        ("ML-DSA-65", ("ml_dsa.c", "? -scale : scale;", "? -scale : -scale;")),
+        ("ML-DSA-87", ("ml_dsa.c", "at, ring_mul(", "at, ring_mul((row != 5) * ")),
     ],
     ids=["any comparison holds", "a challenge of zero", "wrong signs", "a row without its key"],
 )

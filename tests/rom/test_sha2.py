@@ -9,7 +9,7 @@ from compilers import needs_gcc
 from deciding import edited
 
 from pqboot.rom.binary import build
-from pqboot.studies.peers import KERNELS, boot_cycles
+from pqboot.studies.peers import KERNELS, boot_cycles, kernel_cycles
 
 from .test_keccak import DATA, STATE, Core
 
@@ -84,4 +84,4 @@ def test_sha256_leaves_its_callers_room_in_a_cache_of_4_kib(cpu, compiler):
 
 
 def test_a_block_of_an_image_keeps_to_its_budget_in_a_boot():
-    assert boot_cycles(KERNELS[0]) <= 1_990
+    assert kernel_cycles(KERNELS[0]) <= boot_cycles(KERNELS[0]) <= 1_990

@@ -70,7 +70,7 @@ def not_proved(design: Design) -> list[str]:
     """Returns, in whole sentences, all that the design's proofs leave out or assume.
 
     >>> design = Design.parse("SLH-DSA-SHAKE-128s", "cortex-m4", optimize="speed")
-    >>> not_proved(design)[-1].startswith("The assembly in keccak_thumb.S is not proved.")
+    >>> not_proved(design)[-2].startswith("The assembly in keccak_thumb.S is not proved.")
     True
     """
     return [*_OF_EVERY_DESIGN, _of_lengths(design), *_of_this_design(design)]
