@@ -40,6 +40,10 @@ _PIECES = {"walked_chain": "chain", "fors_node": "node", "fors_tree": "fixed", "
 _CHAIN_TERMS = ("chain", "walked_chain", "chain_step")
 # To change a price of the assembly for chains by this much is like doubling any other.
 _KERNEL_CYCLES = 1000
+# ML-DSA's arithmetic gets what is left of its time after the blocks of Keccak. In a small cache a
+# block costs far more in a chain than in ML-DSA, and less than nothing may be left. The arithmetic
+# then keeps this share of the reference's price, so that the estimate errs on the slow side.
+_LEAST_ARITHMETIC = 0.25
 
 
 class Timed(Protocol):
@@ -196,7 +200,7 @@ def _scale_arithmetic(
     row, whole = parameter_set(name).code_name, {}
     for build in BUILDS:
         added = getattr(reference.own_code, build)[row].get("arithmetic", 0)
-        factor = 1 + changes[build][_ARITHMETIC]
+        factor = max(1 + changes[build][_ARITHMETIC], _LEAST_ARITHMETIC)
         whole[build] = round(factor * (reference.operations[name].cycles + added))
     least: int = min(whole.values())
     for build in BUILDS:

@@ -121,7 +121,7 @@ def bite(name, which, function, long=False, **options):
             "signature for a challenge of zero",
             "pqb_ml_dsa_verify_init",
             True,
-            cpu="rv32imc",
+            opt_level="2",
         ),
     ],
 )
