@@ -22,7 +22,6 @@ from pqboot.devices.own_code import (
     tidy,
 )
 from pqboot.devices.pricing import charges, price_verification, usage
-from pqboot.devices.processors import Extension
 from pqboot.devices.profile import Device
 from pqboot.model.catalog import parameter_set
 from pqboot.model.primitives import FUNCTIONS
@@ -87,7 +86,7 @@ def _kernel_group(reference: Device, row: str | None, term: str) -> PriceGroup |
     if term not in ("chain_step", "walked_chain") or row not in families():
         return None
     design = Trial(reference, families()[row][0].example).design
-    if design.has_one_block_chains and design.build.cpu.target.extension == Extension.THUMB2:
+    if design.has_one_block_chains and design.build.has_thumb2_kernels:
         return PriceGroup(("kernel", term))
     return None
 
