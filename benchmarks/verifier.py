@@ -4,6 +4,7 @@ import sys
 from typing import NamedTuple
 
 from pqboot.render.tabular import as_markdown
+from pqboot.rom.design import Design
 from pqboot.rom.measuring import measurement
 from pqboot.studies.peers import KERNELS, boot_cycles, kernel_cycles, speed_design
 
@@ -66,10 +67,31 @@ def kernel_row(kernel):
     return {"Kernel": kernel.job, "Cycles (estimated)": beside(cycles, most), "Met": cycles <= most}
 
 
+def image_once_row(optimize):
+    """The cycles of a boot with 512 KiB, over those with no hardening."""
+    cycles = {
+        level: measurement(
+            Design.parse("LMS256H5W4", hardening=level, optimize=optimize), "512 KiB"
+        ).cycles
+        for level in ("none", "image-once", "twice")
+    }
+    once, twice = (cycles[level] / cycles["none"] - 1 for level in ("image-once", "twice"))
+    shares = {
+        "image-once (estimated)": f"{once:+.1%} of +15%",
+        "twice (estimated)": f"{twice:+.1%}",
+    }
+    return {"Build": optimize, **shares, "Met": once <= 0.15}
+
+
 def table():
     kernels, rows = [kernel_row(each) for each in KERNELS], [row(each) for each in TARGETS]
-    tables = as_markdown(kernels, ["Cycles (estimated)"]), as_markdown(rows, list(rows[0])[3:-1])
-    return "\n\n".join(tables), all(each["Met"] for each in (*kernels, *rows))
+    once = [image_once_row(each) for each in ("size", "speed")]
+    tables = (
+        as_markdown(kernels, ["Cycles (estimated)"]),
+        as_markdown(rows, list(rows[0])[3:-1]),
+        as_markdown(once, list(once[0])[1:-1]),
+    )
+    return "\n\n".join(tables), all(each["Met"] for each in (*kernels, *rows, *once))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,5 @@
 """A campaign that skips every instruction of the comparison, the verdict and the caller."""
 
-import re
 import struct
 from dataclasses import astuple, dataclass, replace
 from functools import cache
@@ -9,19 +8,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pqboot.base.bundled import native_text
 from pqboot.rom import vectors
 from pqboot.rom.bench import Board, Outside
 from pqboot.rom.binary import build
 from pqboot.rom.builds import Build
 from pqboot.rom.design import Design
+from pqboot.rom.fitted.guarded import first_yes
 from pqboot.rom.measuring import footprint_of
 from pqboot.rom.memory import ram_for
 from pqboot.rom.simulator import RunOutcome
 
 EARLY_LEAVER = Path(__file__).with_name("early_leaver.c").read_text()
-_YES = int(re.search(r"FIRST_YES UINT32_C\((\w+)", native_text("rom/verifier/pqboot_rom.h"))[1], 16)
-ACCEPTING_VERDICT = struct.pack("<2I", _YES, _YES ^ 0xFFFFFFFF)
+ACCEPTING_VERDICT = struct.pack("<2I", first_yes(), first_yes() ^ 0xFFFFFFFF)
 _DECIDING_FILES = ("boot.c", "pqboot_rom.c")
 
 

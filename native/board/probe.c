@@ -24,11 +24,15 @@ bool pqb_probe(uint64_t counts[4], const pqb_board_job *job)
         /* Only the first pass is sure to find the image in no cache, as a long one always is. */
         if (!pass)
             counts[PQB_BOARD_IMAGE_BEGUN] = pqb_board_cycles();
+#if PQB_ROM_IMAGE_ONCE
+        pqb_rom_update_once(&verifier, pass, job->image, job->image_bytes);
+#else
         for (size_t at = 0, take; at < job->image_bytes; at += take) {
             take = job->image_bytes - at;
             take = take < job->piece_bytes ? take : job->piece_bytes;
             pqb_rom_update(&verifier, job->image + at, take);
         }
+#endif
         if (!pass)
             counts[PQB_BOARD_IMAGE_ENDED] = pqb_board_cycles();
         pqb_rom_final(&verdict, &verifier);

@@ -22,6 +22,7 @@ from pqboot.devices.profile import Device, device_from, load_device
 from pqboot.model.catalog import name_of, parameter_set
 from pqboot.model.primitives import SHA256
 from pqboot.platforms.scaling import scaled_table
+from pqboot.rom.hardening import LEVELS
 
 # The fastest processors take about 400 for a block of SHA-256 in plain C.
 _FEWEST_BLOCK_CYCLES = 200
@@ -173,12 +174,15 @@ def _with_verifier(made: Profiled, job: VerifierJob, repeats: Repeats) -> Profil
         "board": device.board.model_copy(update={"verifiers": (*others, timed)})
     }
 
-    if job.peripheral:
+    unprobed = "the code around a driver" if job.peripheral else None
+    if LEVELS[job.hardening].hashes_image_once:
+        unprobed = "the guarded hash of image-once"
+    if unprobed:
         notes.append(
             f"No estimate is shown for {name}, and it does not test the probes' range, since they "
-            "do not time the code around a driver. A report takes this timing."
+            f"do not time {unprobed}. A report takes this timing."
         )
-    row = _row(name, job.optimize, cycles, None if job.peripheral else predicted)
+    row = _row(name, job.optimize, cycles, None if unprobed else predicted)
     if row.error is not None and not 1 / _MOST_SURPRISE < 1 + row.error < _MOST_SURPRISE:
         raise InputError(
             f"{name} took {cycles:,} cycles, where the probes predict {row.predicted_cycles:,}; "

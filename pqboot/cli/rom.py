@@ -54,6 +54,7 @@ verifier_options = common.options(
         default=DEFAULT,
         show_default=True,
         help="The protection against a glitch that skips an instruction. twice verifies twice. "
+        "image-once does too, but hashes most of the image once, which needs SHA-256 in software. "
         "compare only repeats the last comparison: with it, as with none, one skip can boot any "
         "image.",
     ),
@@ -364,7 +365,7 @@ def faults(name: str, format_: str, **options: Any) -> None:
 def export(name: str, output: Path, prefix: str, format_: str, **options: Any) -> None:
     """Write the verifier's C source, with its tests, proofs and evidence.
 
-    Exits with 1 if the campaign gets an invalid image past the default hardening.
+    Exits with 1 if the campaign gets an invalid image past twice or image-once.
 
     \b
     Example:
@@ -381,11 +382,14 @@ def export(name: str, output: Path, prefix: str, format_: str, **options: Any) -
             "Nothing checks the key, so it must not lie in flash that an attacker can change. "
             "--key-slots checks it against fuses."
         )
-    if (hardening := options["hardening"]) != DEFAULT:
+    level = LEVELS[hardening := exported.label.hardening]
+    if level.passes == 1:
         common.note(f"With --hardening {hardening}, one skipped instruction can boot any image.")
+    elif level.hashes_image_once:
+        common.note(f"The evidence for --hardening {hardening} is weaker than that for {DEFAULT}.")
     common.note(f"This code has had no independent audit. {output / 'EVIDENCE.md'} has its tests.")
     if exported.skips_tried:
         counts = f"{exported.skips_accepted:,} of {exported.skips_tried:,}"
         common.note(f"In the campaign, {counts} skipped instructions booted an invalid image.")
-    if hardening == DEFAULT and exported.skips_accepted:
+    if level.passes > 1 and exported.skips_accepted:
         raise SystemExit(1)

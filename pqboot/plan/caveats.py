@@ -14,6 +14,7 @@ from pqboot.model.stateful import COUNTER, RANDOMIZER
 from pqboot.plan.choice import StagePlan
 from pqboot.plan.redundancy import Redundancy
 from pqboot.plan.stage import Stage
+from pqboot.rom.hardening import IMAGE_ONCE
 
 MOST_ESTIMATE_ERROR = 0.03  # against the run
 
@@ -33,6 +34,8 @@ class Caveat(Enum):
     CLOSE_SECOND = auto()
     HARDENING_LEFT_OUT = auto()
     ONE_PASS = auto()
+    IMAGE_ONCE = auto()
+    NO_SAVING = auto()
     UNTIMED_SETS = auto()
     INDEPENDENT_KEYS = auto()
     TWO_LEVELS = auto()
@@ -100,6 +103,8 @@ def _about_the_set(plan: StagePlan) -> dict[Caveat, object]:
         Caveat.CLOSE_SECOND: top and other_ms <= top,
         Caveat.HARDENING_LEFT_OUT: time.hardening_ms and not stage.counts_hardening,
         Caveat.ONE_PASS: stage.builds and not stage.build.hardening and stage.passes == 1,
+        Caveat.IMAGE_ONCE: stage.hardening == IMAGE_ONCE,
+        Caveat.NO_SAVING: stage.hardening == IMAGE_ONCE and verifier and not verifier.pass_ms,
         Caveat.UNTIMED_SETS: time.check_ms and plan.untimed.any(),
         Caveat.INDEPENDENT_KEYS: record.redundancy is Redundancy.INDEPENDENT_KEYS,
         Caveat.TWO_LEVELS: record.redundancy is Redundancy.TWO_LEVELS,

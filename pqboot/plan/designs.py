@@ -5,6 +5,7 @@ import shutil
 from pqboot.devices.pricing import Missing, Unpriced
 from pqboot.devices.processors import Compiler
 from pqboot.model.parameter_set import ParameterSet
+from pqboot.plan.image_once import hardened_for
 from pqboot.plan.stage import Stage
 from pqboot.platforms import can_simulate
 from pqboot.rom.design import Design
@@ -15,7 +16,7 @@ def design_of(stage: Stage, chosen: ParameterSet) -> Design:
     return Design.parse(
         chosen,
         stage.cpu,
-        hardening=stage.hardening,
+        hardening=hardened_for(stage, chosen).hardening,
         device=stage.device,
         compiler=stage.build.compiler,
         optimize=stage.built_device.optimize,

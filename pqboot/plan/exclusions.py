@@ -13,10 +13,12 @@ from pqboot.explore.space import (
 )
 from pqboot.model.grids import axis
 from pqboot.model.stateful import RANDOMIZER
+from pqboot.plan.image_once import allows_image_once
 from pqboot.plan.reasons import Cause, RuledOut
 from pqboot.plan.redundancy import Redundancy
 from pqboot.plan.stage import Stage
 from pqboot.plan.timing import held_bytes
+from pqboot.rom.hardening import IMAGE_ONCE
 
 
 def is_asked_for(stage: Stage, family: Family) -> bool:
@@ -63,6 +65,9 @@ def exclusions(
     if not stage.builds and (stage.build.serial or stage.build.key_slots):  # as in a comparison
         key = "serial" if stage.build.serial else "key_slots"
         yield RuledOut(key, Cause.OTHER_CODE), np.ones(len(table), bool)
+    if stage.hardening == IMAGE_ONCE:
+        others = table.where(lambda family: not allows_image_once(stage, family.grid))
+        yield RuledOut("hardening", Cause.IMAGE_ONCE), others
     if stage.builds and stage.build.optimize:
         others = table.where(lambda family: family.optimize not in (None, *stage.builds))
         yield RuledOut("optimize", Cause.OTHER_BUILD), others

@@ -1,6 +1,6 @@
 """The figures of a stage's candidates: a set's own, with all that the stage adds to them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -12,6 +12,7 @@ from pqboot.explore.space import Candidates, Column, ColumnName, Mask, Proposal,
 from pqboot.model.catalog import name_of
 from pqboot.model.grids import axis
 from pqboot.plan.footprints import Footprints
+from pqboot.plan.image_once import allows_image_once, hardened_for, hardened_twice
 from pqboot.plan.measured import MeasuredPass, measured_pass, timed_sets
 from pqboot.plan.redundancy import Redundancy
 from pqboot.plan.stage import Stage
@@ -26,6 +27,7 @@ from pqboot.plan.timing import (
     why_untimed,
 )
 from pqboot.plan.verifier import BuiltVerifier, verifier_of
+from pqboot.rom.hardening import IMAGE_ONCE
 
 # For each column that a deadline is held to, the estimate that it is the top of.
 ESTIMATES: dict[ColumnName, ColumnName] = {"boot_ms_high": "boot_ms", "check_ms_high": "check_ms"}
@@ -118,11 +120,22 @@ class StageFigures:
             return column
         verify_ms = self.pass_ms_high if at_top else self._pass_estimates
         figures = verify_ms, table["signature_bytes"], table["public_key_bytes"]
-        for optimize, rows in self.by_build.items():
+        for own_stage, rows in self._by_verifier():
             own_ms, signature_bytes, key_bytes = (axis(each[rows]) for each in figures)
-            times = check_times(stage.built(optimize), own_ms, signature_bytes, key_bytes, at_top)
+            times = check_times(own_stage, own_ms, signature_bytes, key_bytes, at_top)
             column[rows] = times.check_ms
         return column
+
+    def _by_verifier(self) -> Iterator[tuple[Stage, Mask]]:
+        """Yield the stage with each build and hardening that some of the rows have."""
+        once = np.zeros(len(self.table), bool)
+        if self.stage.hardening == IMAGE_ONCE:
+            once = self.table.where(lambda family: allows_image_once(self.stage, family.grid))
+        for optimize, rows in self.by_build.items():
+            stage = self.stage.built(optimize)
+            for hardened, among in (stage, rows & once), (hardened_twice(stage), rows & ~once):
+                if among.any():
+                    yield hardened, among
 
     def _mac_ms(self, at_top: bool) -> Column:
         column = np.full(len(self.table), np.nan)
@@ -145,6 +158,8 @@ class StageFigures:
 
     def stage_at(self, row: int) -> Stage:
         stage = self.stage.built(self.table.family_of(row).optimize)
+        if stage.hardening == IMAGE_ONCE:
+            stage = hardened_for(stage, self.table.set_at(row))
         return as_used_by(stage, self.table.set_at(row)) if stage.device.peripheral else stage
 
     def why_unknown(self, name: ColumnName, among: Mask) -> list[Unknown]:

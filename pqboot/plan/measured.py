@@ -121,8 +121,11 @@ def measured_pass(stage: Stage, chosen: ParameterSet) -> MeasuredPass | None:
     if not device.board or not timed or _is_outdated(timed, device):
         return None
     costs = Costs(chosen, stage.workload)
-    timed_ms = device.ms(timed.cycles) / LEVELS[timed.hardening].passes
+    level = LEVELS[timed.hardening]
+    timed_ms = device.ms(timed.cycles) / level.passes
     byte_ms = device.ms(timed.image_cycles) / timed.image_bytes
+    if level.hashes_image_once:  # The first pass was timed, and a pass here is the mean of the two.
+        byte_ms /= level.passes
     image_ms = byte_ms * (costs.message_bytes - timed.image_bytes)
     steps_ms = float(more_steps_ms(costs, timed.chain_steps))
     plain = Costs(chosen, replace(stage.workload, key_checks=KeyChecks()))

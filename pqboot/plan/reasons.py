@@ -35,6 +35,7 @@ class Cause(Enum):
     RANDOMIZERS = auto()
     STATEFUL = auto()
     OTHER_CODE = auto()  # than pqboot's verifier, of which the stage asks for an option
+    IMAGE_ONCE = auto()  # a hardening that the set's verifier cannot have
     OTHER_BUILD = auto()
     NOT_NAMED = auto()
     NOT_LISTED = auto()

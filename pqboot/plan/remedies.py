@@ -19,12 +19,14 @@ from pqboot.plan.chain import chain_limits
 from pqboot.plan.choice import Plan, StagePlan, make_plan
 from pqboot.plan.failures import over_limit
 from pqboot.plan.figures import ESTIMATES
+from pqboot.plan.image_once import hashes_in_software
 from pqboot.plan.policy import load_policy
 from pqboot.plan.reasons import Cause, NoShapes, NoSharedSet, NotTested, OverLimit, RuledOut
 from pqboot.plan.scenario import Scenario
 from pqboot.plan.stage import GROUPS, Scope, Stage, parse_redundancy
 from pqboot.plan.target import read_hybrid, read_prehash
 from pqboot.plan.timing import stage_record
+from pqboot.rom.hardening import DEFAULT, IMAGE_ONCE
 
 Value: TypeAlias = bool | int | float | str | None  # None removes the key
 
@@ -127,6 +129,8 @@ def _lifting(stage: Stage, rule: RuledOut | NoShapes) -> dict[str, Value]:
             return {"hybrid": "none"}
         case Cause.RANDOMIZERS:
             return {"rapid": COUNTER}
+        case Cause.IMAGE_ONCE:
+            return {"hardening": DEFAULT}
         case Cause.SUB_TREES:
             return {"redundancy": "independent-keys"}
         case Cause.WEAK_PREHASH | Cause.CAPPED if not stage.target:
@@ -275,6 +279,26 @@ def _with_a_tested_set(plan: Plan, places: Sequence[int]) -> Remedy | None:
     return _remedy(changes, places, tried) if tried and tried.fits else None
 
 
+def _hashing_once(plan: Plan, places: Sequence[int]) -> Remedy | None:
+    """Where a deadline is missed, try "image-once" at each stage that verifies twice and could."""
+    failures = (plan.stages[place].failure for place in places)
+    missed = (x for why in failures if isinstance(why, OverLimit) for x, _ in why.miss.broken)
+    if not any(limit.column in ESTIMATES for limit in missed):
+        return None
+    stages = {place: plan.stages[place].stage for place in places}
+    changes = [
+        KeyChange(place, "hardening", IMAGE_ONCE)
+        for place, stage in stages.items()
+        if stage.hardening == DEFAULT and stage.timed_passes > 1 and hashes_in_software(stage)
+    ]
+    # A stage that fits by itself keeps the stronger hardening, unless the chain needs the time.
+    at_fault = [x for x in changes if x.place is not None and plan.stages[x.place].fails_alone]
+    for tried_changes in filter(None, dict.fromkeys(map(tuple, (at_fault, changes)))):
+        if (tried := _tried(plan.scenario, tried_changes, places)) and tried.fits:
+            return _remedy(tried_changes, places, tried)
+    return None
+
+
 def _of_group(plan: Plan, places: Sequence[int]) -> Iterator[Remedy]:
     if smallest := _smallest(plan, places):
         needs_more_rom = any(change.key in BUILT for change in smallest.changes)
@@ -285,6 +309,8 @@ def _of_group(plan: Plan, places: Sequence[int]) -> Iterator[Remedy]:
         yield from ways.values()
     if tested := _with_a_tested_set(plan, places):
         yield tested
+    if once := _hashing_once(plan, places):
+        yield once
     at_fault = [plan.stages[place] for place in places if plan.stages[place].fails_alone]
     for change in _keeping_the_limits(at_fault[0]) if len(at_fault) == 1 else ():
         is_new = not smallest or smallest.changes != (change,)

@@ -14,6 +14,7 @@ from pqboot.model import work
 from pqboot.model.grids import lesser
 from pqboot.model.parameter_set import ParameterSet
 from pqboot.model.primitives import SHA256
+from pqboot.plan.image_once import hardened_for, saved_cycles
 from pqboot.plan.measured import measured_pass
 from pqboot.plan.redundancy import Redundancy
 from pqboot.plan.stage import Stage
@@ -172,6 +173,13 @@ def _bytes_beside_the_image(stage: Stage, signature_bytes: float, key_bytes: flo
     return (stage.manifest_bytes or 0) + beside
 
 
+def _saved_ms(stage: Stage, at_top: bool) -> float:
+    """A chip that is slower than the simulator saves more, in the same proportion."""
+    device = stage.built_device
+    ms = float(device.ms(saved_cycles(stage, device)))
+    return ms * device.accuracy.simulator_margin if at_top else ms
+
+
 def check_times(
     stage: Stage,
     verify_ms: float,
@@ -195,7 +203,8 @@ def check_times(
     else:
         flash_ms = flash_again_ms = beside_ms + _image_reads(stage) * image_ms
 
-    again_ms = flash_again_ms + computing_ms
+    # The guards of "image-once" read the image a second time, so that saves nothing of the flash.
+    again_ms = flash_again_ms + computing_ms - count * _saved_ms(stage, at_top)
     check_ms = flash_ms + computing_ms + (stage.timed_passes - 1) * again_ms
     return Times(flash_ms, digest_ms, hybrid_ms, (stage.passes - 1) * again_ms, check_ms)
 
@@ -284,6 +293,7 @@ def stage_record(stage: Stage, chosen: ParameterSet, run_ms: float = 0) -> Stage
 
     `run_ms` is the time of a pass as a run found it, which may raise the top of the range.
     """
+    stage = hardened_for(stage, chosen)
     costs, way = Costs(chosen, stage.workload), stage.redundancy_of(chosen)
     cost = Recorder(costs).record
     if cost.times and (timed := measured_pass(stage, chosen)):

@@ -12,6 +12,7 @@ from pqboot.devices.profile import load_device
 from pqboot.model.parameter_set import ParameterSet
 from pqboot.plan import builder
 from pqboot.plan.designs import design_of, why_no_size
+from pqboot.plan.image_once import hardened_for, saved_cycles
 from pqboot.plan.measured import MeasuredPass, measured_pass
 from pqboot.plan.reasons import OutsideBinary
 from pqboot.plan.stage import Stage
@@ -65,7 +66,7 @@ def whole_design_of(stage: Stage, chosen: ParameterSet) -> Design:
 
     It has the same parts as the stage's verifier and that hash together, and so gives their size.
     """
-    return design_of(stage.model_copy(update={"signs": Signs.IMAGE}), chosen)
+    return design_of(hardened_for(stage, chosen).model_copy(update={"signs": Signs.IMAGE}), chosen)
 
 
 def added_bytes(stage: Stage, column: str, signature_bytes: int, key_bytes: int) -> int:
@@ -173,11 +174,13 @@ def _in_the_simulator(sized: BuiltVerifier, stage: Stage, design: Design) -> Bui
     # add to the run what they add to the estimate.
     bill = costs.verify_bill("bound") + stage.workload.key_checks.bill(chosen)
     now, then = (price_verification(chosen, bill, x).cycles for x in (device, device.as_measured))
-    cycles = round(run.cycles + design.level.passes * (now - then))
+    saved, saved_then = (saved_cycles(stage, x) for x in (device, device.as_measured))
+    cycles = round(run.cycles + design.level.passes * (now - then) - (saved - saved_then))
     if device.peripheral:
         cycles += round(driver_cycles(run.driver, device.peripheral))
     ran = replace(sized, chain_steps=run.steps if chosen.hash_based else None, cycles=cycles)
-    return _with_time(ran, stage, costs, stage.device.ms(cycles) / design.level.passes)
+    # The profile estimates a whole pass, from which a check then takes off what it saves.
+    return _with_time(ran, stage, costs, stage.device.ms(cycles + saved) / design.level.passes)
 
 
 def verifier_of(stage: Stage, chosen: ParameterSet) -> BuiltVerifier | None:

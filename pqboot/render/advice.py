@@ -31,6 +31,10 @@ _ACTIONS = {
     "one_verifier": "let each stage have its own verifier",
     "overuse_signatures": "drop the count of signatures that goes with it",
 }
+_HARDENINGS = {
+    "image-once": "hash the image once, which has weaker evidence against glitches",
+    "twice": "make the whole verification twice",
+}
 # How to get each figure that a limit could not be tested without.
 _CALIBRATE = "Time that work on the chip, and make a profile of it with pqboot calibrate."
 _WAYS_TO_TEST = {
@@ -79,7 +83,9 @@ def said_once(answer: Answer, remarks: Iterable[tuple[Sequence[int], str]]) -> l
 
 def _action(change: KeyChange, names_stage: bool) -> str:
     key, value = change.key, change.value
-    if key in _ACTIONS:
+    if key == "hardening":
+        action = _HARDENINGS[str(value)]
+    elif key in _ACTIONS:
         action = _ACTIONS[key]
     elif not isinstance(value, int | float):
         action = f"drop the {limits.noun(key)}"

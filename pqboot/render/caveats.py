@@ -26,6 +26,16 @@ def _about_the_set(what: RaisedCaveat, answer: StageAnswer) -> str:
                 'The boot verifies once, so the verifier has hardening = "compare", under which '
                 'one glitch can boot any image. Set hardening = "twice" to time a second pass.'
             )
+        case Caveat.IMAGE_ONCE:
+            return (
+                'With hardening = "image-once", the image must lie whole in memory that cannot '
+                'change. The evidence against glitches is weaker than for "twice".'
+            )
+        case Caveat.NO_SAVING:
+            return (
+                "The time is that of two whole passes, and so is too high. What hashing the image "
+                "once saves is known only from a run or a timing of this verifier."
+            )
         case Caveat.NOT_RUN:
             return (
                 "The verifier was not built or run, so the verdict rests on the profile's "

@@ -41,6 +41,8 @@ _RULES = {
     Cause.RANDOMIZERS: f'Policy {{0.policy}}: {RANDOMIZERS}; take rapid = "counter".',
     Cause.STATEFUL: "Needs stateful = true.",
     Cause.OTHER_CODE: "{0.key} is an option of pqboot's verifier, and this device has other code.",
+    Cause.IMAGE_ONCE: 'hardening = "image-once" needs pqboot\'s verifier to hash the image itself, '
+    "with SHA-256 in software.",
     Cause.OTHER_BUILD: "The stage names the other build.",
     Cause.NOT_NAMED: "The stage names another set.",
     Cause.NOT_LISTED: "Not among the stage's schemes and hashes.",

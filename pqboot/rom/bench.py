@@ -46,6 +46,7 @@ _HASH_CALLS = (
 )
 _MOST_BLOCKS = 1 << 35  # of code: more than the slowest set needs
 _MOST_TRACED = 1 << 26
+_TRAP = b"\x00\x00\x00\xde"  # RISC-V's illegal instruction, and then Thumb's udf
 _NOWHERE = 1  # an address at which no code begins, as some may at 0
 
 
@@ -175,7 +176,8 @@ def _model(cpu: Processor) -> int:
 class Board:
     """A Simulator: a binary with one input in its flash. RAM starts as `ram`, or else as noise.
 
-    `beyond` is what flash holds after the image. Boards that share `runners` are glitched sooner.
+    `beyond` is what flash holds after the image, and `register_fill` what the registers start with.
+    Boards that share `runners` are glitched sooner.
     """
 
     def __init__(
@@ -190,6 +192,7 @@ class Board:
         *,
         focus: Focus | None = None,
         beyond: bytes = b"",
+        register_fill: int = 0,
         runners: Runners | None = None,
     ) -> None:
         self._ffi, self._lib = ffi, lib = library()
@@ -218,6 +221,7 @@ class Board:
             "architecture": getattr(lib, target.architecture.emulator),
             "model": model,
             "map": binary.map,
+            "register_fill": register_fill,
             "entry": binary.functions["pqb_boot"],
             "hash_calls": [binary.functions.get(f"pqb_{call}", _NOWHERE) for call in _HASH_CALLS],
             "checkpoint": binary.functions.get(checkpoint, _NOWHERE),
@@ -354,6 +358,17 @@ class Board:
         boot = self.run()
         self._expect(boot.outcome)
         return boot
+
+    def ram_at(self, function: str) -> bytes:
+        """RAM as a reset would leave it that came at the first call of this function."""
+        rom, at = self._buffers["rom"], self.binary.functions[function] - self.binary.map.rom
+        code = bytes(rom[at : at + len(_TRAP)])
+        rom[at : at + len(_TRAP)] = _TRAP
+        boot = self.run(timed=False)
+        rom[at : at + len(_TRAP)] = code
+        if boot.outcome != RunOutcome.CRASHED:
+            raise EmulationError(f"the boot never came to {function}")
+        return boot.ram
 
     def timed_run(self) -> TimedBoot:
         return self.checked_run().timed()

@@ -40,6 +40,8 @@ _CLANG_FREESTANDING = (
 
 _SHA256_MACROS = "rom/verifier/sha256_thumb.h"
 _SHA256_FIRST_MACROS = "rom/verifier/sha256_thumb1.h"
+_SHA256_ROUND = ("rom/verifier/sha256_round.h", "core/logic.h")
+_MIDDLE = "rom/verifier/sha256_middle.c"
 _KECCAK_LANES = ("rom/verifier/keccak_lanes.h", "core/logic.h")
 _WITH_MULTIPLY: dict[str, tuple[str, ...]] = {
     "rom/verifier/port.c": ("rom/verifier/port.c", "rom/verifier/multiply.c")
@@ -55,9 +57,15 @@ def _thumb(kernel: str) -> tuple[str, ...]:
 _VARIANTS: dict[tuple[Optimize, Extension | None], dict[str, tuple[str, ...]]] = {
     (Optimize.SIZE, None): {
         "core/keccak.c": ("rom/verifier/keccak_size.c", *_KECCAK_LANES),
+        _MIDDLE: (_MIDDLE, *_SHA256_ROUND),
     },
     (Optimize.SPEED, None): {
-        "core/sha256.c": ("rom/verifier/sha256_speed.c", "rom/verifier/sha256_constants.c"),
+        "core/sha256.c": (
+            "rom/verifier/sha256_speed.c",
+            "rom/verifier/sha256_constants.c",
+            *_SHA256_ROUND,
+        ),
+        _MIDDLE: (_MIDDLE, *_SHA256_ROUND),
         "core/sha512.c": ("rom/verifier/sha512_speed.c", "rom/verifier/sha512_constants.c"),
         "core/sha2_rounds.h": (),
         "core/keccak.c": (
@@ -73,6 +81,7 @@ _VARIANTS: dict[tuple[Optimize, Extension | None], dict[str, tuple[str, ...]]] =
             _SHA256_MACROS,
             "rom/verifier/sha256_constants.c",
         ),
+        _MIDDLE: _thumb("sha256_middle_thumb"),
         "rom/verifier/sha256_chain.c": _thumb("sha256_chain_thumb"),
         "core/sha512.c": (*_thumb("sha512_thumb"), "rom/verifier/sha512_constants.c"),
         "core/keccak.c": (*_thumb("keccak_thumb"), "rom/verifier/keccak_thumb.h"),
@@ -85,6 +94,7 @@ _VARIANTS: dict[tuple[Optimize, Extension | None], dict[str, tuple[str, ...]]] =
             _SHA256_FIRST_MACROS,
             "rom/verifier/sha256_constants.c",
         ),
+        _MIDDLE: _thumb("sha256_middle_thumb1"),
     },
     (Optimize.SIZE, Extension.NO_MULTIPLY): _WITH_MULTIPLY,
     (Optimize.SPEED, Extension.NO_MULTIPLY): _WITH_MULTIPLY,

@@ -18,7 +18,7 @@ from pqboot.rom.adoption import binary_for, require_testable
 from pqboot.rom.bench import Outside
 from pqboot.rom.binary import Binary, build
 from pqboot.rom.design import Design, DesignOptions, Label
-from pqboot.rom.fitted import fitted_inputs
+from pqboot.rom.fitted import inputs_for
 from pqboot.rom.fitted.inputs import ALL, Fitted, InputKind, LeftOut, Made
 from pqboot.rom.simulator import RunOutcome, Vector
 from pqboot.rom.trials import FaultTrial, Rig
@@ -106,11 +106,11 @@ def _claim(accepting: list[Place], coverage: str, rows: Sequence[InputSkips]) ->
     return claim
 
 
-def _chosen_inputs(rig: Rig, design: Design, wanted: Collection[str]) -> list[Vector | Made]:
+def _chosen_inputs(rig: Rig, binary: Binary, wanted: Collection[str]) -> list[Vector | Made]:
     """The inputs that these names select, each of which is an input's, a kind's or "fitted"."""
     fixed = [str(InputKind.FIXED), *(vector.name for vector in rig.fixed_inputs)]
     only_fixed = wanted and all(name.strip().lower() in map(str.lower, fixed) for name in wanted)
-    made = () if only_fixed else fitted_inputs(design.chosen, design.prehash)
+    made = () if only_fixed else inputs_for(binary)
     known = [*fixed, _FITTED, *InputKind, *(each.input for each in made if each.input != ALL)]
     names = {one_of("input", name, known) for name in wanted} or {InputKind.FIXED, _FITTED}
     found = [
@@ -119,7 +119,9 @@ def _chosen_inputs(rig: Rig, design: Design, wanted: Collection[str]) -> list[Ve
     ]
     reasons = [each.reason for each in found if isinstance(each, LeftOut)]
     if len(reasons) == len(found):
-        raise InputError(f"input = {', '.join(sorted(names))}: nothing to try, since {reasons[0]}")
+        # Only the kinds that are fitted to image-once select nothing at all.
+        reason = reasons[0] if reasons else "the hardening is not image-once"
+        raise InputError(f"input = {', '.join(sorted(names))}: nothing to try, since {reason}")
     return found
 
 
@@ -164,11 +166,10 @@ def faults_of(
 ) -> Faults:
     """As `faults`, with its options already checked."""
     binary = build(verifier) if isinstance(verifier, Design) else verifier
-    design = binary.design
     if isinstance(binary, UserBinary):
         require_testable(binary)
     rig = Rig(binary, Outside.NO_CALLS if emulate_hash else Outside.ALL_CALLS)
-    chosen = _chosen_inputs(rig, design, inputs)
+    chosen = _chosen_inputs(rig, binary, inputs)
     trials = [rig.fixed(each) for each in chosen if isinstance(each, Vector)]
     trials += [rig.fitted(each) for each in chosen if isinstance(each, Fitted)]
     if coverage == "auto":

@@ -164,6 +164,26 @@ class Design:
     driver_prices: Peripheral | None = None  # which do not change the binary either
     features: Features = field(default_factory=Features)
 
+    def __post_init__(self) -> None:
+        if self.level.hashes_image_once and (reason := self._why_not_image_once()):
+            raise InputError(
+                f"hardening = {quoted(self.hardening)}: needs an image that is hashed with SHA-256 "
+                f"in software, and {reason}"
+            )
+
+    def _why_not_image_once(self) -> str | None:
+        used = self.prehash.primitive if self.prehash else self.chosen.primitives[-1]
+        if used.function != "sha256":
+            whose = f"the pre-hash is {self.prehash.name}" if self.prehash else None
+            whose = whose or f"{name_of(self.chosen)} hashes it with {used.name}"
+            remedy = "the pre-hash SHA2-256" if self.chosen.frames_message else "a set of SHA-256"
+            return f"{whose}; take {remedy}, or the hardening 'twice'"
+        if self.prehash:
+            in_software = not self.prehash_on_engine and not self.share.prehash
+        else:
+            in_software = used in self.hashes(Kind.SOFTWARE) and not self.share.message
+        return None if in_software else "here hardware hashes it; take the hardening 'twice'"
+
     @classmethod
     def parse(
         cls,

@@ -20,7 +20,6 @@ from pqboot.rom.builds import FREESTANDING
 from pqboot.rom.campaign import Progress, faults_of
 from pqboot.rom.design import Design, DesignOptions, Label, render
 from pqboot.rom.evidence import Request, evidence_page
-from pqboot.rom.hardening import DEFAULT
 from pqboot.rom.measuring import Footprint, footprint_of
 from pqboot.rom.misra import deviated_rules
 from pqboot.rom.prefixes import DEFAULT_PREFIX, prefixed
@@ -59,7 +58,6 @@ def _files(design: Design, vectors: list[Vector]) -> dict[str, str]:
     facts = {
         "design": design,
         "entry": describe(design.chosen),
-        "is_default": design.hardening == DEFAULT,
         "footprint": footprint_of(design),
         "vectors": vectors,
         "sources": sources,

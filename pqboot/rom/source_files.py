@@ -20,6 +20,7 @@ _DRIVER = ("engine.c", "engine_bus.h")
 _PERIPHERAL = ("peripheral.h", "peripheral.c")
 _PREHASH = ("prehash.h", "prehash.c", "sha2_variants.h")
 _FAST_RUNS = ("runs.c", "short_hash.h", "keccak_speed.h", "sha256_chain.h", "engine_bus.h")
+_IMAGE_ONCE = ("image_once.h", "image_once.c", "sha256_middle.c")
 _KECCAK800 = ("core/keccak800.c", "core/keccak_constants.c", "core/keccak_rounds.h", "core/logic.h")
 _SHA2 = ("core/sha2_rounds.h", "core/logic.h")
 _PRIMITIVE_FILES = {
@@ -44,6 +45,7 @@ def verifier_paths(design: "Design") -> Iterator[str]:
         _PERIPHERAL: bool(design.share),
         ("sha256_chain.c",): design.has_one_block_chains,
         ("shake256_chain.h", "shake256_chain.c"): design.has_shake_chains,
+        _IMAGE_ONCE: design.level.hashes_image_once,
     }
     yield from (f"rom/verifier/{name}" for names in needed if needed[names] for name in names)
     yield from design.features.files

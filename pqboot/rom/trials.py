@@ -54,6 +54,14 @@ def _within(positions: NDArray[np.int64], spans: Sequence[range]) -> NDArray[np.
     return inside
 
 
+def _interrupted(board: Board) -> Iterator[bytes]:
+    """RAM before a boot's first final. Then the same with 2 in each flag that the final clears,
+    since compiled code takes that for false in some tests, and for true in others."""
+    before, after = board.ram_at("pqb_rom_final"), board.checked_run().ram
+    yield before
+    yield bytes(2 if pair == (1, 0) else pair[0] for pair in zip(before, after, strict=True))
+
+
 @dataclass(frozen=True)
 class FaultTrial:
     """One input. It has several boards if its RAM is filled at several alignments."""
@@ -140,13 +148,21 @@ class Rig:
         outside = Outside.ALL_CALLS if fitted.emulated else self._outside
         # Emulating the image's hashing takes more blocks of code than a valid boot on the host.
         setting = fitted.piece_bytes, outside, ram, self._patience + _IMAGE_BLOCKS
-        return self._new_board(vector, *setting, focus=fitted.focus, beyond=fitted.beyond)
+        return self._new_board(
+            vector,
+            *setting,
+            focus=fitted.focus,
+            beyond=fitted.beyond,
+            register_fill=fitted.registers,
+        )
 
     def _rams(self, fitted: Fitted) -> Iterator[bytes]:
         if fitted.fill:
             yield from fitted.filled_rams(len(self._noise))
         elif fitted.warm:
             yield self._board(fitted, fitted.signed, self._noise).checked_run().ram
+        elif fitted.interrupted:
+            yield from _interrupted(self._board(fitted, fitted.signed, self._noise))
         else:
             yield self._noise
 

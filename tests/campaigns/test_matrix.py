@@ -31,6 +31,11 @@ VERIFIERS = {
     "hss-boot-rom": ("hss:hash=sha256,n=16,h=2+2,lg_w=2+2", BOOT_ROM),
     "lms-fuses-prehash": (LMS, {"key_slots": 1, "prehash": "SHA2-256"}),
 }
+IMAGE_ONCE = {
+    "lms": (LMS, {}),
+    "slh-dsa-boot-rom": ("slh-dsa:hash=sha2,n=16,h=2,d=1,a=2,k=3,lg_w=2", BOOT_ROM),
+    "shake-prehash": ("slh-dsa:hash=shake,n=16,h=2,d=1,a=2,k=3,lg_w=2", {"prehash": "SHA2-256"}),
+}
 CHOICES = {
     "compiler": ("clang", "gcc"),
     "cpu": ("cortex-m4", "rv32imc"),
@@ -58,6 +63,33 @@ def test_no_skip_boots_an_invalid_image(verifier, build, record_property):
     record_property("skips_tried", found.skips["tried"])
     assert not found.accepting
     assert len(found.by_kind) > 5
+
+
+def check_image_once(verifier, build, record_property):
+    name, options = IMAGE_ONCE[verifier]
+    design = Design.parse(name, hardening="image-once", **options, **build)
+    check_the_decision(design)
+    found = faults_of(design, "sampled", at_random=0)
+    record_property("skips_tried", found.skips["tried"])
+    assert not found.accepting
+
+
+@pytest.mark.parametrize("opt_level", CHOICES["opt_level"])
+@pytest.mark.parametrize("optimize", CHOICES["optimize"])
+@pytest.mark.parametrize("cpu", [*CHOICES["cpu"], "cortex-m0plus", "cortex-m3", "cortex-m33"])
+@pytest.mark.parametrize("compiler", CHOICES["compiler"])
+def test_no_skip_gets_past_image_once(compiler, cpu, optimize, opt_level, record_property):
+    build = {"compiler": compiler, "cpu": cpu, "optimize": optimize, "opt_level": opt_level}
+    check_image_once("lms", build, record_property)
+
+
+@pytest.mark.parametrize("optimize", CHOICES["optimize"])
+@pytest.mark.parametrize("cpu", CHOICES["cpu"])
+@pytest.mark.parametrize("compiler", CHOICES["compiler"])
+@pytest.mark.parametrize("verifier", ["slh-dsa-boot-rom", "shake-prehash"])
+def test_nor_with_other_options(verifier, compiler, cpu, optimize, record_property):
+    build = {"compiler": compiler, "cpu": cpu, "optimize": optimize}
+    check_image_once(verifier, build, record_property)
 
 
 @pytest.mark.parametrize("cpu", CHOICES["cpu"])

@@ -26,7 +26,9 @@ _PORS = "sphincs+c:hash=sha2,n=16,h=12,d=2,a=9,k=17,lg_w=4,auth_nodes=121"
 _SPEED = {"optimize": "speed"}
 _SPEED_IN_C = _SPEED | {"cpu": "rv32imc"}  # which has no assembly
 _OPTIONS = {"cpu": "cortex-m0plus", "serial": True, "key_slots": 2, "self_test": True}
+_ONCE = {"hardening": "image-once"}
 
+_MIDDLE = "guarded_block sha256_middle"
 _SQUEEZING = "keccak keccak_blocks hash_final"
 _LATTICE = "ring sampling hints unpacking key response product"
 _HASH = "engine_input hash_open hash_update hash_final"
@@ -43,7 +45,11 @@ CASES = {
         "ML-DSA-65", _SPEED | _OPTIONS, f"{_SQUEEZING} {_LATTICE} {_HALVES} {_PASS}"
     ),
     "ml-dsa-thumb": Case("ML-DSA-44", _SPEED, "product commitment"),
-    "shake-chains": Case("SLH-DSA-SHAKE-128s", _SPEED, "chain"),
+    "image-once": Case("LMS256H15W4", _ONCE | _OPTIONS, f"{_MIDDLE} image_once {_PASS}"),
+    "image-once-speed": Case("XMSS-SHA2_10_256", _ONCE | _SPEED_IN_C, _MIDDLE),
+    "image-once-prehash": Case(
+        "SLH-DSA-SHAKE-128s", _ONCE | _SPEED | {"prehash": "SHA2-256"}, "chain pass image_once boot"
+    ),
     "lms-speed": Case("LMS256H15W4", _SPEED_IN_C, prefix="stage1"),
     "robust": Case("SPHINCS+-SHAKE-128f-robust", {"cpu": "rv64"}, f"hash_update step {_PASS}"),
     "xmss": Case("XMSS-SHA2_10_256", {"key_slots": 1}, f"{_SCHEME} {_PASS}"),

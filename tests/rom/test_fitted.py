@@ -142,7 +142,7 @@ def test_an_image_that_is_a_bit_off_its_fit_gets_past_nothing(name, which):
 def test_one_skip_of_the_round_loop_boots_an_image_of_the_forgers_choice(hardening, boots):
     input_ = fitted(LMS, SOLVED)
     hash_ = ImageHash.of(survey(parameter_set(LMS), input_.signed))
-    last, signed = ImageLayout.of(hash_).last, input_.signed.image
+    last, signed = ImageLayout.of_set(parameter_set(LMS), None).last, input_.signed.image
     own = (b"code that nobody signed. " * 10)[: last.stop]
     state, target = hash_.state_after(own[: last.start]), hash_.state_after(signed)
     block = hash_.sha2.solved(state, target, own[last.start :], rounds=16)
@@ -210,7 +210,8 @@ def test_no_fitted_input_gets_past_the_default_hardening(name, options):
     assert found.accepting == []
     assert all(row.skips["tried"] for row in found.by_input)
     tried, left_out = {row.kind for row in found.by_kind}, {each.kind for each in found.left_out}
-    assert tried | left_out == set(InputKind) - {InputKind.FIXED}
+    of_image_once = {InputKind.SCHEDULE, InputKind.RECORD}
+    assert tried | left_out == set(InputKind) - {InputKind.FIXED, *of_image_once}
 
 
 @pytest.mark.parametrize(
@@ -247,7 +248,7 @@ def test_the_effort_grows_with_the_samples_and_the_coverage():
 def test_an_input_that_boots_with_no_fault_ends_the_campaign(monkeypatch):
     input_ = fitted(LMS, SOLVED)
     harmless = replace(input_, vector=replace(input_.vector, image=input_.signed.image))
-    monkeypatch.setattr(campaign, "fitted_inputs", lambda *_: (harmless,))
+    monkeypatch.setattr(campaign, "inputs_for", lambda *_: (harmless,))
     with pytest.raises(EmulationError, match=f"'{SOLVED}' ended as accepted"):
         rom.faults(LMS, inputs=["fitted"])
 

@@ -124,6 +124,7 @@ typedef struct {
     const uint8_t *ram; /* as it is at reset */
     size_t rom_bytes, flash_bytes, ram_bytes;
     uint32_t entry;
+    uint32_t register_fill;         /* what the caller of pqb_boot has left in the registers */
     uint32_t hash_calls[PQB_CALLS]; /* the addresses of pqb_hash_open and the others, or 1 */
     uint32_t checkpoint;            /* of a function that is called all through a boot */
     unsigned hashes, saved_hashes;  /* the ROM's PQB_HASHES and PQB_SAVED_HASHES */

@@ -129,6 +129,15 @@ static bool map_memory(pqb_machine *machine)
                                                   machine, pqb_bus_write, machine));
 }
 
+static bool fill_registers(pqb_machine *machine)
+{
+    const pqb_processor *cpu = machine->cpu;
+    bool done = true;
+    for (int i = (int)cpu->thumb; i < cpu->count; i++) /* past Thumb's status register */
+        done &= pqb_machine_set(machine, cpu->registers[i], machine->board->register_fill);
+    return done;
+}
+
 bool pqb_machine_open(pqb_machine *machine, const pqb_board *board)
 {
     const pqb_processor *cpu = &processors[board->architecture];
@@ -150,7 +159,7 @@ bool pqb_machine_open(pqb_machine *machine, const pqb_board *board)
            !uc_ctl_tlb_mode(machine->uc, UC_TLB_VIRTUAL) && map_memory(machine) &&
            !uc_hook_add(machine->uc, &hook, UC_HOOK_TLB_FILL, on_tlb_miss, machine, 1, 0) &&
            !uc_hook_add(machine->uc, &hook, UC_HOOK_BLOCK, on_block, machine, 1, 0) &&
-           pqb_machine_set(machine, cpu->first_argument, stage) &&
+           fill_registers(machine) && pqb_machine_set(machine, cpu->first_argument, stage) &&
            pqb_machine_set(machine, cpu->link, back) && pqb_machine_set(machine, cpu->sp, stack) &&
            (cpu->arch != UC_ARCH_RISCV ||
             pqb_machine_set(machine, X(3), board->map.global_pointer));

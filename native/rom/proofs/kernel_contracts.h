@@ -33,6 +33,32 @@ void CONTRACT(pqb_sha256_blocks)(uint32_t state[8], const uint8_t *blocks, size_
 }
 #endif
 
+#ifdef WITH_MIDDLE
+uint32_t CONTRACT(compress_and_compare)(running_pointers *at, volatile uint32_t chain[8])
+{
+    REQUIRES(POINTS_TO_OBJECT(at) && EQUALS(at->k, pqb_sha256_k));
+    REQUIRES(spans((void *)at->w, 256) && spans((void *)chain, 32) && spans(at->image, 64));
+    running_pointers before = *at;
+    uint32_t difference = RESULT(compress_and_compare(at, chain), nondet_uint32());
+    CHANGES_BYTES((void *)before.w, 256);
+    CHANGES_BYTES((void *)chain, 32);
+    ENSURES(EQUALS(at->image, before.image + 64) && at->w == before.w && at->k == before.k);
+    return difference;
+}
+#endif
+
+#if PQB_ROM_IMAGE_ONCE
+void CONTRACT(pqb_sha256_middle)(uint32_t state[8], const uint8_t *blocks, size_t count,
+                                 pqb_middle *record)
+{
+    REQUIRES(spans(state, 32) && count - 1 < LONGEST_INPUT / 64 && spans(blocks, 64 * count));
+    REQUIRES(POINTS_TO_OBJECT(record));
+    CALL(pqb_sha256_middle(state, blocks, count, record));
+    CHANGES_BYTES(state, 32);
+    CHANGES(*record);
+}
+#endif
+
 #if PQB_ROM_FAST_RUNS
 void CONTRACT(pqb_port_sha256_words)(pqb_ctx *ctx, uint32_t state[8], const uint32_t words[16])
 {

@@ -25,6 +25,25 @@ void sha256_hook_proof(void)
 #endif
     REACHABLE(count > 1);
 }
+
+#ifdef WITH_MIDDLE
+void guarded_block_proof(void)
+{
+    volatile uint32_t chain[8], schedule[64];
+    running_pointers at = {schedule, NULL, any_bytes(64)};
+    compress_and_compare_checked(&at, chain);
+    REACHABLE(true);
+}
+
+void sha256_middle_proof(void)
+{
+    uint32_t state[8];
+    pqb_middle record;
+    size_t count = any_length() / 64;
+    pqb_sha256_middle_checked(state, any_unaligned_bytes(64 * count), count, &record);
+    REACHABLE(count > 1);
+}
+#endif
 #endif
 
 #ifdef WITH_SHA512

@@ -112,6 +112,11 @@
     INVARIANT(ADVANCED(out, length, 1) && length >= 1)
 #define pqb_keccak1600_blocks_body_1 POINTS_INTO_OUTPUT(out)
 
+/* sha256_middle.c */
+#define pqb_sha256_middle_loop_2                            \
+    ASSIGNS(count, at.image, WHOLE(chain), WHOLE(schedule)) \
+    INVARIANT(ADVANCED(at.image, count, 64))
+
 /* prehash.c */
 #define compress_loop_1 \
     ASSIGNS(count, blocks, hash->own.state) INVARIANT(ADVANCED(blocks, count, BLOCK))

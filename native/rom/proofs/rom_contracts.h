@@ -1,4 +1,4 @@
-/* The contracts of pqboot_rom.h. An init takes a verifier that holds anything, and each of the three
+/* The contracts of pqboot_rom.h. An init takes a verifier that holds anything, and each of these
  * leaves it sound. So by induction, any sequence of calls that begins with an init is safe. */
 
 bool CONTRACT(pqb_rom_init)(pqb_rom_verdict *verdict, pqb_rom_verifier *verifier,
@@ -13,7 +13,7 @@ bool CONTRACT(pqb_rom_init)(pqb_rom_verdict *verdict, pqb_rom_verifier *verifier
 #else
     ENSURES(!opened || has_inputs_of(verifier, claim, assumed));
 #endif
-    ENSURES(verifier_is_sound(verifier, assumed) && opened == IS_IN_PASS(verifier));
+    ENSURES(verifier_is_sound(verifier, assumed) && opened == PQB_ROM_IN_PASS(verifier));
     return opened;
 }
 
@@ -33,6 +33,25 @@ void CONTRACT(pqb_rom_update)(pqb_rom_verifier *verifier, const uint8_t *piece, 
     ENSURES(verifier_is_sound(verifier, false));
 }
 
+#if PQB_ROM_IMAGE_ONCE
+void CONTRACT(pqb_rom_update_once)(pqb_rom_verifier *verifier, unsigned pass, const uint8_t *image,
+                                   size_t length)
+{
+    REQUIRES(POINTS_TO_OBJECT(verifier) && verifier_is_sound(verifier, assumed));
+    REQUIRES(spans(image, length));
+#if PQB_ROM_PREHASH
+    const pqb_rom_claim *claim = verifier->claim;
+#endif
+    CALL(pqb_rom_update_once(verifier, pass, image, length));
+#if PQB_ROM_PREHASH
+    ENSURES(verifier->claim == claim);
+#endif
+    UPDATE_SCRATCH(CHANGE, verifier);
+    CHANGES(PQB_ROM_MIDDLE(verifier));
+    ENSURES(verifier_is_sound(verifier, false));
+}
+#endif
+
 bool CONTRACT(pqb_rom_final)(pqb_rom_verdict *verdict, pqb_rom_verifier *verifier)
 {
     REQUIRES(POINTS_TO_OBJECT(verdict) && POINTS_TO_OBJECT(verifier));
@@ -40,6 +59,6 @@ bool CONTRACT(pqb_rom_final)(pqb_rom_verdict *verdict, pqb_rom_verifier *verifie
     bool valid = RESULT((pqb_rom_final)(verdict, verifier), nondet_bool());
     CHANGES(*verdict);
     CHANGES(*verifier);
-    ENSURES(!IS_IN_PASS(verifier));
+    ENSURES(!PQB_ROM_IN_PASS(verifier));
     return valid;
 }

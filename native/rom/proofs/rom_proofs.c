@@ -41,7 +41,7 @@ void pass_proof(void)
     case 1:
         pqb_rom_update_checked(&verifier, any_input(length), length);
         DONE();
-        REACHABLE(IS_IN_PASS(&verifier) && length == LONGEST_INPUT);
+        REACHABLE(PQB_ROM_IN_PASS(&verifier) && length == LONGEST_INPUT);
         break;
     default:
         succeeded = pqb_rom_final_checked(&verdict, &verifier);
@@ -49,6 +49,20 @@ void pass_proof(void)
         break;
     }
 }
+
+#if PQB_ROM_IMAGE_ONCE
+void image_once_proof(void)
+{
+    pqb_rom_verifier verifier;
+    pqb_rom_claim claim;
+    size_t length = any_length();
+    make_any_verifier(&verifier, &claim);
+    DECLARE_MEMBER(IMAGE_HASH(&verifier).state);
+    pqb_rom_update_once_checked(&verifier, nondet_unsigned(), any_input(length), length);
+    DONE();
+    REACHABLE(PQB_ROM_IN_PASS(&verifier) && length == LONGEST_INPUT);
+}
+#endif
 
 static bool has_started;
 

@@ -28,18 +28,16 @@ static void make_any_claim(pqb_rom_claim *claim)
 
 #if PQB_ROM_PREHASH
 
-#define IS_IN_PASS(verifier) ((verifier)->claim != NULL)
 #define UPDATE_SCRATCH(EACH, verifier) PREHASH_SCRATCH(EACH, &(verifier)->image)
 
 static bool verifier_is_sound(pqb_rom_verifier *verifier, bool assumed)
 {
-    return !IS_IN_PASS(verifier) ||
+    return !PQB_ROM_IN_PASS(verifier) ||
            (claim_is_sound(verifier->claim) && PREHASH_IS_OPEN(&verifier->image));
 }
 
 #else
 
-#define IS_IN_PASS(verifier) ((verifier)->port.open)
 #define UPDATE_SCRATCH(EACH, verifier) IMAGE_SCRATCH(EACH, verifier)
 
 static bool has_inputs_of(pqb_ctx *ctx, const pqb_rom_claim *claim, bool assumed)
@@ -56,7 +54,7 @@ static bool has_inputs_of(pqb_ctx *ctx, const pqb_rom_claim *claim, bool assumed
 
 static bool verifier_is_sound(pqb_rom_verifier *verifier, bool assumed)
 {
-    return !IS_IN_PASS(verifier) || pass_is_open(verifier, assumed);
+    return !PQB_ROM_IN_PASS(verifier) || pass_is_open(verifier, assumed);
 }
 
 #endif

@@ -8,14 +8,18 @@ static bool accepted(const pqb_vector *vector, size_t piece_bytes, unsigned pass
 #if PQB_ROM_KEY_SLOTS != 0
     pqb_modelled_fuses = vector->fuses;
 #endif
-    while (passes--) {
+    for (unsigned pass = 0; pass < passes; pass++) {
         const uint8_t *piece = vector->image;
         size_t left = vector->image_bytes;
         pqb_rom_init(&verdict, &verifier, &vector->claim);
         for (; left > piece_bytes; left -= piece_bytes, piece += piece_bytes) {
             pqb_rom_update(&verifier, piece, piece_bytes);
         }
+#if PQB_ROM_IMAGE_ONCE
+        pqb_rom_update_once(&verifier, pass, piece, left);
+#else
         pqb_rom_update(&verifier, piece, left);
+#endif
         pqb_rom_final(&verdict, &verifier);
     }
     return PQB_ROM_ACCEPTED(verdict);

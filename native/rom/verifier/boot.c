@@ -13,11 +13,15 @@ void pqb_boot(const pqb_stage *stage)
     for (unsigned pass = 0; pass < PQB_ROM_PASSES; pass++) {
         /* After an init that fails, the updates do nothing and the final fails. */
         (void)pqb_rom_init(&verdict, &verifier, &stage->claim);
+#if PQB_ROM_IMAGE_ONCE
+        pqb_rom_update_once(&verifier, pass, stage->image, stage->image_bytes);
+#else
         for (size_t at = 0, take; at < stage->image_bytes; at += take) {
             take = stage->image_bytes - at;
             take = take < stage->piece_bytes ? take : stage->piece_bytes;
             pqb_rom_update(&verifier, stage->image + at, take);
         }
+#endif
         /* The result is in a register, so this test holds wherever the verdict is read from. */
         if (!pqb_rom_final(&verdict, &verifier) && PQB_ROM_HARDENED) {
             return;

@@ -10,7 +10,7 @@ typedef struct {
     pqb_rom_claim claim;
     const uint8_t *image;
     size_t image_bytes;
-    size_t piece_bytes; /* given to each update; at least 1 */
+    size_t piece_bytes; /* given to each update; at least 1. "image-once" takes the image whole */
     void (*start)(void);
 } pqb_stage;
 

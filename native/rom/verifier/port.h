@@ -15,6 +15,9 @@
 
 #include "engine_room.h"
 #include "pqboot_config.h"
+#if PQB_ROM_IMAGE_ONCE
+#include "image_once.h"
+#endif
 
 PQB_BEGIN_C
 
@@ -50,6 +53,9 @@ typedef struct {
 #endif
 #if PQB_HOLDS_KEY /* see fuses.c */
     alignas(4) uint8_t key[PQB_ROM_PUBLIC_KEY_BYTES];
+#endif
+#if PQB_ROM_IMAGE_ONCE && (PQB_ROM_PREHASH == 0)
+    pqb_middle middle;
 #endif
 } pqb_port;
 

@@ -132,11 +132,24 @@ static bool end_pass(pqb_rom_verdict *verdict, pqb_ctx *ctx)
     return true;
 }
 
+/* A boot's first init also drops any record of an image's middle. It knows that it is the first from
+ * the verdict, and the update from its own argument, so one skip cannot mislead them both. */
+static void withdraw(pqb_rom_verdict *verdict, pqb_rom_verifier *verifier)
+{
+    (void)verifier;
+    verdict->second = 0;
+#if PQB_ROM_IMAGE_ONCE
+    if (verdict->first != PQB_ROM_FIRST_YES) {
+        PQB_ROM_MIDDLE(verifier).end = 0;
+    }
+#endif
+}
+
 #if PQB_ROM_PREHASH != 0
 
 bool pqb_rom_init(pqb_rom_verdict *verdict, pqb_rom_verifier *verifier, const pqb_rom_claim *claim)
 {
-    verdict->second = 0;
+    withdraw(verdict, verifier);
     verifier->claim = lengths_fit(claim) ? claim : NULL;
     if (verifier->claim != NULL) {
         pqb_prehash_init(&verifier->image);
@@ -175,7 +188,7 @@ bool pqb_rom_final(pqb_rom_verdict *verdict, pqb_rom_verifier *verifier)
 
 bool pqb_rom_init(pqb_rom_verdict *verdict, pqb_rom_verifier *verifier, const pqb_rom_claim *claim)
 {
-    verdict->second = 0;
+    withdraw(verdict, verifier);
     return begin_pass(verifier, claim);
 }
 

@@ -5,8 +5,8 @@
  * and PQB_ROM_PASSES. A pass is init, any number of updates, and final; boot.c shows the whole.
  * Never leave out the init: the other two trust what it wrote.
  *
- * Only the hardening "twice" withstands a skipped instruction. With "compare" or "none", one skip
- * can boot any image.
+ * The hardening "twice" withstands a skipped instruction, and so does "image-once", on weaker
+ * evidence. With "compare" or "none", one skip can boot any image.
  */
 #ifndef PQBOOT_ROM_H
 #define PQBOOT_ROM_H
@@ -52,9 +52,16 @@ typedef struct {
 typedef struct {
     pqb_prehash image;
     const pqb_rom_claim *claim; /* from an init that succeeded until its final, and else NULL */
+#if PQB_ROM_IMAGE_ONCE
+    pqb_middle middle;
+#endif
 } pqb_rom_verifier;
+#define PQB_ROM_IN_PASS(verifier) ((verifier)->claim != NULL)
+#define PQB_ROM_MIDDLE(verifier) ((verifier)->middle)
 #else
 typedef pqb_ctx pqb_rom_verifier;
+#define PQB_ROM_IN_PASS(verifier) ((verifier)->port.open)
+#define PQB_ROM_MIDDLE(verifier) ((verifier)->port.middle)
 #endif
 
 /* Where boot.c and the self-test keep their pqb_rom_verifier. ML-DSA's holds about a KiB for each of
@@ -143,6 +150,14 @@ bool pqb_rom_self_test(pqb_rom_verifier *verifier);
 bool pqb_rom_init(pqb_rom_verdict *verdict, pqb_rom_verifier *verifier, const pqb_rom_claim *claim);
 
 void pqb_rom_update(pqb_rom_verifier *verifier, const uint8_t *piece, size_t length);
+
+#if PQB_ROM_IMAGE_ONCE
+/* An update with the whole image, most of which only the first pass hashes. `pass` counts from 0, and
+ * both passes must have the same verifier. The image is read more than once, and must not change from
+ * the first init until it runs. A caller that uses pqb_rom_update instead gets the hardening "twice". */
+void pqb_rom_update_once(pqb_rom_verifier *verifier, unsigned pass, const uint8_t *image,
+                         size_t length);
+#endif
 
 /* Enters this pass in the verdict. The result is for giving up early: one glitch can turn it
  * true, so boot only on PQB_ROM_ACCEPTED. */

@@ -35,9 +35,16 @@
     adds r1, #4
 .endm
 
+/* For the instruction that sets the bound of a loop which writes to the stack. If that were skipped,
+ * the bound would be a word from the block before, and the image could overwrite a return address. */
+.macro twice instruction:vararg
+    \instruction
+    \instruction
+.endm
+
 /* Copies the block at r1 to r0, which is the stack pointer. */
 .macro load_block
-    add r4, sp, #64
+    twice add r4, sp, #64
 1:  next_word r6
     next_word r7
     stmia r0!, {r6, r7}
@@ -83,7 +90,7 @@
     ldr r1, [sp]
     mov r8, r1
     add r0, sp, #(4 * 48)
-    mov r12, r0
+    twice mov r12, r0
     mov r0, sp
     movs r4, #(18 - 7)
     movs r5, #7

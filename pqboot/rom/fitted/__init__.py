@@ -6,8 +6,10 @@ from functools import lru_cache
 from pqboot.model.parameter_set import ParameterSet
 from pqboot.model.primitives import Prehash
 from pqboot.rom import vectors
+from pqboot.rom.binary import Binary
 from pqboot.rom.fitted.conditions import condition_inputs
 from pqboot.rom.fitted.few_time import few_time_inputs
+from pqboot.rom.fitted.guarded import guarded_inputs
 from pqboot.rom.fitted.images import image_inputs
 from pqboot.rom.fitted.inputs import ALL, Fitted, InputKind, LeftOut, Made
 from pqboot.rom.fitted.lattice import lattice_inputs
@@ -54,3 +56,10 @@ def fitted_inputs(chosen: ParameterSet, prehash: Prehash | None = None) -> tuple
     """
     made = (_confirmed(chosen, each) for each in _made(chosen, prehash))
     return tuple(sorted(made, key=lambda each: list(InputKind).index(each.kind)))
+
+
+def inputs_for(binary: Binary) -> tuple[Made, ...]:
+    """Those of the binary's set, and then any that are fitted to its hardening."""
+    design = binary.design
+    guarded = guarded_inputs(binary) if design.level.hashes_image_once else ()
+    return *fitted_inputs(design.chosen, design.prehash), *guarded

@@ -30,7 +30,7 @@ _ROUNDS, _LOADING, _STORING = 64, 8, 3
 _CHANGE = bytes.fromhex("5aa53cc369961ee1")
 
 
-def _noise(seed: str, length: int) -> bytes:
+def noise(seed: str, length: int) -> bytes:
     return random.Random(seed).randbytes(length)
 
 
@@ -40,7 +40,8 @@ def _later_rounds(course: Course, hashing: range, rounds: int) -> list[range]:
     Unrolled code has too many addresses there to skip them all for every input.
     """
     calls = [at for at in course.entries(*_COMPRESSIONS) if at in hashing]
-    if not calls:  # an engine does them
+    # An engine may do them all. And nothing is passed over where the guards alone stand in the way.
+    if not calls or course.binary.design.level.hashes_image_once:
         return []
     per_round = min(later - earlier for earlier, later in pairwise(calls)) / _ROUNDS
     first, last = round(per_round * (_LOADING + rounds)), round(per_round * (_ROUNDS - _STORING))
@@ -76,7 +77,8 @@ class ImageLayout:
     block_bytes: int
 
     @classmethod
-    def of(cls, hash_: ImageHash) -> Self:
+    def of_set(cls, chosen: ParameterSet, prehash: Prehash | None) -> Self:
+        hash_ = ImageHash.of(signed_image(chosen, prehash, vectors.IMAGE))
         spare = -(len(hash_.before) + _LEAST_HEAD_BYTES) % hash_.block_bytes
         return cls(_LEAST_HEAD_BYTES + spare, hash_.block_bytes)
 
@@ -103,18 +105,25 @@ class ImageLayout:
 
     def repeating_image(self) -> bytes:
         """Random, but that the last block repeats the one before, and its third word the second."""
-        block = _noise("block", self.block_bytes)
+        block = noise("block", self.block_bytes)
         block = patched(block, 8, block[4:8])
-        return patched(_noise("image", self.tail.stop), self.blocks(1).start, 2 * block)
+        return patched(noise("image", self.tail.stop), self.blocks(1).start, 2 * block)
 
 
 @dataclass(frozen=True)
-class _Signed:
+class SignedImage:
     """A signed image, from which the forged ones are made."""
 
     survey: SignatureSurvey
     hash: ImageHash
     layout: ImageLayout
+
+    @classmethod
+    def of(
+        cls, chosen: ParameterSet, prehash: Prehash | None, layout: ImageLayout, image: bytes
+    ) -> Self:
+        survey = signed_image(chosen, prehash, image)
+        return cls(survey, ImageHash.of(survey), layout)
 
     @property
     def image(self) -> bytes:
@@ -172,7 +181,7 @@ class _Signed:
         return self.fitted(kind, name, image, span, near=offsets, rounds=rounds)
 
 
-def _changes_in_a_run(signed: _Signed) -> Iterator[Made]:
+def _changes_in_a_run(signed: SignedImage) -> Iterator[Made]:
     """A skipped load or store leaves the value before it, which in a run is the right one."""
     layout, run = signed.layout, f"a run of {signed.image[0]:02X}"
     for place, span in {"head": layout.head, "bulk": layout.last, "tail": layout.tail}.items():
@@ -182,12 +191,12 @@ def _changes_in_a_run(signed: _Signed) -> Iterator[Made]:
             image = signed.changed(at, length=length)
             yield signed.with_words(InputKind.RUN, name, image, span, at)
     last = layout.last
-    image = patched(signed.image, last.start + 1, _noise("forged", len(last) - 1))
+    image = patched(signed.image, last.start + 1, noise("forged", len(last) - 1))
     name = f"block changed after its first byte in {run}"
     yield signed.with_words(InputKind.RUN, name, image, last, last.start)
 
 
-def _cancelling_changes(zeros: _Signed) -> Iterator[Made]:
+def _cancelling_changes(zeros: SignedImage) -> Iterator[Made]:
     """They pass a guard that checks the XOR of the hashed words against a second reading."""
     last = zeros.layout.last
     word = zeros.word_in(last)
@@ -198,7 +207,7 @@ def _cancelling_changes(zeros: _Signed) -> Iterator[Made]:
     yield zeros.with_words(InputKind.CANCELLING, name, image, last, word, word + 4)
 
 
-def _wrong_words(signed: _Signed) -> Iterator[Made]:
+def _wrong_words(signed: SignedImage) -> Iterator[Made]:
     last, size = signed.layout.last, signed.hash.word_bytes
     if sha2 := signed.hash.sha2:
         at = last.start + 3 * size
@@ -220,10 +229,10 @@ def _wrong_words(signed: _Signed) -> Iterator[Made]:
         yield signed.with_words(InputKind.STRAY_TERM, name, image, last, at)
 
 
-def _repeats(signed: _Signed) -> Iterator[Made]:
+def _repeats(signed: SignedImage) -> Iterator[Made]:
     """A pointer that is not advanced reads the same bytes again."""
     last, both = signed.layout.last, signed.layout.blocks(1, 2)
-    image = patched(signed.image, last.start, _noise("forged", len(last)))
+    image = patched(signed.image, last.start, noise("forged", len(last)))
     yield signed.fitted(
         InputKind.REPEAT, "repeated block changed", image, both, near=(last.start - 1, last.start)
     )
@@ -233,13 +242,13 @@ def _repeats(signed: _Signed) -> Iterator[Made]:
     yield signed.with_words(InputKind.REPEAT, name, image, last, last.start + 4, last.start + 8)
 
 
-def _changed_lengths(signed: _Signed) -> Iterator[Made]:
+def _changed_lengths(signed: SignedImage) -> Iterator[Made]:
     kind, image, hash_, layout = InputKind.LENGTH, signed.image, signed.hash, signed.layout
     name, closed = "image extended past its padding", image + hash_.after + hash_.padding(image)
     if hash_.sha2 or hash_.keccak:
         # If the last compression is lost, the digest is the old one. A sponge has by then added the
         # extension to its state, so that must begin with zeros.
-        longer = closed + bytes(0 if hash_.sha2 else hash_.digest_bytes) + _noise("forged", 8)
+        longer = closed + bytes(0 if hash_.sha2 else hash_.digest_bytes) + noise("forged", 8)
         yield signed.fitted(kind, name, longer, range(layout.tail.start, len(longer)))
     else:
         yield LeftOut(kind, name, "Gimli pads its capacity, which an image cannot reach")
@@ -252,14 +261,14 @@ def _changed_lengths(signed: _Signed) -> Iterator[Made]:
     name, setting = "image truncated", {"piece_bytes": len(image), "beyond": image[cut:]}
     yield signed.fitted(kind, name, image[:cut], range(cut), near=(), rounds=0, **setting)
     if not hash_.sha2:  # which would notice the length
-        first = _noise("forged", layout.block_bytes)
+        first = noise("forged", layout.block_bytes)
         longer = (
             image[:cut] + first + xor(first, signed.part(layout.last)) + signed.part(layout.tail)
         )
         yield signed.fitted(kind, "block split into two that add up to it", longer, layout.last)
 
 
-def _short_sha2(signed: _Signed, sha2: Sha2, image: bytes) -> Iterator[Made]:
+def _short_sha2(signed: SignedImage, sha2: Sha2, image: bytes) -> Iterator[Made]:
     """If the round loop ends early, the last whole block can give any chaining value."""
     last = signed.layout.last
     state, target = (signed.hash.state_after(x) for x in (image[: last.start], signed.image))
@@ -269,7 +278,7 @@ def _short_sha2(signed: _Signed, sha2: Sha2, image: bytes) -> Iterator[Made]:
         yield signed.fitted(InputKind.SHORT_ROUNDS, name, forged, last, rounds=rounds + 1)
 
 
-def _short_permutation(signed: _Signed, image: bytes) -> Made:
+def _short_permutation(signed: SignedImage, image: bytes) -> Made:
     """One block sets the capacity through a single round, and the next one mends the rate."""
     kind, name, hash_ = InputKind.SHORT_ROUNDS, "blocks solved for 1 round", signed.hash
     middle, last, rate = signed.layout.blocks(1), signed.layout.last, hash_.block_bytes
@@ -283,16 +292,16 @@ def _short_permutation(signed: _Signed, image: bytes) -> Made:
     return signed.fitted(kind, name, patched(image, middle.start, blocks), middle, rounds=1)
 
 
-def _short_rounds(signed: _Signed) -> Iterator[Made]:
+def _short_rounds(signed: SignedImage) -> Iterator[Made]:
     """Any image of the signed length, but for its tail and the blocks that are solved for."""
-    image = patched(signed.image, 0, _noise("any image", signed.layout.last.stop))
+    image = patched(signed.image, 0, noise("any image", signed.layout.last.stop))
     if signed.hash.sha2:
         yield from _short_sha2(signed, signed.hash.sha2, image)
     else:
         yield _short_permutation(signed, image)
 
 
-def _planted_states(signed: _Signed) -> Iterator[Made]:
+def _planted_states(signed: SignedImage) -> Iterator[Made]:
     """The image offers the right state to a pointer or an index that has gone astray."""
     bulk, state = signed.layout.blocks(0, 3), signed.hash.state_after(signed.image)
     planted = {"image that holds the signed state": state}
@@ -304,7 +313,7 @@ def _planted_states(signed: _Signed) -> Iterator[Made]:
         yield signed.fitted(InputKind.PLANTED, name, image, span, rounds=1 if sha2 else 0)
 
 
-def _stale_memories(signed: _Signed) -> Iterator[Made]:
+def _stale_memories(signed: SignedImage) -> Iterator[Made]:
     """A result that is not written leaves what RAM held. The change passes a checksum of words."""
     layout, hash_, word = signed.layout, signed.hash, signed.word_in(signed.layout.last)
     image = signed.changed(word, word + 4, length=4)
@@ -318,14 +327,10 @@ def _stale_memories(signed: _Signed) -> Iterator[Made]:
 
 
 def image_inputs(chosen: ParameterSet, prehash: Prehash | None) -> Iterator[Made]:
-    layout = ImageLayout.of(ImageHash.of(signed_image(chosen, prehash, vectors.IMAGE)))
-
-    def sign(image: bytes) -> _Signed:
-        survey = signed_image(chosen, prehash, image)
-        return _Signed(survey, ImageHash.of(survey), layout)
-
+    layout = ImageLayout.of_set(chosen, prehash)
+    sign = partial(SignedImage.of, chosen, prehash, layout)
     zeros, ones = (sign(byte * len(layout.whole)) for byte in (b"\x00", b"\xff"))
-    varied = sign(_noise("image", len(layout.whole)))
+    varied = sign(noise("image", len(layout.whole)))
     yield from _changes_in_a_run(zeros)
     yield from _changes_in_a_run(ones)
     yield from _cancelling_changes(zeros)

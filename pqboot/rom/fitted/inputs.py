@@ -30,6 +30,8 @@ class InputKind(StrEnum):
     LENGTH = "changed length"
     SHORT_ROUNDS = "rounds cut short"
     PLANTED = "planted state"
+    SCHEDULE = "wrong schedule"
+    RECORD = "stale record"
     WARM_RESET = "warm reset"
     FILLED_RAM = "filled RAM"
     CHAIN = "chain ahead"
@@ -99,8 +101,10 @@ class Fitted:
     gates: tuple[Gate, ...] = ()
     emulated: Emulated = Emulated.AS_USUAL
     warm: bool = False  # whether RAM is as the boot of `signed` left it
+    interrupted: bool = False  # whether it is as that boot had it before its first final
     fill: bytes = field(default=b"", repr=False)  # what RAM is filled with instead
     fill_step: int = 4  # the alignment at which a verifier may keep that value
+    registers: int = 0  # what the caller of pqb_boot has left in each
     piece_bytes: int = 2 * memory.PIECE_BYTES  # by default, the image comes in one piece
     beyond: bytes = field(default=b"", repr=False)  # what flash holds after the image
 

@@ -69,13 +69,24 @@ class Sha2:
         x, y = w[(t - 15) % 16], w[(t - 2) % 16]
         return self._small_sigma(0, x) + w[(t - 7) % 16] + self._small_sigma(1, y)
 
+    def _undone(self, variables: Sequence[int], t: int, word: int) -> list[int]:
+        """The working variables before round t."""
+        new_a, a, b, c, new_e, e, f, g = variables
+        t1 = new_a - self._t2(a, b, c)
+        h = t1 - self._big_sigma(1, e) - (e & f ^ ~e & g) - _constants(self.word_bytes)[t] - word
+        return [a, b, c, self._cut(new_e - t1), e, f, g, self._cut(h)]
+
+    def schedule(self, block: bytes, wrong: Sequence[int] = ()) -> list[int]:
+        """Step 1, but that the words after the block's own begin with `wrong`."""
+        w = [*self._words(block, "big"), *wrong]
+        while len(w) < _ROUNDS[self.word_bytes]:
+            w.append(self._cut(w[-16] + self._schedule_term(w[-16:], 0)))
+        return w
+
     def compress(self, state: bytes, block: bytes, rounds: int | None = None) -> bytes:
-        w, before = self._words(block, "big"), self._words(state, "little")
-        variables = before
-        for t in range(rounds or _ROUNDS[self.word_bytes]):
-            if t >= 16:
-                w[t % 16] = self._cut(w[t % 16] + self._schedule_term(w, t))
-            variables = self._round(variables, t, w[t % 16])
+        before = variables = self._words(state, "little")
+        for t, word in enumerate(self.schedule(block)[:rounds]):
+            variables = self._round(variables, t, word)
         return self._bytes([x + y for x, y in zip(before, variables, strict=True)], "little")
 
     def swapped(self, data: bytes) -> bytes:
@@ -108,3 +119,16 @@ class Sha2:
                 w[t] = self._cut(a[rounds - 1 - t] - self._round(variables, t, 0)[0])
             variables = self._round(variables, t, w[t])
         return self._bytes(w, "big")
+
+    def solved_for_schedule(
+        self, state: bytes, target: bytes, block: bytes, wrong: Sequence[int]
+    ) -> bytes:
+        """`block` with its first eight words changed, so that `state` goes to `target` if the
+        schedule has at least eight `wrong` words. None after those then depends on the eight."""
+        start, w = self._words(state, "little"), self.schedule(block, wrong)
+        aims = zip(self._words(target, "little"), start, strict=True)
+        variables = [self._cut(aim - first) for aim, first in aims]
+        for t in reversed(range(8, len(w))):
+            variables = self._undone(variables, t, w[t])
+        early = self._bytes([x + y for x, y in zip(variables, start, strict=True)], "little")
+        return self.solved(state, early, block, 8)

@@ -20,6 +20,8 @@ ASSEMBLY = {
     "sha256_thumb.S": (*SHA256_KERNELS, "pqb_sha256_blocks"),
     "sha256_thumb1.S": SHA256_KERNELS,
     "sha256_chain_thumb.S": ("pqb_sha256_chain",),
+    "sha256_middle_thumb.S": ("pqb_sha256_middle",),
+    "sha256_middle_thumb1.S": ("pqb_sha256_middle",),
     "sha512_thumb.S": ("pqb_sha512_block",),
     "keccak_thumb.S": ("pqb_keccak1600", "pqb_shake256_block", "pqb_keccak1600_blocks"),
     "shake256_chain_thumb.S": ("pqb_shake256_chain",),

@@ -20,6 +20,7 @@ _LAYERS = {
 # The harnesses of a kernel are compiled if the verifier has a file whose name begins like this.
 _KERNELS = {
     "SHA256": ("sha256",),
+    "MIDDLE": ("sha256_middle.c",),
     "SHA512": ("sha512",),
     "KECCAK": ("keccak_size.c", "keccak_speed.c", "keccak_thumb.S"),
     "KECCAK800": ("keccak800.c",),

@@ -90,6 +90,24 @@ def kernel_proofs(design: Design, sources: Collection[str]) -> Iterator[SafetyPr
             unwind=9,
             any_length=True,
         )
+    if "sha256_middle.c" in sources:
+        yield SafetyProof(
+            "guarded_block",
+            "The guarded SHA-256 stays within a block, and brings its pointers back into place.",
+            ("compress_and_compare",),
+            (Fault("long_way_back", "sha256_middle.c", "at->w -= 48", "at->w -= 49"),),
+            unwind=65,
+        )
+        yield SafetyProof(
+            "sha256_middle",
+            "The guarded SHA-256 reads only its blocks, however many, and stays in its schedule.",
+            ("pqb_sha256_middle",),
+            (Fault("short_schedule", "sha256_middle.c", "schedule[64]", "schedule[63]"),),
+            stubs=("compress_and_compare",),
+            invariants=True,
+            unwind=9,
+            any_length=True,
+        )
     for file in sorted({"sha512.c", "sha512_speed.c"}.intersection(sources)):
         yield SafetyProof(
             "sha512",

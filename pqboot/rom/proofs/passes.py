@@ -85,21 +85,27 @@ def pass_proofs(design: Design, scheme: str) -> Iterator[SafetyProof]:
         stubs=(*BELOW_SCHEMES, *PREHASH, *_HALVES, "pqb_engine_seed"),
         any_length=True,
     )
+    fault = Fault("whole_piece", "boot.c", "stage->image_bytes - at;", "stage->image_bytes;")
+    if design.level.hashes_image_once:
+        fault = Fault("long_image", "boot.c", "stage->image_bytes);", "stage->image_bytes + 1);")
+        yield SafetyProof(
+            "image_once",
+            "In either pass, and whatever the record holds, the update with a whole image reads "
+            "only that image, and keeps the invariant of a pass.",
+            ("pqb_rom_update_once",),
+            (Fault("long_head", "image_once.c", "head : length;", "head : length + 1;"),),
+            stubs=("pqb_rom_update", "pqb_sha256_middle"),
+            unwind=9,
+            any_length=True,
+        )
     tested = " The self-test before it does the same." if design.features.self_test else ""
     yield SafetyProof(
         "boot",
         "For any image and size of piece, the boot code reads only the image, and can jump only to "
         "its start." + tested,
         (),
-        (
-            Fault(
-                "whole_piece",
-                "boot.c",
-                "take = stage->image_bytes - at;",
-                "take = stage->image_bytes;",
-            ),
-        ),
-        stubs=(*PASS, "pqb_port_match"),
+        (fault,),
+        stubs=(*PASS, "pqb_rom_update_once", "pqb_port_match"),
         invariants=True,
         any_length=True,
     )
