@@ -14,7 +14,7 @@ HOST_C := $(wildcard native/core/*.c native/host/*.c native/host/lanes/*.c)
 HOST_H := $(wildcard native/include/*.h native/core/*.h native/host/*.h native/host/lanes/*.h)
 C_FLAGS := -std=c11 -pthread -Inative/include -Inative/core -Inative/host
 WARNINGS := -Wall -Wextra -Wshadow -Wvla -Wconversion -Wno-sign-conversion -Werror
-SANITIZERS := -O1 -g1 -fPIC -fsanitize=address,undefined -fno-sanitize-recover=all
+SANITIZERS := -O1 -g1 -fPIC -DPQB_SANITIZED -fsanitize=address,undefined -fno-sanitize-recover=all
 SANITIZED := $(HOST_C:native/%.c=build/sanitized/%.o)
 C_TESTS := tests/reference/test_computed_vectors.py tests/reference/test_operations.py \
     tests/costs/test_checking.py

@@ -19,9 +19,9 @@
 
 #include "kernels.h"
 
-/* Inlined in a chain's loop, the rounds on its fixed address are hoisted and the padding folds.
- * That pays only with 32 registers. */
 #define sha256_lanes sha256_vectors
-#define sha256_in_chain sha256_inline
+#define SKIPS_ROUNDS 1
+/* The working words of two sets of lanes need 16 registers, so this pays only with 32. */
+#define CHAIN_SETS 2
 #include "path.h"
 #endif

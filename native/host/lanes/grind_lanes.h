@@ -12,7 +12,7 @@ INLINE v32 wots_c_try(lanes *l, const v32 *value, v32 counter)
     message m = slh_open(l, l->shape, words, params->hash, address);
 
     put_words(&m, value, n);
-    digest(l, l->shape, d, n, m, params->hash, PQB_MESSAGE);
+    digest(l, d, n, m, params->hash, PQB_MESSAGE);
     for (unsigned i = 0; i < n / 4; i++)
         d[i] = swap_bytes(d[i]);
     for (unsigned bit = 0; bit < len * lg_w; bit += lg_w) {
@@ -47,7 +47,7 @@ INLINE void prepare_tail(sha2_tail *tail, const pqb_hash *open)
 INLINE void count_try(lanes *l, const pqb_hash *open, size_t blocks, size_t out_bytes)
 {
     size_t in_bytes = open->at + (size_t)PQB_SLH_COUNTER_BYTES;
-    count_calls(l, open->id, PQB_MESSAGE, blocks, in_bytes, out_bytes, open->length > open->at);
+    count_calls(l, 1, open->id, PQB_MESSAGE, blocks, in_bytes, out_bytes, open->length > open->at);
 }
 
 /* FIPS 205, section 11.2: MGF1 of R || PK.seed || the hash of the message. */
@@ -80,7 +80,7 @@ INLINE void sha2_h_msg(lanes *l, v32 *md, size_t m, const pqb_grinding *what, sh
     for (uint32_t block = 0; block * inner_bytes < m; block++) {
         message whole = head;
         put(&whole, splat(block), 4);
-        digest(l, l->shape, md + block * inner_bytes / 4, inner_bytes, whole, open->id, PQB_MESSAGE);
+        digest(l, md + block * inner_bytes / 4, inner_bytes, whole, open->id, PQB_MESSAGE);
     }
 }
 

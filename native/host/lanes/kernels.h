@@ -1,21 +1,26 @@
 /* Vector types, and the core's round templates over them.
  *
  * A path's file defines LG_LANES and TARGET (its function attribute), the operations of logic.h,
- * and SHUFFLE_BYTES if it has that. It includes this file, defines sha256_lanes and
- * sha256_in_chain, and includes path.h.
+ * and SHUFFLE_BYTES if it has that. It includes this file, defines sha256_lanes, and the
+ * SKIPS_ROUNDS and CHAIN_SETS of sha256_chains.h, and includes path.h.
  */
 #include "host.h"
 
 #define LANES (1 << LG_LANES)
 #define INLINE static inline __attribute__((always_inline)) TARGET
 #define OUTLINE static __attribute__((noinline, unused)) TARGET
+#ifdef __clang__
+#define ROLLED PQB_PRAGMA(nounroll)
+#else
+#define ROLLED PQB_UNROLL(1)
+#endif
 
 /* Each lane of a v32 holds four bytes of its own message, as a big-endian number.
  * A v64 is as wide, so 64-bit hashes run as two halves. */
 typedef uint32_t v32 __attribute__((vector_size(4 * LANES)));
 typedef uint64_t v64 __attribute__((vector_size(4 * LANES)));
 
-#define PQB_ROUNDS_FN __attribute__((unused)) INLINE void sha256_rounds
+#define PQB_ROUNDS_FN INLINE void sha256_rounds
 #define PQB_WORD v32
 #define PQB_BITS 32
 #define PQB_K pqb_sha256_k
@@ -78,7 +83,7 @@ INLINE v32 low_words(v64 even, v64 odd)
 }
 
 /* The copies let the compiler keep the working words in registers. */
-__attribute__((unused)) INLINE void sha256_inline(v32 out[8], const v32 state[8], const v32 block[16])
+OUTLINE void sha256_vectors(v32 out[8], const v32 state[8], const v32 block[16])
 {
     v32 s[8], w[16];
     PQB_UNROLL(16)
@@ -88,11 +93,6 @@ __attribute__((unused)) INLINE void sha256_inline(v32 out[8], const v32 state[8]
     PQB_UNROLL(8)
     for (unsigned i = 0; i < 8; i++)
         out[i] = s[i];
-}
-
-OUTLINE void sha256_vectors(v32 out[8], const v32 state[8], const v32 block[16])
-{
-    sha256_inline(out, state, block);
 }
 
 OUTLINE void sha512_lanes(v64 state[8], const v32 block[32], unsigned half)

@@ -1,4 +1,4 @@
-/* Messages of one length, one to a lane, and their hashes. All counting of lane work is here. */
+/* Messages of one length, one to a lane, and their hashes. count_calls counts all lane work. */
 
 /* The layout of a hash input: what decides its offsets. Hot loops are compiled once for each
  * common shape, where these fold to constants, and once more for any other. */
@@ -6,7 +6,7 @@ typedef struct {
     enum pqb_scheme scheme;
     unsigned id, n;
     bool robust, restores;
-    bool in_chain; /* the loop around this hash changes only its value and step */
+    bool is_common;
 } shape;
 
 /* A thread's view of its lanes. Only the first `active` hold real work, and only they count. */
@@ -43,6 +43,12 @@ INLINE void store_lane(uint8_t *bytes, size_t length, const v32 *words, unsigned
 {
     for (size_t i = 0; i < length / 4; i++)
         pqb_store32(bytes + 4 * i, words[i][lane]);
+}
+
+INLINE void copy_words(v32 *out, const v32 *words, size_t bytes)
+{
+    for (size_t i = 0; i < bytes / 4; i++)
+        out[i] = words[i];
 }
 
 /* Appends the low one to four bytes of each lane. */
@@ -84,20 +90,29 @@ INLINE void pad(message m, uint8_t first, size_t total)
         m.words[i] = splat(0);
 }
 
-INLINE size_t digest_sha256(lanes *l, v32 *out, size_t out_bytes, message m, bool in_chain)
+/* Returns the number of blocks. */
+INLINE size_t pad_sha256(message m)
 {
     size_t blocks = (m.length + 8) / 64 + 1;
-    const v32 *from = m.midstate == COLD ? l->initial : l->resumed[m.midstate];
-    v32 state[8];
     pad(m, 0x80, 64 * blocks - 4);
     m.words[16 * blocks - 1] = splat(8 * (uint32_t)(m.length + (m.midstate == COLD ? 0 : 64)));
-    if (in_chain && __builtin_constant_p(blocks) && blocks == 1)
-        sha256_in_chain(state, from, m.words);
-    else
-        for (size_t i = 0; i < blocks; i++, from = state)
-            sha256_lanes(state, from, m.words + 16 * i);
-    for (size_t i = 0; i < out_bytes / 4; i++)
-        out[i] = state[i];
+    return blocks;
+}
+
+/* The state before the message's first block. */
+INLINE const v32 *sha256_origin(const lanes *l, message m)
+{
+    return m.midstate == COLD ? l->initial : l->resumed[m.midstate];
+}
+
+INLINE size_t digest_sha256(lanes *l, v32 *out, size_t out_bytes, message m)
+{
+    size_t blocks = pad_sha256(m);
+    const v32 *from = sha256_origin(l, m);
+    v32 state[8];
+    for (size_t i = 0; i < blocks; i++, from = state)
+        sha256_lanes(state, from, m.words + 16 * i);
+    copy_words(out, state, out_bytes);
     return blocks;
 }
 
@@ -200,25 +215,26 @@ OUTLINE void digest_in_core(lanes *l, v32 *out, size_t out_bytes, message m, uns
     }
 }
 
-INLINE void count_calls(lanes *l, unsigned id, unsigned part, size_t blocks, size_t in_bytes,
-                        size_t out_bytes, bool restored)
+/* Counts `each` calls of one shape in every active lane. */
+INLINE void count_calls(lanes *l, unsigned each, unsigned id, unsigned part, size_t blocks,
+                        size_t in_bytes, size_t out_bytes, bool restored)
 {
     pqb_count *count = &l->ctx->port.counts[part][id];
-    count->calls += l->active;
-    count->compressions += l->active * blocks;
-    count->bytes_in += l->active * in_bytes;
-    count->bytes_out += l->active * out_bytes;
-    count->restores += restored ? l->active : 0;
-    l->compressions += l->active * blocks;
+    uint64_t calls = (uint64_t)l->active * each;
+    count->calls += calls;
+    count->compressions += calls * blocks;
+    count->bytes_in += calls * in_bytes;
+    count->bytes_out += calls * out_bytes;
+    count->restores += restored ? calls : 0;
+    l->compressions += calls * blocks;
 }
 
 /* Padding is written past the end of the message. `out_bytes` is a multiple of eight. */
-INLINE void digest(lanes *l, shape s, v32 *out, size_t out_bytes, message m, unsigned id,
-                   unsigned part)
+INLINE void digest(lanes *l, v32 *out, size_t out_bytes, message m, unsigned id, unsigned part)
 {
     size_t blocks;
     if (id == PQB_SHA256) {
-        blocks = digest_sha256(l, out, out_bytes, m, s.in_chain);
+        blocks = digest_sha256(l, out, out_bytes, m);
     } else if (id == PQB_SHA512) {
         blocks = digest_sha512(l, out, out_bytes, m);
     } else if (__builtin_constant_p(m.length + out_bytes) && id == PQB_SHAKE256 && m.length < 136) {
@@ -230,5 +246,5 @@ INLINE void digest(lanes *l, shape s, v32 *out, size_t out_bytes, message m, uns
         digest_in_core(l, out, out_bytes, m, id, part);
         return;
     }
-    count_calls(l, id, part, blocks, m.length, out_bytes, m.midstate != COLD);
+    count_calls(l, 1, id, part, blocks, m.length, out_bytes, m.midstate != COLD);
 }

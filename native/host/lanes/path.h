@@ -5,11 +5,14 @@
 #include "xmss.h"
 #include "message.h"
 
-OUTLINE void chain_end(lanes *l, v32 *end, v32 leaf, unsigned chain);
+OUTLINE const v32 *chain_end(lanes *l, v32 batch[][VALUE_WORDS], v32 leaf, unsigned chain,
+                             unsigned len);
 
 #include "lms_lanes.h"
 #include "slh_dsa_lanes.h"
 #include "xmss_lanes.h"
+
+#include "sha256_chains.h"
 
 OUTLINE void open_lanes(lanes *l, pqb_ctx *ctx, const pqb_place *at, unsigned active)
 {
@@ -45,7 +48,7 @@ OUTLINE void open_lanes(lanes *l, pqb_ctx *ctx, const pqb_place *at, unsigned ac
 #define TRY_SHAPE(body, l, scheme_, id_, n_, robust_, restores_, ...)                 \
     if ((l)->shape.scheme == scheme_ && (l)->shape.id == id_ && (l)->shape.n == n_ && \
         (l)->shape.robust == robust_ && (l)->shape.restores == restores_)             \
-        body(l, (shape){scheme_, id_, n_, robust_, restores_, false}, __VA_ARGS__);   \
+        body(l, (shape){scheme_, id_, n_, robust_, restores_, true}, __VA_ARGS__);    \
     else
 #define SPECIALISE(body, l, ...)                                                 \
     TRY_SHAPE(body, l, PQB_SLH_DSA, PQB_SHA256, 16, false, true, __VA_ARGS__)    \
@@ -63,18 +66,16 @@ INLINE void secret_of(lanes *l, shape s, v32 *out, v32 leaf, v32 number)
 {
     switch (s.scheme) {
     case PQB_SLH_DSA: slh_secret(l, s, out, leaf, number); break;
-    case PQB_LMS: lms_step(l, s, out, l->secret, leaf, number, splat(0xff)); break;
+    case PQB_LMS: lms_step(l, s, out, l->secret, leaf, number, splat(LMS_SECRET_STEP)); break;
     case PQB_XMSS: xmss_secret(l, s, out, leaf, number); break;
     case PQB_ML_DSA: __builtin_unreachable();
     }
 }
 
-INLINE void steps_of(lanes *l, shape s, v32 *value, v32 leaf, v32 chain, v32 step, unsigned count)
+INLINE void walk(lanes *l, shape s, v32 *value, v32 leaf, v32 chain, v32 step, unsigned count)
 {
     v32 held[VALUE_WORDS]; /* aliases nothing, so that the rest of the input is seen not to change */
-    message in = {held, 0, COLD}, out = {value, 0, COLD};
-    put_words(&in, value, s.n);
-    s.in_chain = s.scheme != PQB_XMSS; /* whose four compressions would overflow the decoded cache */
+    copy_words(held, value, s.n);
     for (; count--; step += 1)
         switch (s.scheme) {
         case PQB_SLH_DSA: slh_step(l, s, held, leaf, chain, step); break;
@@ -82,7 +83,18 @@ INLINE void steps_of(lanes *l, shape s, v32 *value, v32 leaf, v32 chain, v32 ste
         case PQB_XMSS: xmss_step(l, s, held, leaf, chain, step); break;
         case PQB_ML_DSA: __builtin_unreachable();
         }
-    put_words(&out, held, s.n);
+    copy_words(value, held, s.n);
+}
+
+/* Takes `count` steps on each of `sets` neighbouring chains. */
+INLINE void steps_of(lanes *l, shape s, v32 values[][VALUE_WORDS], v32 leaf, v32 chain, v32 step,
+                     unsigned count, unsigned sets)
+{
+    if (has_fixed_rounds(s))
+        walk_sha256(l, s, values, leaf, chain, step, count, sets);
+    else
+        for (unsigned j = 0; j < sets; j++)
+            walk(l, s, values[j], leaf, chain + j, step, count);
 }
 
 INLINE void node_of(lanes *l, shape s, v32 *out, const v32 *left, unsigned height, v32 index)
@@ -106,9 +118,15 @@ OUTLINE void secret(lanes *l, v32 *out, v32 leaf, v32 number)
     SPECIALISE(secret_of, l, out, leaf, number);
 }
 
-OUTLINE void steps(lanes *l, v32 *value, v32 leaf, v32 chain, v32 step, unsigned count)
+OUTLINE void steps(lanes *l, v32 value[1][VALUE_WORDS], v32 leaf, v32 chain, v32 step, unsigned count)
 {
-    SPECIALISE(steps_of, l, value, leaf, chain, step, count);
+    SPECIALISE(steps_of, l, value, leaf, chain, step, count, 1);
+}
+
+OUTLINE void steps_of_batch(lanes *l, v32 batch[CHAIN_SETS][VALUE_WORDS], v32 leaf, v32 chain,
+                            v32 step, unsigned count)
+{
+    SPECIALISE(steps_of, l, batch, leaf, chain, step, count, CHAIN_SETS);
 }
 
 /* The right child comes in `out`. */
@@ -122,10 +140,29 @@ OUTLINE void fors_leaf(lanes *l, v32 *out, v32 index)
     SPECIALISE(fors_leaf_of, l, out, index);
 }
 
-OUTLINE void chain_end(lanes *l, v32 *end, v32 leaf, unsigned chain)
+/* Returns the end of one of a key's `len` chains. They must be asked for in order, since CHAIN_SETS
+ * of them are walked together, and then wait in `batch`. */
+OUTLINE const v32 *chain_end(lanes *l, v32 batch[][VALUE_WORDS], v32 leaf, unsigned chain,
+                             unsigned len)
 {
-    secret(l, end, leaf, splat(chain));
-    steps(l, end, leaf, splat(chain), splat(0), (1u << l->at->lg_w) - 1);
+    if (chain % CHAIN_SETS)
+        return batch[chain % CHAIN_SETS];
+    unsigned sets = len - chain < CHAIN_SETS ? 1 : CHAIN_SETS;
+    unsigned first = 0, count = (1u << l->at->lg_w) - 1;
+    if (l->shape.scheme == PQB_LMS) {
+        /* The secret is one more step, and so shares the fixed rounds of the others. */
+        first = LMS_SECRET_STEP, count++;
+        for (unsigned j = 0; j < sets; j++)
+            copy_words(batch[j], l->secret, l->shape.n);
+    } else {
+        for (unsigned j = 0; j < sets; j++)
+            secret(l, batch[j], leaf, splat(chain + j));
+    }
+    if (sets == 1)
+        steps(l, batch, leaf, splat(chain), splat(first), count);
+    else
+        steps_of_batch(l, batch, leaf, splat(chain), splat(first), count);
+    return batch[0];
 }
 
 OUTLINE void wots_leaf(lanes *l, v32 *out, v32 index)
@@ -245,7 +282,7 @@ OUTLINE void chains(pqb_ctx *ctx, uint8_t values[][PQB_MAX_N], const pqb_place *
         }
         if (!(l.active = busy))
             return;
-        steps(&l, value, splat(at->leaf), chain, step, done = soonest);
+        steps(&l, &value, splat(at->leaf), chain, step, done = soonest);
     }
 }
 

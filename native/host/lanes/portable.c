@@ -8,5 +8,6 @@
 #include "kernels.h"
 
 #define sha256_lanes sha256_vectors
-#define sha256_in_chain sha256_vectors
+#define SKIPS_ROUNDS 1
+#define CHAIN_SETS 1
 #include "path.h"

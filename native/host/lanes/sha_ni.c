@@ -119,6 +119,8 @@ OUTLINE void sha256_lanes(v32 out[8], const v32 state[8], const v32 block[16])
     collect(out + 7, out + 6, out + 3, out + 2, streams, 1);
 }
 
-#define sha256_in_chain sha256_lanes
+/* The instructions are quicker on a whole block than vectors are on what changes in a chain. */
+#define SKIPS_ROUNDS 0
+#define CHAIN_SETS 1
 #include "path.h"
 #endif

@@ -47,7 +47,7 @@ OUTLINE void slh_mask(lanes *l, shape s, v32 *values, size_t bytes, unsigned id,
         slh_put_address(l, s, &m, *address);
         if (s.id == PQB_SHA256)
             put(&m, splat(counter), 4); /* MGF1 */
-        digest(l, s, mask, piece, m, id, address->part);
+        digest(l, mask, piece, m, id, address->part);
         for (size_t i = 0; i < piece / 4 && counter * piece + 4 * i < bytes; i++)
             values[counter * piece / 4 + i] ^= mask[i];
     }
@@ -61,7 +61,7 @@ INLINE void slh_tweak(lanes *l, shape s, v32 *out, v32 *words, v32 *values, unsi
         slh_mask(l, s, values, count * s.n, id, &address);
     message m = slh_open(l, s, words, id, address);
     put_words(&m, values, count * s.n);
-    digest(l, s, out, s.n, m, id, address.part);
+    digest(l, out, s.n, m, id, address.part);
 }
 
 /* PRF, for chain or FORS leaf `number`. Round 3.0 hashes SK.seed || ADRS instead. */
@@ -76,19 +76,32 @@ INLINE void slh_secret(lanes *l, shape s, v32 *out, v32 leaf, v32 number)
         address.type = fors ? PQB_FORS_TREE : PQB_WOTS_HASH;
         put_words(&m, l->secret, s.n);
         slh_put_address(l, s, &m, address);
-        digest(l, s, out, s.n, m, s.id, address.part);
+        digest(l, out, s.n, m, s.id, address.part);
     } else {
         message m = slh_open(l, s, words, s.id, address);
         put_words(&m, l->secret, s.n);
-        digest(l, s, out, s.n, m, s.id, address.part);
+        digest(l, out, s.n, m, s.id, address.part);
     }
+}
+
+INLINE slh_address slh_step_address(v32 leaf, v32 chain, v32 step)
+{
+    return (slh_address){PQB_WOTS_HASH, PQB_CHAINS, leaf, chain, step};
+}
+
+/* What F hashes in a step of a chain, where there are no masks. */
+INLINE message slh_step_input(const lanes *l, shape s, v32 *words, const v32 *value, v32 leaf,
+                              v32 chain, v32 step)
+{
+    message m = slh_open(l, s, words, s.id, slh_step_address(leaf, chain, step));
+    put_words(&m, value, s.n);
+    return m;
 }
 
 INLINE void slh_step(lanes *l, shape s, v32 *value, v32 leaf, v32 chain, v32 step)
 {
     v32 words[SHORT_WORDS];
-    slh_address address = {PQB_WOTS_HASH, PQB_CHAINS, leaf, chain, step};
-    slh_tweak(l, s, value, words, value, 1, s.id, address);
+    slh_tweak(l, s, value, words, value, 1, s.id, slh_step_address(leaf, chain, step));
 }
 
 INLINE void slh_node(lanes *l, shape s, v32 *out, const v32 *left, const v32 *right,
@@ -119,10 +132,10 @@ INLINE void slh_fors_leaf(lanes *l, shape s, v32 *out, v32 index)
 /* Algorithm 6, wots_pkGen. */
 INLINE void slh_wots_pk_gen(lanes *l, shape s, v32 *out, v32 leaf, unsigned len)
 {
-    v32 words[LONG_WORDS], ends[LONG_WORDS];
+    v32 words[LONG_WORDS], ends[LONG_WORDS], batch[CHAIN_SETS][VALUE_WORDS];
     slh_address address = {PQB_WOTS_PK, PQB_KEY, leaf, splat(0), splat(0)};
     for (unsigned chain = 0; chain < len; chain++)
-        chain_end(l, ends + chain * s.n / 4, leaf, chain);
+        copy_words(ends + chain * s.n / 4, chain_end(l, batch, leaf, chain, len), s.n);
     slh_tweak(l, s, out, words, ends, len, pqb_slh_wide_hash(l->params), address);
 }
 

@@ -37,12 +37,18 @@ INLINE message xmss_simple_open(const lanes *l, shape s, v32 *words, xmss_addres
     return m;
 }
 
+INLINE message xmss_prf_input(const lanes *l, shape s, v32 *words, xmss_address address,
+                              unsigned key_and_mask)
+{
+    message m = xmss_open(s, words, PQB_XMSS_PRF, l->seed);
+    xmss_put_address(l, &m, address, key_and_mask);
+    return m;
+}
+
 INLINE void xmss_prf(lanes *l, shape s, v32 *out, xmss_address address, unsigned key_and_mask)
 {
     v32 words[SHORT_WORDS];
-    message m = xmss_open(s, words, PQB_XMSS_PRF, l->seed);
-    xmss_put_address(l, &m, address, key_and_mask);
-    digest(l, s, out, s.n, m, s.id, address.part);
+    digest(l, out, s.n, xmss_prf_input(l, s, words, address, key_and_mask), s.id, address.part);
 }
 
 INLINE void xmss_put_masked(lanes *l, shape s, message *m, const v32 *value, xmss_address address,
@@ -69,7 +75,12 @@ INLINE void xmss_hash(lanes *l, shape s, v32 *out, const v32 *first, const v32 *
     xmss_put_masked(l, s, &m, first, address, 1);
     if (pair)
         xmss_put_masked(l, s, &m, second, address, 2);
-    digest(l, s, out, s.n, m, s.id, address.part);
+    digest(l, out, s.n, m, s.id, address.part);
+}
+
+INLINE xmss_address xmss_step_address(v32 leaf, v32 chain, v32 step)
+{
+    return (xmss_address){PQB_XMSS_OTS, PQB_CHAINS, leaf, chain, step};
 }
 
 /* SP 800-208, section 7.2.1 */
@@ -78,14 +89,13 @@ INLINE void xmss_secret(lanes *l, shape s, v32 *out, v32 leaf, v32 chain)
     v32 words[SHORT_WORDS];
     message m = xmss_open(s, words, PQB_XMSS_PRF_KEYGEN, l->secret);
     put_words(&m, l->seed, s.n);
-    xmss_put_address(l, &m, (xmss_address){PQB_XMSS_OTS, PQB_CHAINS, leaf, chain, splat(0)}, 0);
-    digest(l, s, out, s.n, m, s.id, PQB_CHAINS);
+    xmss_put_address(l, &m, xmss_step_address(leaf, chain, splat(0)), 0);
+    digest(l, out, s.n, m, s.id, PQB_CHAINS);
 }
 
 INLINE void xmss_step(lanes *l, shape s, v32 *value, v32 leaf, v32 chain, v32 step)
 {
-    xmss_hash(l, s, value, value, value,
-              (xmss_address){PQB_XMSS_OTS, PQB_CHAINS, leaf, chain, step});
+    xmss_hash(l, s, value, value, value, xmss_step_address(leaf, chain, step));
 }
 
 INLINE void xmss_node(lanes *l, shape s, v32 *out, const v32 *left, const v32 *right,
@@ -100,20 +110,19 @@ INLINE void xmss_leaf(lanes *l, shape s, v32 *out, v32 leaf)
 {
     unsigned len = pqb_wots_len(s.n, l->at->lg_w);
     xmss_address address = {PQB_XMSS_L_TREE, PQB_KEY, leaf, splat(0), splat(0)};
+    v32 batch[CHAIN_SETS][VALUE_WORDS];
     if (!s.robust) {
         v32 words[LONG_WORDS];
         message m = xmss_simple_open(l, s, words, address);
-        for (unsigned chain = 0; chain < len; chain++) {
-            chain_end(l, out, leaf, chain);
-            put_words(&m, out, s.n);
-        }
-        digest(l, s, out, s.n, m, s.id, PQB_KEY);
+        for (unsigned chain = 0; chain < len; chain++)
+            put_words(&m, chain_end(l, batch, leaf, chain, len), s.n);
+        digest(l, out, s.n, m, s.id, PQB_KEY);
         return;
     }
     v32 waiting[PQB_L_TREE_HEIGHT + 1][VALUE_WORDS];
     for (unsigned chain = 0; chain < len; chain++) {
         unsigned height = 0;
-        chain_end(l, out, leaf, chain);
+        copy_words(out, chain_end(l, batch, leaf, chain, len), s.n);
         for (unsigned index = chain; chain + 1 == len ? index : index & 1; index >>= 1, height++)
             if (index & 1) {
                 address.chain_or_height = splat(height);
