@@ -55,16 +55,18 @@ def _within(positions: NDArray[np.int64], spans: Sequence[range]) -> NDArray[np.
 
 
 def _interrupted(board: Board) -> Iterator[bytes]:
-    """RAM before a boot's first final. Then the same with 2 in each flag that the final clears,
-    since compiled code takes that for false in some tests, and for true in others."""
+    """RAM before a boot's first final. Then the same with 2 in one byte that may be a flag, for
+    each such byte, since compiled code takes that for false in some tests and true in others."""
     before, after = board.ram_at("pqb_rom_final"), board.checked_run().ram
     yield before
-    yield bytes(2 if pair == (1, 0) else pair[0] for pair in zip(before, after, strict=True))
+    for at, pair in enumerate(zip(before, after, strict=True)):
+        if pair == (1, 0):
+            yield vectors.patched(before, at, b"\2")
 
 
 @dataclass(frozen=True)
 class FaultTrial:
-    """One input. It has several boards if its RAM is filled at several alignments."""
+    """One input. It has a board for each of the ways in which its RAM is prepared."""
 
     name: str
     kind: InputKind

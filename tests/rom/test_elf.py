@@ -68,6 +68,7 @@ def edited(name, old, new, design=None):
     [
         (LMS, {"compiler": "gcc"}),
         (SLH, {"cpu": "rv32imc", "optimize": "speed", "peripheral": "image"}),
+        (LMS, {"optimize": "speed", "hardening": "image-once"}),
         pytest.param("ML-DSA-44", {"optimize": "speed"}, marks=pytest.mark.long),
     ],
 )
@@ -112,6 +113,19 @@ def test_each_compiler_and_level_is_measured_and_glitched(compiler, flags, tmp_p
     assert row.instructions > 1.9 * row.instructions_invalid
     found = rom.faults(LMS, elf=path, samples=0, inputs=["image with a bit flipped", "byte order"])
     assert found.skips["tried"] > 1000
+    assert not found.accepting
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(
+    ("compiler", "flags"), [("gcc-m4", "-O0"), ("gcc-m0plus", "-O3"), ("clang-riscv", "-O1")]
+)
+def test_the_guards_of_image_once_hold_in_a_users_build(compiler, flags, tmp_path):
+    once = {"hardening": "image-once"}
+    path = linked(tmp_path, flags, Design.parse(LMS, **once).sources(), COMPILERS[compiler])
+    kinds = ["rounds cut short", "wrong schedule", "stale record"]
+    found = rom.faults(LMS, elf=path, samples=0, inputs=kinds, **once)
+    assert [row.kind for row in found.by_kind if row.skips["tried"]] == kinds
     assert not found.accepting
 
 

@@ -1,6 +1,7 @@
 """The hardening "image-once": its verdicts, its cost, and that each of its guards is needed."""
 
 import random
+import struct
 import subprocess
 from dataclasses import replace
 
@@ -11,12 +12,18 @@ from deciding import edited
 
 from pqboot import InputError, rom
 from pqboot.cli import main
-from pqboot.rom import vectors
-from pqboot.rom.bench import Board
+from pqboot.rom import memory, vectors
+from pqboot.rom.bench import Board, Outside
 from pqboot.rom.binary import build
 from pqboot.rom.campaign import faults_of
 from pqboot.rom.design import Design
+from pqboot.rom.fitted.images import ImageLayout, SignedImage, noise
+from pqboot.rom.fitted.inputs import InputKind
+from pqboot.rom.measuring import footprint_of
+from pqboot.rom.simulator import RunOutcome
 from pqboot.rom.steering import run_at
+from pqboot.rom.trials import Rig
+from pqboot.rom.vectors import patched
 
 LMS = "lms:hash=sha256,n=16,h=2,lg_w=2"
 SLH = "slh-dsa:hash=sha2,n=16,h=2,d=1,a=2,k=3,lg_w=2"
@@ -97,11 +104,28 @@ def test_it_is_refused_where_the_image_has_another_hash(name, options, reason):
 
 
 COMPARISON = "sha256_middle.c", "return difference;", "return 0 * difference;"
-SCHEDULE_POINTER = "sha256_middle.c", "(at.w != schedule)", "false"
+SCHEDULE_POINTER = "sha256_middle.c", "at.w != schedule", "false"
 CONSTANTS_POINTER = "sha256_middle.c", "at.k != first_constant()", "false"
 END = "image_once.c", "record->end == (uintptr_t)(blocks + bytes)", "record->end && bytes"
 HEAD = "image_once.c", "difference == 0u", "0 * difference == 0u"
-FORGETTING = "pqboot_rom.c", "PQB_ROM_MIDDLE(verifier).end = 0;", ""
+INIT_FORGETS = "pqboot_rom.c", "PQB_ROM_MIDDLE(verifier).end = 0;", ""
+UPDATE_FORGETS = "image_once.c", "PQB_ROM_MIDDLE(verifier).end = 0;", ""
+PASS_NUMBER = "image_once.c", "pass != PQB_SECOND_PASS", "pass == 0u"
+INLINED_SCHEDULE = (
+    "sha256_middle.c",
+    "PQB_INLINE void extend_schedule",
+    "__attribute__((noinline)) static void extend_schedule",
+)
+# A second pointer into the schedule, which serves eight steps.
+ONE_POINTER = [
+    (
+        "sha256_middle.c",
+        "uint32_t oldest",
+        "volatile uint32_t *w = at->w; PQB_PIN(w); uint32_t oldest",
+    ),
+    *(("sha256_middle.c", f"= at->w[{x}]", f"= w[{x}]") for x in ("0", "14", "15", "i + 1")),
+    ("sha256_middle.c", "at->w[i + 9]", "w[i + 9]"),
+]
 THUMB2_COMPARISON = "sha256_middle_thumb.S", "bne .Lreturn", ""
 THUMB2_POINTERS = "sha256_middle_thumb.S", "bne.w .Lreturn", ""
 THUMB1_COMPARISON = "sha256_middle_thumb1.S", "bne .Lreturn", ""
@@ -122,7 +146,11 @@ THUMB1_COMPARISON = "sha256_middle_thumb1.S", "bne .Lreturn", ""
         ("rounds cut short", "cortex-m4", "speed", [THUMB2_POINTERS]),
         ("repeated data", "cortex-m4", "speed", [END]),
         ("byte changed in a run of 00 in the head", "cortex-m4", "size", [HEAD]),
-        ("warm reset", "cortex-m4", "size", [FORGETTING]),
+        ("stale record", "cortex-m4", "size", [INIT_FORGETS]),
+        ("reset before the first final", "cortex-m4", "size", [UPDATE_FORGETS]),
+        ("stale record", "cortex-m0plus", "size", [PASS_NUMBER]),
+        ("wrong schedule", "cortex-m4", "size", [INLINED_SCHEDULE]),
+        ("wrong schedule", "rv32imc", "speed", ONE_POINTER),
     ],
 )
 def test_a_skip_boots_a_forged_image_only_without_the_guards(which, cpu, optimize, guards):
@@ -132,6 +160,51 @@ def test_a_skip_boots_a_forged_image_only_without_the_guards(which, cpu, optimiz
 
     assert accepted(*guards) > 0
     assert accepted() == 0
+
+
+def overrunning_copy(binary):
+    """If the bound of the first Thumb's load_block is not set, it is word 13 of the block before.
+    The copy then runs on, and puts what follows the image over the chaining value and arguments."""
+    chosen = binary.design.chosen
+    layout = ImageLayout.of_set(chosen, None)
+    signed, last = (
+        SignedImage.of(chosen, None, layout, noise("image", len(layout.whole))),
+        layout.last,
+    )
+    valid = signed.survey.valid
+    image_at = binary.map.flash + memory.flash_layout(valid)["image"].start
+
+    # The frame ends with the arguments: the state, the next block, the count and the record.
+    halt = "sha256_middle_thumb1.S", "restore_and_return", "udf #0"
+    ram = memory.ram_for(footprint_of(binary.design).ram_bytes)  # as large as a campaign's
+    ram = Board(build(replace(binary.design, edits=(halt,))), valid, ram=ram).run(timed=False).ram
+    arguments_at = ram.index(struct.pack("<2I", image_at + last.stop, 0)) - 4
+    state, _, _, record = struct.unpack_from("<4I", ram, arguments_at)
+    bound = binary.map.ram + arguments_at + 28
+
+    image = patched(signed.image, 0, noise("any image", last.start))
+    image = patched(image, last.start - 12, struct.pack(">I", bound))
+    chain = signed.hash.sha2.swapped(signed.hash.state_after(signed.image[: last.start]))
+    arguments = struct.pack(">6I", 0, state, image_at + last.start, 1, record, 0)
+    beyond = bytes(last.start + 256 - len(image)) + chain + arguments + signed.part(last)[-8:]
+    return replace(
+        signed.fitted(InputKind.PLANTED, "long copy", image, last, rounds=2), beyond=beyond
+    )
+
+
+def test_a_block_cannot_choose_where_the_copy_of_the_next_one_ends():
+    def accepted(*edits):
+        binary = build(edited(LMS, *edits, cpu="cortex-m0plus", optimize="speed", **ONCE))
+        trial = Rig(binary, Outside.REPEATS).fitted(overrunning_copy(binary))
+        return RunOutcome.ACCEPTED in trial.boards[0].glitch(trial.sampled(0))
+
+    assert accepted(("sha256_thumb1.h", "twice add r4", "add r4"))
+    assert not accepted()
+
+
+def test_its_inputs_are_for_it_alone():
+    with pytest.raises(InputError, match="nothing to try, since the hardening is not image-once"):
+        rom.faults(LMS, inputs=["stale record"])
 
 
 def test_a_second_pass_that_finds_no_record_of_its_blocks_hashes_them():
