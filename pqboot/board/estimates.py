@@ -23,3 +23,8 @@ def estimate(job: VerifierJob | TimedVerifier, device: Device) -> float:
         chosen, work.without_midstates(bill, device.without_midstates), device
     )
     return LEVELS[job.hardening].passes * one_pass.cycles
+
+
+def is_outdated(timed: TimedVerifier, device: Device) -> bool:
+    """Return whether a price that the verifier pays has been changed since it was timed."""
+    return abs(estimate(timed, device) - timed.estimated_cycles) > 1

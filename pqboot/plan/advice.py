@@ -10,8 +10,10 @@ from pqboot.base.numbers import SIGNATURES
 from pqboot.model.catalog import counted_bits, describe, name_of
 from pqboot.plan.choice import StagePlan
 from pqboot.plan.figures import ESTIMATES
+from pqboot.plan.image_once import saved_cycles
 from pqboot.plan.measured import is_set_aside
 from pqboot.plan.reasons import OverLimit
+from pqboot.rom.hardening import IMAGE_ONCE
 
 DOMINANT_SHARE = 0.9
 # A signature is far smaller if it saves a quarter, and a few per cent of time are up to five.
@@ -71,8 +73,17 @@ class MissesByMargin:
     command: str
 
 
+@dataclass(frozen=True)
+class UntimedSaving:
+    """A set misses a deadline in a time that takes nothing off for hashing the image once."""
+
+    name: str
+    command: str
+
+
 Advice: TypeAlias = (
     MissesByMargin
+    | UntimedSaving
     | ImageDominates
     | OnlyMac
     | HardeningShare
@@ -96,11 +107,16 @@ def _margin(plan: StagePlan) -> Iterator[Advice]:
     if not plan.stage.device.board or not isinstance(why, OverLimit) or why.is_chain or row is None:
         return
     limits = [limit for limit, _ in why.miss.broken]
-    if all(x.column in ESTIMATES and options[ESTIMATES[x.column]][row] <= x.value for x in limits):
+    if not all(x.column in ESTIMATES for x in limits):
+        return
+    stage = plan.built_stage
+    lacks_saving = stage.hardening == IMAGE_ONCE and not saved_cycles(stage, stage.built_device)
+    if lacks_saving or all(options[ESTIMATES[x.column]][row] <= x.value for x in limits):
         verifier = options.verifier(row)
-        is_timed = is_set_aside(plan.built_stage, options.table.set_at(row))
+        is_timed = is_set_aside(stage, options.table.set_at(row))
         if verifier and verifier.board_command and not verifier.on_board and not is_timed:
-            yield MissesByMargin(verifier.label.name, verifier.board_command)
+            kind = UntimedSaving if lacks_saving else MissesByMargin
+            yield kind(verifier.label.name, verifier.board_command)
 
 
 def _untested_better_set(plan: StagePlan) -> Iterator[Advice]:
@@ -118,9 +134,13 @@ def _image(plan: StagePlan) -> Iterator[Advice]:
     if plan.stage.verify_at == "install":
         yield OnlyMac()
         return
-    hashing = parts.image_hash_ms / parts.pass_ms
+    # Each pass verifies the signature, but not each need read the image or hash all of it.
+    stage, whole_ms = plan.stage, parts.pass_ms + parts.hardening_ms
+    flash_ms = (parts.flash_ms or 0) * (1 if stage.copy_to_ram else stage.timed_passes)
+    of_image = 1 - stage.timed_passes * parts.signature_ms / whole_ms
+    hashing = of_image - flash_ms / whole_ms
     with_flash = hashing < DOMINANT_SHARE
-    share = 1 - parts.signature_ms / parts.pass_ms if with_flash else hashing
+    share = of_image if with_flash else hashing
     # A stage that names its set allows no other, but the question is whether another would help.
     rules = [rows for rule, rows in options.exclusions if rule.key != "set"]
     usable = ~np.any(rules, axis=0) & options.secure & options.priced

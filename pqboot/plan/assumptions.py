@@ -18,10 +18,12 @@ from pqboot.devices.pricing import spelled
 from pqboot.model.catalog import name_of
 from pqboot.model.parameter_set import ParameterSet
 from pqboot.plan.choice import StagePlan
+from pqboot.plan.image_once import is_in_memory
 from pqboot.plan.measured import is_set_aside, measured_pass
 from pqboot.plan.stage import Stage
 from pqboot.plan.timing import StageCost
 from pqboot.platforms import can_simulate
+from pqboot.rom.hardening import IMAGE_ONCE
 
 
 class Assumed(Enum):
@@ -49,6 +51,7 @@ class Assumed(Enum):
     NO_DRIVER_TIME = auto()
     NO_DRIVER_SIZE = auto()
     SLOTS_BY_SIGNER = auto()
+    IMAGE_IN_MEMORY = auto()
     ROOM_IN_CHAIN = auto()
 
 
@@ -182,6 +185,8 @@ def assumptions(plan: StagePlan) -> Assumptions:
         found.append(Assumption(Assumed.CLASSICAL_IS_ENOUGH, name_of(stage.hybrid)))
     if stage.build.key_slots and stage.signatures_per_image > 1:  # Else one key could sign for all.
         found.append(Assumption(Assumed.SLOTS_BY_SIGNER))
+    if stage.hardening == IMAGE_ONCE and not is_in_memory(stage):
+        found.append(Assumption(Assumed.IMAGE_IN_MEMORY))
     found += _about_the_target(stage, chosen)
     if record.time.check_ms is not None or record.time.boot_ms is not None:
         found += _about_the_time(stage, chosen, record)

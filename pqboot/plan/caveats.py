@@ -12,6 +12,7 @@ from pqboot.explore.space import ColumnName, Unknown
 from pqboot.model.catalog import counted_bits, name_of
 from pqboot.model.stateful import COUNTER, RANDOMIZER
 from pqboot.plan.choice import StagePlan
+from pqboot.plan.image_once import saved_cycles
 from pqboot.plan.redundancy import Redundancy
 from pqboot.plan.stage import Stage
 from pqboot.rom.hardening import IMAGE_ONCE
@@ -36,6 +37,7 @@ class Caveat(Enum):
     ONE_PASS = auto()
     IMAGE_ONCE = auto()
     NO_SAVING = auto()
+    IDLE_PERIPHERAL = auto()
     UNTIMED_SETS = auto()
     INDEPENDENT_KEYS = auto()
     TWO_LEVELS = auto()
@@ -89,6 +91,8 @@ def _about_the_set(plan: StagePlan) -> dict[Caveat, object]:
     other_ms = math.inf if runner_up is None else plan.options["verify_ms_bound"][runner_up]
     pauses = (signer.sign_seconds_max or 0) > (stage.limits.max_sign_seconds or math.inf)
     is_partial, time = plan.options.partial[plan.row], record.time
+    is_once, peripheral = stage.hardening == IMAGE_ONCE, stage.profile.peripheral
+    built = plan.built_stage
     return {
         Caveat.OTHER_VERIFIER: stage.target and stage.builds,
         Caveat.PARTIAL_TIME: is_partial,
@@ -103,8 +107,9 @@ def _about_the_set(plan: StagePlan) -> dict[Caveat, object]:
         Caveat.CLOSE_SECOND: top and other_ms <= top,
         Caveat.HARDENING_LEFT_OUT: time.hardening_ms and not stage.counts_hardening,
         Caveat.ONE_PASS: stage.builds and not stage.build.hardening and stage.passes == 1,
-        Caveat.IMAGE_ONCE: stage.hardening == IMAGE_ONCE,
-        Caveat.NO_SAVING: stage.hardening == IMAGE_ONCE and verifier and not verifier.pass_ms,
+        Caveat.IMAGE_ONCE: is_once,
+        Caveat.NO_SAVING: is_once and not saved_cycles(built, built.built_device),
+        Caveat.IDLE_PERIPHERAL: is_once and peripheral and "sha256" in peripheral.prices,
         Caveat.UNTIMED_SETS: time.check_ms and plan.untimed.any(),
         Caveat.INDEPENDENT_KEYS: record.redundancy is Redundancy.INDEPENDENT_KEYS,
         Caveat.TWO_LEVELS: record.redundancy is Redundancy.TWO_LEVELS,

@@ -54,6 +54,17 @@ class Aim(NamedTuple):
         return self.options[self.objective[0]]
 
 
+def _build_keys(stage: Stage) -> dict[str, Hashable]:
+    return {
+        "cpu": stage.cpu,
+        "compiler": stage.device.platform["compiler"],
+        "hardening": stage.hardening,
+        "prehash": stage.verifier_prehash,
+        "serial": stage.build.serial,
+        "key_slots": stage.build.key_slots,
+    }
+
+
 def _build_of(stage: Stage) -> Hashable:
     """Return what decides a stage's binary, beside its set and `optimize`. None for other code."""
     if not stage.builds:
@@ -66,8 +77,13 @@ def _build_of(stage: Stage) -> Hashable:
         device.accelerates,
         stage.placement,
     )
-    options = stage.hardening, stage.verifier_prehash, stage.build.serial, stage.build.key_slots
-    return stage.cpu, device.platform["compiler"], options, engines
+    return tuple(_build_keys(stage).values()), engines
+
+
+def differing_keys(stages: Sequence[Stage]) -> tuple[str, ...]:
+    """Return the keys that keep these stages from sharing a binary of pqboot's verifier."""
+    each = [_build_keys(stage) for stage in stages if stage.builds]
+    return tuple(key for key in (each[0] if each else ()) if len({x[key] for x in each}) > 1)
 
 
 def _weights(aims: Sequence[Aim]) -> list[float]:

@@ -11,7 +11,7 @@ from pqboot.explore.space import ColumnName, Mask
 from pqboot.model.catalog import name_of
 from pqboot.model.parameter_set import ParameterSet
 from pqboot.plan.candidates import proposals_for, settled_stages
-from pqboot.plan.chain import Chain, JointChoice
+from pqboot.plan.chain import Chain, JointChoice, differing_keys
 from pqboot.plan.failures import why_none
 from pqboot.plan.options import FASTEST, StageOptions
 from pqboot.plan.parts import Parts, boot_parts
@@ -257,7 +257,7 @@ def _plans(scenario: Scenario, stages: Sequence[StageOptions]) -> list[StagePlan
         elif not chain.rules:
             plans.append(StagePlan(options, place, chain, None, options.best_alone))
         elif not joint:
-            why = NoSharedSet()
+            why = NoSharedSet(differing_keys([each.stage for each in chain.stages]))
             plans.append(StagePlan(options, place, chain, None, None, why, options.best_alone))
         elif not joint.miss:
             row = joint.rows[chain.stages.index(options)]

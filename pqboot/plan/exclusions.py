@@ -13,7 +13,7 @@ from pqboot.explore.space import (
 )
 from pqboot.model.grids import axis
 from pqboot.model.stateful import RANDOMIZER
-from pqboot.plan.image_once import allows_image_once
+from pqboot.plan.image_once import allows_image_once, refusal
 from pqboot.plan.reasons import Cause, RuledOut
 from pqboot.plan.redundancy import Redundancy
 from pqboot.plan.stage import Stage
@@ -67,7 +67,7 @@ def exclusions(
         yield RuledOut(key, Cause.OTHER_CODE), np.ones(len(table), bool)
     if stage.hardening == IMAGE_ONCE:
         others = table.where(lambda family: not allows_image_once(stage, family.grid))
-        yield RuledOut("hardening", Cause.IMAGE_ONCE), others
+        yield refusal(stage), others
     if stage.builds and stage.build.optimize:
         others = table.where(lambda family: family.optimize not in (None, *stage.builds))
         yield RuledOut("optimize", Cause.OTHER_BUILD), others

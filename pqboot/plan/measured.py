@@ -8,17 +8,17 @@ from dataclasses import dataclass, replace
 from typing import Annotated
 
 from pqboot.base.records import Field, counted, estimated, measured
-from pqboot.board.estimates import estimate
+from pqboot.board.estimates import is_outdated
 from pqboot.board.version import code_version
 from pqboot.costs.costing import Costs
 from pqboot.costs.key_checks import KeyChecks
 from pqboot.costs.record import VerifierTimes
 from pqboot.devices.board import TimedVerifier
-from pqboot.devices.profile import Device
 from pqboot.model.catalog import parameter_set
 from pqboot.model.parameter_set import ParameterSet
 from pqboot.model.primitives import SHAKE128
 from pqboot.plan.designs import design_of
+from pqboot.plan.image_once import saved_cycles
 from pqboot.plan.stage import Stage
 from pqboot.rom.hardening import LEVELS
 
@@ -94,17 +94,13 @@ def _timing_of(stage: Stage, chosen: ParameterSet) -> TimedVerifier | None:
     return next((each for each in same_set if each.options == wanted), None)
 
 
-def _is_outdated(timed: TimedVerifier, device: Device) -> bool:
-    return abs(estimate(timed, device) - timed.estimated_cycles) > 1
-
-
 def is_set_aside(stage: Stage, chosen: ParameterSet) -> bool:
     """Return whether the verifier was timed, but a price that it pays has since been changed.
 
     The profile then describes another chip or another driver.
     """
     timed = _timing_of(stage, chosen)
-    return timed is not None and _is_outdated(timed, stage.device)
+    return timed is not None and is_outdated(timed, stage.device)
 
 
 def more_steps_ms(costs: Costs, timed_steps: int) -> float:
@@ -118,15 +114,15 @@ def more_steps_ms(costs: Costs, timed_steps: int) -> float:
 def measured_pass(stage: Stage, chosen: ParameterSet) -> MeasuredPass | None:
     """Return the time of a pass of the stage's verifier, if the board timed that very one."""
     device, timed = stage.device, _timing_of(stage, chosen)
-    if not device.board or not timed or _is_outdated(timed, device):
+    if not device.board or not timed or is_outdated(timed, device):
         return None
     costs = Costs(chosen, stage.workload)
     level = LEVELS[timed.hardening]
     timed_ms = device.ms(timed.cycles) / level.passes
     byte_ms = device.ms(timed.image_cycles) / timed.image_bytes
-    if level.hashes_image_once:  # The first pass was timed, and a pass here is the mean of the two.
-        byte_ms /= level.passes
     image_ms = byte_ms * (costs.message_bytes - timed.image_bytes)
+    if level.hashes_image_once:  # A pass is a whole one here, and a check takes off what it saves.
+        image_ms = (image_ms + device.ms(saved_cycles(stage, stage.built_device))) / level.passes
     steps_ms = float(more_steps_ms(costs, timed.chain_steps))
     plain = Costs(chosen, replace(stage.workload, key_checks=KeyChecks()))
     checks_ms = float(costs.verify_ms("mean") - plain.verify_ms("mean"))

@@ -35,7 +35,13 @@ class Cause(Enum):
     RANDOMIZERS = auto()
     STATEFUL = auto()
     OTHER_CODE = auto()  # than pqboot's verifier, of which the stage asks for an option
-    IMAGE_ONCE = auto()  # a hardening that the set's verifier cannot have
+    # Each of the next six keeps a stage from having the hardening "image-once".
+    ONCE_OTHER_CODE = auto()
+    ONCE_DIGEST = auto()  # or a manifest, is all that the verifier is given
+    ONCE_HARDWARE = auto()
+    ONCE_NOT_IN_MEMORY = auto()
+    ONCE_PREHASH = auto()
+    ONCE_SET = auto()  # which hashes the image with another function than SHA-256
     OTHER_BUILD = auto()
     NOT_NAMED = auto()
     NOT_LISTED = auto()
@@ -146,6 +152,7 @@ class NotTested:
 
 @dataclass(frozen=True)
 class NoSharedSet:
+    differing: tuple[str, ...] = ()  # keys that decide the binary, and on which the stages differ
     key = "one_verifier"
 
 

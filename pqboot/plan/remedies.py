@@ -19,7 +19,7 @@ from pqboot.plan.chain import chain_limits
 from pqboot.plan.choice import Plan, StagePlan, make_plan
 from pqboot.plan.failures import over_limit
 from pqboot.plan.figures import ESTIMATES
-from pqboot.plan.image_once import hashes_in_software
+from pqboot.plan.image_once import is_in_memory, obstacle
 from pqboot.plan.policy import load_policy
 from pqboot.plan.reasons import Cause, NoShapes, NoSharedSet, NotTested, OverLimit, RuledOut
 from pqboot.plan.scenario import Scenario
@@ -34,6 +34,7 @@ Value: TypeAlias = bool | int | float | str | None  # None removes the key
 _MOST_ROUNDS = 6
 _DEADLINES = ("max_verify_ms", "max_install_ms")
 BUILT = ("max_code_bytes", "max_stack_bytes", "max_ram_bytes")
+SHA256_PREHASH = "SHA2-256"
 _MOST_BITS = 256
 _MOST_SPEED_UP = 2  # a clock that is faster still is another chip
 
@@ -129,12 +130,14 @@ def _lifting(stage: Stage, rule: RuledOut | NoShapes) -> dict[str, Value]:
             return {"hybrid": "none"}
         case Cause.RANDOMIZERS:
             return {"rapid": COUNTER}
-        case Cause.IMAGE_ONCE:
-            return {"hardening": DEFAULT}
+        case Cause.ONCE_NOT_IN_MEMORY:
+            return {"copy_to_ram": True}
         case Cause.SUB_TREES:
             return {"redundancy": "independent-keys"}
         case Cause.WEAK_PREHASH | Cause.CAPPED if not stage.target:
             return {"prehash": "SHA2-512"}
+    if rule.key == "hardening":
+        return {"hardening": DEFAULT}
     if stage.set:
         return {"set": None}
     defaults = {key: Scope.model_fields[key].default for key in ("schemes", "hashes")}
@@ -247,12 +250,20 @@ def _faster_clock(plan: StagePlan) -> int | float | None:
     return clock_mhz if max(speed_ups) <= _MOST_SPEED_UP and clock_mhz <= CLOCK_MHZ.most else None
 
 
+def _prehashing(place: int, stage: Stage) -> list[KeyChange]:
+    """Return the change that lets any set hash its image with SHA-256, if the stage is free to."""
+    is_free = not stage.prehash and not stage.target
+    return [KeyChange(place, "prehash", SHA256_PREHASH)] if is_free else []
+
+
 def _keeping_the_limits(plan: StagePlan) -> Iterator[KeyChange]:
     """Yield single changes that may make the stage fit, and raise no limit."""
     if plan.stage.set:
         yield KeyChange(plan.place, "set", None)
     elif not plan.stage.stateful:
         yield KeyChange(plan.place, "stateful", True)
+    if isinstance(plan.failure, RuledOut) and plan.failure.cause is Cause.ONCE_SET:
+        yield from _prehashing(plan.place, plan.stage)
     broken = plan.failure.miss.broken if isinstance(plan.failure, OverLimit) else ()
     keys, stage = {limit.key for limit, _ in broken}, plan.stage
     if "max_ram_bytes" in keys and not stage.build.serial:
@@ -279,6 +290,14 @@ def _with_a_tested_set(plan: Plan, places: Sequence[int]) -> Remedy | None:
     return _remedy(changes, places, tried) if tried and tried.fits else None
 
 
+def _changes_to_once(place: int, stage: Stage, with_prehash: bool) -> Iterator[KeyChange]:
+    yield KeyChange(place, "hardening", IMAGE_ONCE)
+    if is_in_memory(stage) is False:
+        yield KeyChange(place, "copy_to_ram", True)
+    if with_prehash:
+        yield from _prehashing(place, stage)
+
+
 def _hashing_once(plan: Plan, places: Sequence[int]) -> Remedy | None:
     """Where a deadline is missed, try "image-once" at each stage that verifies twice and could."""
     failures = (plan.stages[place].failure for place in places)
@@ -286,16 +305,22 @@ def _hashing_once(plan: Plan, places: Sequence[int]) -> Remedy | None:
     if not any(limit.column in ESTIMATES for limit in missed):
         return None
     stages = {place: plan.stages[place].stage for place in places}
-    changes = [
-        KeyChange(place, "hardening", IMAGE_ONCE)
+    able = [
+        place
         for place, stage in stages.items()
-        if stage.hardening == DEFAULT and stage.timed_passes > 1 and hashes_in_software(stage)
+        if stage.hardening == DEFAULT and stage.timed_passes > 1
+        if obstacle(stage) in (None, Cause.ONCE_NOT_IN_MEMORY)
     ]
     # A stage that fits by itself keeps the stronger hardening, unless the chain needs the time.
-    at_fault = [x for x in changes if x.place is not None and plan.stages[x.place].fails_alone]
-    for tried_changes in filter(None, dict.fromkeys(map(tuple, (at_fault, changes)))):
-        if (tried := _tried(plan.scenario, tried_changes, places)) and tried.fits:
-            return _remedy(tried_changes, places, tried)
+    at_fault = [place for place in able if plan.stages[place].fails_alone]
+    ways = (
+        tuple(x for place in among for x in _changes_to_once(place, stages[place], with_prehash))
+        for with_prehash in (False, True)
+        for among in (at_fault, able)
+    )
+    for changes in filter(None, dict.fromkeys(ways)):
+        if (tried := _tried(plan.scenario, changes, places)) and tried.fits:
+            return _remedy(changes, places, tried)
     return None
 
 

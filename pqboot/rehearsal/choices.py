@@ -7,8 +7,10 @@ from pqboot.base.errors import InputError, Refused
 from pqboot.model.catalog import SetLike, name_of, parameter_set
 from pqboot.model.parameter_set import ParameterSet
 from pqboot.plan import Scenario, Stage, make_plan
+from pqboot.plan.image_once import allows_image_once, refusal
 from pqboot.rehearsal.steps import find_stage
-from pqboot.render.verdicts import words
+from pqboot.render.verdicts import rule, words
+from pqboot.rom.hardening import IMAGE_ONCE
 
 StageKey = TypeVar("StageKey", bound=int | str)  # its number or its name
 
@@ -47,4 +49,7 @@ def choices(
             alone = {"title": "", "stages": [stage.model_copy(update={"set": chosen})]}
             planned = make_plan(Scenario.checked(alone, stage.name), False, run=False).stages[0]
             stage = planned.built_stage.model_copy(update={"set": stage.set})
+        if stage.hardening == IMAGE_ONCE and not allows_image_once(stage, chosen):
+            why = rule(refusal(stage))
+            raise Refused(f"stage {number} ({stage.name}), with {name_of(chosen)}: {why}")
         yield stage, chosen

@@ -11,7 +11,7 @@ from pqboot.devices.pricing import Missing
 from pqboot.plan import advice as found
 from pqboot.plan.answers import Answer, StageAnswer
 from pqboot.plan.reasons import NotTested
-from pqboot.plan.remedies import BUILT, KeyChange, Remedy
+from pqboot.plan.remedies import BUILT, SHA256_PREHASH, Remedy, Value
 from pqboot.render import limits
 from pqboot.render.verdicts import failure
 
@@ -81,10 +81,12 @@ def said_once(answer: Answer, remarks: Iterable[tuple[Sequence[int], str]]) -> l
     return [f"{stage_names(answer, x)}: {text}" if x else text for text, x in about.items()]
 
 
-def _action(change: KeyChange, names_stage: bool) -> str:
-    key, value = change.key, change.value
+def _action(key: str, value: Value, places: Sequence[int]) -> str:
+    """Say one change, and the stages that get it if they are to be named."""
     if key == "hardening":
         action = _HARDENINGS[str(value)]
+    elif (key, value) == ("prehash", SHA256_PREHASH):
+        action = "sign a pre-hash of the image"
     elif key in _ACTIONS:
         action = _ACTIONS[key]
     elif not isinstance(value, int | float):
@@ -96,14 +98,18 @@ def _action(change: KeyChange, names_stage: bool) -> str:
         action = f"{verb} the {limits.noun(key)} to {limits.amount(key, value)}"
     edit = f"remove {key}" if value is None else f"{key} = {json.dumps(value)}"
     where = ""
-    if names_stage and change.place is not None:
-        where = f" {'for' if value is None else 'in'} stage {change.place + 1}"
+    if places:
+        numbers = limits.listed([str(place + 1) for place in places])
+        where = f" {'for' if value is None else 'in'} stage{'s' * (len(places) > 1)} {numbers}"
     return f"{action} ({edit}{where})"
 
 
 def _remedy(remedy: Remedy, is_first: bool) -> Item:
     is_chain = len(remedy.places) > 1
-    steps = limits.listed([_action(change, is_chain) for change in remedy.changes])
+    places: dict[tuple[str, Value], list[int]] = defaultdict(list)
+    for x in remedy.changes:
+        places[x.key, x.value] += [x.place] if is_chain and x.place is not None else []
+    steps = limits.listed([_action(*change, named) for change, named in places.items()])
     opening = "The smallest change that makes it fit is to" if is_first else "Or instead,"
     names = remedy.names if len(set(remedy.names)) > 1 else remedy.names[:1]
     text = f"{opening} {steps}. The {'chain' if is_chain else 'stage'} then gets "
@@ -216,6 +222,13 @@ def _advice(what: found.Advice, stage: StageAnswer) -> Item:
                 f"{what.name} misses only by the margin for the probes' error, and may fit once it "
                 f"is timed itself. Run `{what.command}`, and give that firmware's log to "
                 "`pqboot calibrate`."
+            )
+        case found.UntimedSaving():
+            kind = "time_the_verifier"
+            text = (
+                "The time is that of two whole passes, since only a timing can show what hashing "
+                f"the image once saves on this board. {what.name} may fit once it is timed itself. "
+                f"Run `{what.command}`, and give that firmware's log to `pqboot calibrate`."
             )
         case found.HardeningShare():
             kind, text = "hardening_share", _hardening(what)

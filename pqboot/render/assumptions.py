@@ -29,6 +29,7 @@ _PHRASES = {
     Assumed.NO_DRIVER_TIME: "no time to read the fuses",
     Assumed.NO_DRIVER_SIZE: "room outside the limits for the code that reads the {}",
     Assumed.SLOTS_BY_SIGNER: "a driver that shows each signature only its own signer's key slots",
+    Assumed.IMAGE_IN_MEMORY: "an image that lies whole in memory",
     Assumed.ROOM_IN_CHAIN: "that the stages with no set leave it room",
 }
 

@@ -28,13 +28,18 @@ def _about_the_set(what: RaisedCaveat, answer: StageAnswer) -> str:
             )
         case Caveat.IMAGE_ONCE:
             return (
-                'With hardening = "image-once", the image must lie whole in memory that cannot '
-                'change. The evidence against glitches is weaker than for "twice".'
+                'With hardening = "image-once", the evidence against glitches is weaker than for '
+                '"twice".'
             )
         case Caveat.NO_SAVING:
             return (
-                "The time is that of two whole passes, and so is too high. What hashing the image "
-                "once saves is known only from a run or a timing of this verifier."
+                "The time is that of two whole passes, with nothing taken off for hashing the "
+                "image once. That needs an image of several blocks, and a run or a timing."
+            )
+        case Caveat.IDLE_PERIPHERAL:
+            return (
+                'With hardening = "image-once", the peripheral is not used. The stronger "twice" '
+                "can use it, and may well be faster."
             )
         case Caveat.NOT_RUN:
             return (

@@ -29,6 +29,7 @@ _MEASURES = {
 }
 SUB_TREES = "sub-tree signers do not conform to SP 800-208, section 6.1"
 RANDOMIZERS = "trying randomizers does not conform to SP 800-208, sections 6.1 and 8.1"
+_ONCE = 'hardening = "image-once"'
 _RULES = {
     Cause.CLASSICAL: "A classical set is never recommended alone.",
     Cause.DEVICE: "It is fixed hardware: {0.device_lacks}.",
@@ -41,8 +42,16 @@ _RULES = {
     Cause.RANDOMIZERS: f'Policy {{0.policy}}: {RANDOMIZERS}; take rapid = "counter".',
     Cause.STATEFUL: "Needs stateful = true.",
     Cause.OTHER_CODE: "{0.key} is an option of pqboot's verifier, and this device has other code.",
-    Cause.IMAGE_ONCE: 'hardening = "image-once" needs pqboot\'s verifier to hash the image itself, '
-    "with SHA-256 in software.",
+    Cause.ONCE_OTHER_CODE: f"{_ONCE} is an option of pqboot's verifier, and this device has other "
+    "code.",
+    Cause.ONCE_DIGEST: f'{_ONCE} needs signs = "image", so that the verifier hashes it itself.',
+    Cause.ONCE_HARDWARE: f"{_ONCE} needs SHA-256 in software, and this device has it in hardware.",
+    Cause.ONCE_NOT_IN_MEMORY: f"{_ONCE} needs the whole image in memory, and this flash is not "
+    "memory-mapped.",
+    Cause.ONCE_PREHASH: f"{_ONCE} needs an image that is hashed with SHA-256, and the prehash is "
+    "{0.prehash.name}.",
+    Cause.ONCE_SET: f"{_ONCE} needs an image that is hashed with SHA-256, by the set or by a "
+    "pre-hash.",
     Cause.OTHER_BUILD: "The stage names the other build.",
     Cause.NOT_NAMED: "The stage names another set.",
     Cause.NOT_LISTED: "Not among the stage's schemes and hashes.",
@@ -76,16 +85,16 @@ def because(unknown: Iterable[Unknown]) -> str:
     return "; ".join(map(wording.unknown, unknown))
 
 
-def _rule(rule: reasons.RuledOut) -> str:
-    if not (target := rule.target):
-        return _RULES[rule.cause].format(rule)
-    if rule.cause is Cause.EITHER_HALF:
+def rule(why: reasons.RuledOut) -> str:
+    if not (target := why.target):
+        return _RULES[why.cause].format(why)
+    if why.cause is Cause.EITHER_HALF:
         return (
             f"Target {target.name} boots on either half of a hybrid, so the classical signature "
             'alone is enough, and there is no post-quantum security. Set hybrid_rule = "both" if '
             'your boot checks both, or "either" to accept that.'
         )
-    if rule.cause is Cause.HEADER and target.header:
+    if why.cause is Cause.HEADER and target.header:
         held, size = " and ".join(target.header.holds), target.header.bytes
         return f"Target {target.name}: the {held} do not fit its header of {size:,} bytes."
     return f"Target {target.name} takes only {targets.sets(target)}."
@@ -96,7 +105,7 @@ def _verdict(verdict: reasons.SetVerdict) -> str:
     for obstacle in verdict.obstacles:
         match obstacle:
             case reasons.RuledOut():
-                sentences.append(_rule(obstacle))
+                sentences.append(rule(obstacle))
             case reasons.Broken():
                 broken.append(obstacle.limit.key)
             case reasons.Untested():
@@ -121,7 +130,7 @@ def failure(why: reasons.Failure) -> str:
     """Say why a stage or a chain has no set."""
     match why:
         case reasons.RuledOut():
-            return f"Every set of the stage's schemes is ruled out. {_rule(why)}"
+            return f"Every set of the stage's schemes is ruled out. {rule(why)}"
         case reasons.NoShapes():
             return "No set of these schemes and hashes reaches the security level."
         case reasons.NotTested():
@@ -136,6 +145,9 @@ def failure(why: reasons.Failure) -> str:
             if why.untimed:
                 text += f" Sets with no time were left out: {because(why.untimed[:1])}."
             return text
+        case reasons.NoSharedSet() if why.differing:
+            keys = limits.listed(why.differing)
+            return f"The stages must share one verifier, and they differ in {keys}."
         case reasons.NoSharedSet():
             return "The stages must share one verifier, and no one set and build fits them all."
 

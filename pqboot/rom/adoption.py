@@ -104,7 +104,9 @@ def _difference(traits: dict[str, str], design: Design) -> str:
     # A peripheral decides what is cold, so naming both would be one difference said twice.
     implied = "cold" if traits.get("peripheral") != design.traits["peripheral"] else None
     differences = (
-        f"{key} = {traits.get(key, 'none')} and not {value}".replace("_", " ")
+        f"{key} = {traits.get(key, 'none')} and not {value}".replace(
+            "_", "-" if key == "hardening" else " "
+        )
         for key, value in design.traits.items()
         if traits.get(key) != value and key != implied
     )

@@ -176,7 +176,8 @@ class Design:
         if used.function != "sha256":
             whose = f"the pre-hash is {self.prehash.name}" if self.prehash else None
             whose = whose or f"{name_of(self.chosen)} hashes it with {used.name}"
-            remedy = "the pre-hash SHA2-256" if self.chosen.frames_message else "a set of SHA-256"
+            may_prehash = self.prehash or self.chosen.frames_message
+            remedy = "the pre-hash SHA2-256" if may_prehash else "a set of SHA-256"
             return f"{whose}; take {remedy}, or the hardening 'twice'"
         if self.prehash:
             in_software = not self.prehash_on_engine and not self.share.prehash

@@ -75,7 +75,9 @@ def test_every_hash_of_an_image_by_sha256_can_have_it(name, prehash):
 
 @pytest.mark.parametrize("compiler", COMPILERS)
 @pytest.mark.parametrize("optimize", ["size", "speed"])
-@pytest.mark.parametrize("cpu", ["cortex-m4", "cortex-m0plus", "rv32imc"])
+@pytest.mark.parametrize(
+    "cpu", ["cortex-m4", "cortex-m3", "cortex-m33", "cortex-m0plus", "rv32imc"]
+)
 def test_it_costs_at_most_15_percent_on_512_kib(cpu, optimize, compiler):
     def cycles(hardening):
         options = {"optimize": optimize, "compiler": compiler, "hardening": hardening}
@@ -116,12 +118,13 @@ INLINED_SCHEDULE = (
     "PQB_INLINE void extend_schedule",
     "__attribute__((noinline)) static void extend_schedule",
 )
-# A second pointer into the schedule, which serves eight steps.
+# A second pointer into the schedule, which serves eight steps, in a register that held a word of it.
 ONE_POINTER = [
     (
         "sha256_middle.c",
         "uint32_t oldest",
-        "volatile uint32_t *w = at->w; PQB_PIN(w); uint32_t oldest",
+        "volatile uint32_t *w = (void *)at->w[15];"
+        '__asm__ volatile("mv %0, %1" : "+r"(w) : "r"(at->w)); uint32_t oldest',
     ),
     *(("sha256_middle.c", f"= at->w[{x}]", f"= w[{x}]") for x in ("0", "14", "15", "i + 1")),
     ("sha256_middle.c", "at->w[i + 9]", "w[i + 9]"),

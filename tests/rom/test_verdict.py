@@ -82,6 +82,16 @@ def test_a_guard_is_needed_and_enough(guard_removed, caller, cpu, planted_verdic
     assert function in {place.function for place in found.places}
 
 
+@pytest.mark.parametrize("cpu", ["cortex-m4", "rv32imc"])
+def test_the_passes_do_not_take_their_stage_from_one_register(cpu):
+    def accepting(*edits):
+        found = faults_of(edited(LMS, *edits, cpu=cpu), "sampled", inputs=["stray stage"])
+        return {place.function for place in found.accepting}
+
+    assert accepting(("boot.c", "*volatile kept", "*kept")) == {"pqb_boot"}
+    assert not accepting()
+
+
 def test_no_guard_stops_a_return_to_an_address_that_was_planted_in_ram():
     """The manual states this limit, and what a chip must do about it."""
     design = Design.parse(LMS, "rv32imc")

@@ -1,7 +1,10 @@
 #include "boot.h"
 
-void pqb_boot(const pqb_stage *stage)
+void pqb_boot(const pqb_stage *given)
 {
+    /* Each pass loads this for itself. If both took it from one register, then a skip of the move to
+     * that register would have them verify any stage that the caller had left there. */
+    const pqb_stage *volatile kept = given;
     pqb_rom_verdict verdict = {0, 0};
     PQB_ROM_STORAGE pqb_rom_verifier verifier;
 
@@ -11,6 +14,7 @@ void pqb_boot(const pqb_stage *stage)
     /* Each pass reads the image for itself. Two hashes fed by one loop would both miss a piece
      * whose update was skipped. */
     for (unsigned pass = 0; pass < PQB_ROM_PASSES; pass++) {
+        const pqb_stage *stage = kept;
         /* After an init that fails, the updates do nothing and the final fails. */
         (void)pqb_rom_init(&verdict, &verifier, &stage->claim);
 #if PQB_ROM_IMAGE_ONCE
@@ -28,6 +32,6 @@ void pqb_boot(const pqb_stage *stage)
         }
     }
     if (PQB_ROM_ACCEPTED(verdict)) {
-        ((void (*)(void))PQB_ROM_ENTRY(verdict, stage->start))();
+        ((void (*)(void))PQB_ROM_ENTRY(verdict, kept->start))();
     }
 }

@@ -14,11 +14,11 @@ typedef struct {
     void (*start)(void);
 } pqb_stage;
 
-/* Calls stage->start if the image is signed, and otherwise returns. It does not copy the image:
- * `stage` and `image` must be where they cannot change, and `start` must run those bytes.
+/* Calls given->start if the image is signed, and otherwise returns. It does not copy the image:
+ * the stage and its image must be where they cannot change, and `start` must run those bytes.
  * An export that has the self-test runs that first, and returns if it fails.
  * Where PQB_ROM_STORAGE is static, only one call may be verifying at a time. */
-void pqb_boot(const pqb_stage *stage);
+void pqb_boot(const pqb_stage *given);
 
 PQB_END_C
 

@@ -11,6 +11,14 @@
 #define IMAGE_HASH(verifier) ((verifier)->image.own)
 #endif
 
+#if PQB_ROM_PREHASH == 0
+#define RECORD_OFFSET offsetof(pqb_rom_verifier, port.middle)
+#else
+#define RECORD_OFFSET offsetof(pqb_rom_verifier, middle)
+#endif
+/* A skip can make a copy run on past its buffer, with the bytes that follow the image in flash. */
+_Static_assert(RECORD_OFFSET == 0, "the record must lie below every buffer of the verifier");
+
 static bool is_record_of(const pqb_middle *record, const uint32_t state[8], const uint8_t *blocks,
                          size_t bytes)
 {

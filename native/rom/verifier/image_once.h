@@ -2,8 +2,8 @@
  * leaves a record from which the second takes the result.
  *
  * Each pass hashes the bytes before and after those blocks itself, and works out the length and the
- * padding. So only the middle needs guards of its own. They rest on there being one skip at most: a
- * guard is only ever needed after that skip is spent. */
+ * padding. So only the middle and its record need guards of their own. They rest on there being one
+ * skip at most: a guard is only ever needed after that skip is spent. */
 #ifndef PQB_IMAGE_ONCE_H
 #define PQB_IMAGE_ONCE_H
 
@@ -31,7 +31,8 @@ typedef struct {
  *   - The pointers into the schedule, the constants and the image must each end where they should,
  *     so no loop has begun late, ended early or read from elsewhere.
  * If the pointer into the schedule is out of place, the frame may have been overwritten, return
- * address and all. Then the function traps. */
+ * address and all. Then the function traps. It also clears the schedule's words that a return would
+ * take for its address if the stack pointer were not restored. */
 void pqb_sha256_middle(uint32_t state[8], const uint8_t *blocks, size_t count, pqb_middle *record);
 
 PQB_END_C

@@ -29,6 +29,9 @@ PQB_STATIC_ASSERT(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the core reads wor
 #define PQB_HOLDS_KEY (PQB_ROM_KEY_SLOTS && !PQB_ROM_LARGE_VERIFIER)
 
 typedef struct {
+#if PQB_ROM_IMAGE_ONCE && (PQB_ROM_PREHASH == 0)
+    pqb_middle middle;
+#endif
     volatile uint32_t equal_bytes; /* a second opinion on every comparison of this pass */
     bool open;                     /* between an init that succeeded and its final */
 #if PQB_ROM_FAST_RUNS
@@ -53,9 +56,6 @@ typedef struct {
 #endif
 #if PQB_HOLDS_KEY /* see fuses.c */
     alignas(4) uint8_t key[PQB_ROM_PUBLIC_KEY_BYTES];
-#endif
-#if PQB_ROM_IMAGE_ONCE && (PQB_ROM_PREHASH == 0)
-    pqb_middle middle;
 #endif
 } pqb_port;
 

@@ -136,8 +136,8 @@ static bool end_pass(pqb_rom_verdict *verdict, pqb_ctx *ctx)
  * the verdict, and the update from its own argument, so one skip cannot mislead them both. */
 static void withdraw(pqb_rom_verdict *verdict, pqb_rom_verifier *verifier)
 {
-    (void)verifier;
     verdict->second = 0;
+    (void)verifier;
 #if PQB_ROM_IMAGE_ONCE
     if (verdict->first != PQB_ROM_FIRST_YES) {
         PQB_ROM_MIDDLE(verifier).end = 0;

@@ -50,11 +50,11 @@ typedef struct {
 
 #if PQB_ROM_PREHASH != 0
 typedef struct {
-    pqb_prehash image;
-    const pqb_rom_claim *claim; /* from an init that succeeded until its final, and else NULL */
 #if PQB_ROM_IMAGE_ONCE
     pqb_middle middle;
 #endif
+    pqb_prehash image;
+    const pqb_rom_claim *claim; /* from an init that succeeded until its final, and else NULL */
 } pqb_rom_verifier;
 #define PQB_ROM_IN_PASS(verifier) ((verifier)->claim != NULL)
 #define PQB_ROM_MIDDLE(verifier) ((verifier)->middle)

@@ -6,7 +6,8 @@
  *
  * The pointers are pinned between any two rounds, and any two steps of the schedule. A compiler may
  * still go through a copy of one, and a skip may spoil that copy unseen. But no copy then serves more
- * than one step, which frees two words at most. It takes eight to solve for a chaining value. */
+ * than one step, which frees two words at most. It takes eight to solve for a chaining value. A
+ * loop moves its pointers before its last pin, or else GCC would keep two copies of each. */
 #include "image_once.h"
 #include "sha256_round.h"
 
@@ -52,20 +53,22 @@ PQB_INLINE void load_block(running_pointers *at)
  * last two steps had are kept, and not loaded again. */
 PQB_INLINE void extend_schedule(running_pointers *at)
 {
+    PQB_PIN(at->w);
     PQB_ROLLED
     for (unsigned t = 16; t < 64; t += PQB_STRIDE) {
-        PQB_PIN(at->w);
         uint32_t oldest = at->w[0], two_back = at->w[14], one_back = at->w[15];
         PQB_EACH_WORD
         for (unsigned i = 0; i < PQB_STRIDE; i++) {
             uint32_t x = at->w[i + 1], word = oldest + at->w[i + 9] + sigma_terms(x, two_back);
             at->w[i + 16] = word;
+            if (i == PQB_STRIDE - 1u) {
+                at->w += PQB_STRIDE;
+            }
             PQB_PIN(at->w);
             oldest = x;
             two_back = one_back;
             one_back = word;
         }
-        at->w += PQB_STRIDE;
     }
     at->w -= 48;
 }
@@ -75,16 +78,20 @@ PQB_INLINE void run_rounds(running_pointers *at, volatile uint32_t chain[8])
 {
     working_variables v = {chain[0], chain[1], chain[2], chain[3],
                            chain[4], chain[5], chain[6], chain[7]};
+    PQB_PIN(at->w);
+    PQB_PIN(at->k);
     PQB_ROLLED
     for (unsigned t = 0; t < 64; t += PQB_STRIDE) {
         PQB_EACH_WORD
         for (unsigned i = 0; i < PQB_STRIDE; i++) {
+            one_round(&v, at->w[i], at->k[i]);
+            if (i == PQB_STRIDE - 1u) {
+                at->w += PQB_STRIDE;
+                at->k += PQB_STRIDE;
+            }
             PQB_PIN(at->w);
             PQB_PIN(at->k);
-            one_round(&v, at->w[i], at->k[i]);
         }
-        at->w += PQB_STRIDE;
-        at->k += PQB_STRIDE;
     }
     at->w -= 64;
     at->k -= 64;
@@ -161,4 +168,8 @@ void pqb_sha256_middle(uint32_t state[8], const uint8_t *blocks, size_t count, p
         record->after[i] = chain[i];
     }
     record->end = (uintptr_t)at.image;
+    PQB_ROLLED
+    for (size_t i = 0; i < 64; i++) {
+        at.w[i] = 0;
+    }
 }

@@ -1,7 +1,7 @@
 /* The guarded SHA-256 of image_once.h in Thumb-2. sha256_middle.c is its portable form.
  *
  * The stack pointer stays where it is, unlike that of sha256_thumb.S, and each word of the chaining
- * value has a load of its own. So no one skip can put other bytes in place of that value. */
+ * value has a load of its own. So no pointer that is left unset can lead it to other bytes. */
 #include "image_once.h"
 #include "sha256_thumb.h"
 
@@ -128,6 +128,9 @@ function pqb_sha256_middle
     adds r3, #.Lrecord_after
     stm r3, {r4-r11}
 .Lreturn:
+    /* If the stack pointer were not restored, this word would be the return address. */
+    movs r0, #0
+    str r0, [sp, #32]
     add sp, #(.Lrecord + 4)
     pop {r4-r11, pc}
 .Ltrap:

@@ -1,7 +1,7 @@
 /* The guarded SHA-256 of image_once.h in the first Thumb. sha256_middle.c is its portable form.
  *
- * Each word of the chaining value has a load of its own, from the stack pointer. So no one skip can
- * put other bytes in place of that value. */
+ * Each word of the chaining value has a load of its own, from the stack pointer. So no pointer that is
+ * left unset can lead it to other bytes. */
 #include "image_once.h"
 #include "sha256_thumb1.h"
 
@@ -128,6 +128,9 @@ function pqb_sha256_middle
     adds r3, #.Lrecord_after
     store_chain r3
 .Lreturn:
+    /* If the stack pointer were not restored, this word would be the return address. */
+    movs r0, #0
+    str r0, [sp, #32]
     add sp, #(.Lrecord + 4)
     restore_and_return
 

@@ -7,6 +7,7 @@ from pqboot.model.parameter_set import ParameterSet
 from pqboot.model.primitives import Prehash
 from pqboot.rom import vectors
 from pqboot.rom.binary import Binary
+from pqboot.rom.fitted.caller import stray_stage
 from pqboot.rom.fitted.conditions import condition_inputs
 from pqboot.rom.fitted.few_time import few_time_inputs
 from pqboot.rom.fitted.guarded import guarded_inputs
@@ -59,7 +60,8 @@ def fitted_inputs(chosen: ParameterSet, prehash: Prehash | None = None) -> tuple
 
 
 def inputs_for(binary: Binary) -> tuple[Made, ...]:
-    """Those of the binary's set, and then any that are fitted to its hardening."""
+    """Those of the binary's set, and then any that are fitted to its caller and its hardening."""
     design = binary.design
     guarded = guarded_inputs(binary) if design.level.hashes_image_once else ()
-    return *fitted_inputs(design.chosen, design.prehash), *guarded
+    of_caller = _confirmed(design.chosen, stray_stage(binary))
+    return *fitted_inputs(design.chosen, design.prehash), of_caller, *guarded

@@ -32,6 +32,7 @@ class InputKind(StrEnum):
     PLANTED = "planted state"
     SCHEDULE = "wrong schedule"
     RECORD = "stale record"
+    STAGE = "stray stage"
     WARM_RESET = "warm reset"
     FILLED_RAM = "filled RAM"
     CHAIN = "chain ahead"

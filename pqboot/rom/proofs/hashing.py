@@ -105,7 +105,7 @@ def kernel_proofs(design: Design, sources: Collection[str]) -> Iterator[SafetyPr
             (Fault("short_schedule", "sha256_middle.c", "schedule[64]", "schedule[63]"),),
             stubs=("compress_and_compare",),
             invariants=True,
-            unwind=9,
+            unwind=65,
             any_length=True,
         )
     for file in sorted({"sha512.c", "sha512_speed.c"}.intersection(sources)):
