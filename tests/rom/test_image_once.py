@@ -118,7 +118,7 @@ INLINED_SCHEDULE = (
     "PQB_INLINE void extend_schedule",
     "__attribute__((noinline)) static void extend_schedule",
 )
-# A second pointer into the schedule, which serves eight steps, in a register that held a word of it.
+# A second pointer into the schedule, for eight steps, in a register that held a word of the block.
 ONE_POINTER = [
     (
         "sha256_middle.c",
