@@ -63,14 +63,16 @@ static void sha2_absorb(pqb_ctx *ctx, pqb_hash *hash, const uint8_t *in, size_t 
     size_t block = pqb_is(hash->id, PQB_SHA256) ? 64 : 128;
     uint8_t *pending = hash->state.bytes + block / 2;
     while (length != 0u) {
-        size_t take = block - hash->at;
-        if (take == block && length >= block) {
+        /* After a skip, `hash` may point at any bytes. Without the mask, the copy would then have no
+         * bound, and could put a part of the image over a return address. */
+        size_t at = hash->at & (block - 1), take = block - at;
+        if (at == 0u && length >= block) {
             take = length & ~(block - 1);
             sha2_compress(ctx, hash, in, block == 64 ? take / 64 : take / 128);
         } else {
             take = take < length ? take : length;
-            pqb_copy(pending + hash->at, in, take);
-            hash->at = (uint8_t)((hash->at + take) & (block - 1));
+            pqb_copy(pending + at, in, take);
+            hash->at = (uint8_t)((at + take) & (block - 1));
             if (!hash->at) {
                 sha2_compress(ctx, hash, pending, 1);
             }
@@ -113,7 +115,9 @@ static void sponge_turn(pqb_ctx *ctx, pqb_hash *hash)
 static void sponge_absorb(pqb_ctx *ctx, pqb_hash *hash, const uint8_t *in, size_t length)
 {
     while (length != 0u) {
-        size_t room = pqb_block_bytes(hash->id) - hash->at, take = room < length ? room : length;
+        size_t rate = pqb_block_bytes(hash->id);
+        size_t room = hash->at < rate ? rate - hash->at : 0u; /* bounded, as in sha2_absorb */
+        size_t take = room < length ? room : length;
         pqb_sponge_xor(&hash->state, hash->at, in, take);
         hash->at += (uint8_t)take;
         if (take == room) {

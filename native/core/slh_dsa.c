@@ -211,8 +211,8 @@ void pqb_slh_h_msg_final(pqb_ctx *ctx, uint8_t *digest, pqb_place *at,
         uint8_t head[2 * PQB_MAX_N], inner[64];
         size_t inner_bytes = pqb_block_bytes(id) / 2;
         pqb_hash_final(ctx, inner, inner_bytes, &ctx->message);
-        pqb_copy(head, randomizer, n);
-        pqb_copy(head + n, ctx->seed, n);
+        (pqb_copy)(head, randomizer, n); /* once in a pass, and so not worth its inline form */
+        (pqb_copy)(head + n, ctx->seed, n);
         slh_mgf1(ctx, digest, m, id, PQB_MESSAGE, head, params->version == PQB_ROUND_3_0 ? 0 : 2 * n,
                  inner, inner_bytes);
     } else {
@@ -228,8 +228,9 @@ void pqb_slh_h_msg_final(pqb_ctx *ctx, uint8_t *digest, pqb_place *at,
 
 /* i 2^a + indices[i], of Algorithms 16 and 17. SPHINCS+ reads md from the low bit of each byte,
  * and FIPS 205 from the high bit. A tree index is one word, so it wraps where k 2^a > 2^32. */
-uint32_t pqb_slh_tree_index(const pqb_params *params, const uint8_t *md, unsigned i)
+uint32_t pqb_slh_tree_index(const pqb_ctx *ctx, const uint8_t *md, unsigned i)
 {
+    const pqb_params *params = PQB_PARAMS(ctx);
     uint32_t leaf = params->version == PQB_FIPS_205 ? pqb_base_2b(md, PQB_MAX_DIGEST, i, params->a)
                                                     : pqb_unpack_bits(md, i, params->a);
     return ((uint32_t)i << params->a) | leaf;

@@ -57,7 +57,7 @@ static inline bool pqb_slh_h_msg_counted(pqb_ctx *ctx, uint8_t *md, size_t md_by
 }
 
 /* The leaf that md selects in few-time tree i, counted across all the trees. */
-uint32_t pqb_slh_tree_index(const pqb_params *params, const uint8_t *md, unsigned i);
+uint32_t pqb_slh_tree_index(const pqb_ctx *ctx, const uint8_t *md, unsigned i);
 
 /* Moves from the few-time key to layer 0, or from a layer to the one above. Algorithms 12 and 13:
  * the low h' bits of idx_tree say which leaf of the next layer signs it. */

@@ -31,7 +31,7 @@ static inline void pqb_fors_pk_from_sig(pqb_ctx *ctx, uint8_t *pk, const pqb_pla
     }
     pqb_slh_t_init(ctx, &roots, at, PQB_FORS_ROOTS, params->k);
     for (unsigned i = 0; i < params->k; i++, sig_fors += params->n * (params->a + 1)) {
-        uint32_t tree_index = pqb_slh_tree_index(params, md, i);
+        uint32_t tree_index = pqb_slh_tree_index(ctx, md, i);
         pqb_slh_fors_leaf(ctx, pk, pqb_view(ctx, sig_fors, params->n), at, tree_index);
         pqb_port_climb(ctx, pk, at, tree_index, sig_fors + params->n);
         pqb_slh_tweak_update(ctx, &roots, pk);
@@ -78,7 +78,7 @@ static inline bool pqb_fors_sign(pqb_ctx *ctx, uint8_t *sig_fors, uint8_t *pk, c
 
     pqb_slh_t_init(ctx, &roots, at, PQB_FORS_ROOTS, params->k);
     for (unsigned i = 0; i < params->k; i++, sig_fors += n * (params->a + 1u)) {
-        uint32_t leaf = pqb_slh_tree_index(params, md, i);
+        uint32_t leaf = pqb_slh_tree_index(ctx, md, i);
         pqb_port_secret(ctx, sig_fors, at, leaf);
         pqb_port_subtree(ctx, pk, sig_fors + n, at, params->a, leaf >> params->a, leaf);
         pqb_slh_tweak_update(ctx, &roots, pk);

@@ -19,8 +19,9 @@ size_t pqb_xmss_signature_bytes(const pqb_params *params)
 
 /* Algorithm 17: each layer takes the next h / d bits of idx_sig as idx_leaf, and those above them
  * as idx_tree. The top layer's shift is by h, which may be 64. */
-void pqb_xmss_place(pqb_place *at, const pqb_params *params, unsigned layer, uint64_t index)
+void pqb_xmss_place(const pqb_ctx *ctx, pqb_place *at, unsigned layer, uint64_t index)
 {
+    const pqb_params *params = PQB_PARAMS(ctx);
     at->height = (uint8_t)pqb_quotient(params->h, params->d);
     at->leaf = (uint32_t)pqb_low_bits(pqb_high_bits(index, layer * at->height), at->height);
     at->tree = pqb_high_bits(index, (layer + 1) * at->height);
@@ -237,7 +238,7 @@ bool pqb_xmss_verify_final(pqb_ctx *ctx)
     for (unsigned layer = 0; layer < params->d; layer++) {
         pqb_place at;
         pqb_wots wots;
-        pqb_xmss_place(&at, params, layer, xmss_index(ctx));
+        pqb_xmss_place(ctx, &at, layer, xmss_index(ctx));
         signature = xmss_root_from_sig(ctx, node, &wots, &at, signature);
     }
     return pqb_port_match(ctx, node, xmss_root(ctx), n);

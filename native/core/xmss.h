@@ -36,7 +36,7 @@ static inline bool pqb_xmss_restores(const pqb_ctx *ctx)
 void pqb_xmss_set_seed(pqb_ctx *ctx, const uint8_t *seed);
 
 /* The place at `layer` of the signature numbered `index`. */
-void pqb_xmss_place(pqb_place *at, const pqb_params *params, unsigned layer, uint64_t index);
+void pqb_xmss_place(const pqb_ctx *ctx, pqb_place *at, unsigned layer, uint64_t index);
 
 /* Starts the hash of toByte(domain) || key. */
 void pqb_xmss_begin(pqb_ctx *ctx, pqb_hash *hash, unsigned part, unsigned domain,

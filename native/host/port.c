@@ -98,7 +98,7 @@ bool pqb_port_fors(pqb_ctx *ctx, uint8_t *pk, const pqb_place *at, const uint8_t
         uint8_t roots[PQB_MOST_LANES][PQB_MAX_N];
         uint32_t leaves[PQB_MOST_LANES];
         for (unsigned i = 0; i < count; i++)
-            leaves[i] = pqb_slh_tree_index(params, md, first + i);
+            leaves[i] = pqb_slh_tree_index(ctx, md, first + i);
         ctx->port.path->fors_roots(ctx, roots, at, count, leaves, sig_fors + first * tree_bytes);
         for (unsigned i = 0; i < count; i++)
             pqb_slh_tweak_update(ctx, &t, roots[i]);

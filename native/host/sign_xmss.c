@@ -14,7 +14,7 @@ static void open_top(pqb_ctx *ctx, pqb_place *top, const uint8_t *seed)
     pqb_xmss_set_seed(ctx, seed + 2 * params->n);
     if (pqb_xmss_restores(ctx))
         pqb_xmss_begin(ctx, &ctx->seeded[1], PQB_MESSAGE, PQB_XMSS_PRF_KEYGEN, seed);
-    pqb_xmss_place(top, params, params->d - 1u, 0);
+    pqb_xmss_place(ctx, top, params->d - 1u, 0);
 }
 
 static void write_public_key(uint8_t *out, const pqb_params *params, const uint8_t *seed,
@@ -43,7 +43,7 @@ static void tree_sig(pqb_ctx *ctx, uint8_t *signature, uint8_t *node, unsigned l
     size_t n = params->n, chains = pqb_wots_len(params->n, params->lg_w);
     pqb_place at;
 
-    pqb_xmss_place(&at, params, layer, index);
+    pqb_xmss_place(ctx, &at, layer, index);
     signature += pqb_xmss_index_bytes(params) + n + layer * n * (chains + at.height);
     pqb_wots_sign(ctx, signature, &at, node);
     pqb_authenticate(ctx, signature + n * chains, node, &at, cache);
@@ -95,7 +95,7 @@ static pqb_status open_tree(pqb_ctx *ctx, uint8_t *signature, const pqb_cache *t
     if (pqb_high_bits(index, params->h))
         return PQB_BAD_ARGUMENT;
     open_top(ctx, &at, secret->seed);
-    pqb_xmss_place(&at, params, layer, index);
+    pqb_xmss_place(ctx, &at, layer, index);
     pqb_tree(ctx, root, &at, at.height, 0, &harvest);
     tree_sig(ctx, signature, root, layer + 1, index, above);
     return PQB_OK;
