@@ -38,7 +38,8 @@ def test_the_flagship_meets_its_deadline_with_hardening_counted():
     stages = make_plan("wagner", run=True).stages
     first = stages[0].verifier
     assert stages[0].stage.limits.max_verify_ms == 15
-    assert first.label.hardening == "twice" and first.run_ms == first.cycles / 1e5 <= 15
+    assert first.label.hardening == "twice" and first.run_ms <= 15
+    assert first.run_ms == pytest.approx(first.cycles / 1e5, rel=1e-12)
     for stage in stages:
         assert stage.recommended.time.check_ms == pytest.approx(stage.verifier.run_ms, rel=0.03)
 

@@ -54,8 +54,9 @@ def test_the_unhardened_build_is_broken_on_every_fixed_input(cpu):
 
 
 @cpus
-def test_the_default_is_the_cheapest_level_that_holds(cpu):
-    assert list(LEVELS) == ["none", "compare", DEFAULT]
+def test_no_level_with_one_pass_holds(cpu):
+    assert [name for name, level in LEVELS.items() if level.passes == 1] == ["none", "compare"]
+    assert LEVELS[DEFAULT].passes == 2 and not LEVELS[DEFAULT].hashes_image_once
     near = {"chain advanced a step", "image with a piece inserted"}
     found = rom.faults(LMS, cpu, hardening="compare", coverage="sampled", samples=0, inputs=near)
     assert let_in(found) == near

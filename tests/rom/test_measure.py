@@ -184,7 +184,7 @@ def test_the_command_prints_what_the_api_gives():
         ({"sets": "RSA-3072"}, "baseline only"),
         ({"cpu": "z80"}, "cortex-m4, cortex-m33, rv32imc"),
         ({"engine": "stream"}, "software, engine, chain, merkle"),
-        ({"hardening": "max"}, "none, compare, twice"),
+        ({"hardening": "max"}, "none, compare, image-once, twice"),
         ({"engine": "chain", "device": "ibex-sha2"}, "not both"),
         ({"message_bytes": "1GiB"}, "message_bytes"),
     ],
