@@ -1,4 +1,5 @@
 from . import board as board
+from . import extend as extend
 from . import plot as plot
 from . import reference as reference
 from . import rom as rom

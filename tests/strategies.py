@@ -1,15 +1,21 @@
 """Small random parameter sets of every scheme."""
 
+from dataclasses import replace
+
 from hypothesis import strategies as st
 
+from pqboot.model.bgs import Bgs
+from pqboot.model.coverage import Code
 from pqboot.model.fors import Fors
 from pqboot.model.fors_c import ForsC
 from pqboot.model.lms import Lms
 from pqboot.model.pors import Pors
 from pqboot.model.slh_dsa import SlhDsa
+from pqboot.model.uneven_winternitz_c import UnevenWinternitzC
 from pqboot.model.winternitz import Winternitz
 from pqboot.model.winternitz_c import WinternitzC
 from pqboot.model.xmss import Xmss
+from pqboot.model.xmss_c import XmssC
 
 usual_n = st.sampled_from([16, 24, 32])
 lg_w = st.integers(1, 8)
@@ -44,6 +50,26 @@ def compact_sets(draw, hash_name, pors):
         keys = (Pors(a, k, nodes) for nodes in range(k * a, 0, -1))
         few_time = draw(st.sampled_from([each for each in keys if each.mean_tries < 300]))
     return SlhDsa(hash_name, n, d * hp, d, few_time, one_time, "3.1", prefix="sphincs+c")
+
+
+@st.composite
+def bgs_sets(draw, hash_name):
+    n, d, hp = draw(usual_n), draw(st.integers(1, 2)), draw(st.integers(1, 3))
+    c = tuple(draw(st.lists(st.integers(0, 5), min_size=2, max_size=6)))
+    code, outer = Code(c, draw(st.integers(0, sum(c)))), st.integers(0, 5)
+    key = Bgs.of(code, draw(st.integers(2, 5)), draw(outer) // 2, draw(outer), draw(outer))
+    one_time = WinternitzC.usual(n, draw(st.integers(1, 5)))
+    return SlhDsa(hash_name, n, d * hp, d, key, one_time, "3.1", prefix="bgs-cc")
+
+
+@st.composite
+def xmss_c_sets(draw, hash_name):
+    n, d, hp = draw(usual_n), draw(st.integers(1, 3)), draw(st.integers(1, 3))
+    bits = 8 * n - draw(st.integers(0, 3))
+    chains = draw(st.integers(bits // 10, bits // 6) | st.integers(bits // 6, bits))
+    key = UnevenWinternitzC.cheapest(n, chains, bits)
+    key = replace(key, fixed_steps=key.fixed_steps - draw(st.integers(-2, 4)))
+    return XmssC(hash_name, n, d * hp, d, key)
 
 
 @st.composite

@@ -93,16 +93,21 @@ static inline uint32_t pqb_base_2b(const uint8_t *in, size_t length, unsigned in
     return value;
 }
 
-/* One coefficient of SimpleBitUnpack (FIPS 204, Algorithm 18): the bytes are one little-endian
- * integer. `bits` is from 1 to 31, and only the bytes that hold them are read. */
-static inline uint32_t pqb_unpack_bits(const uint8_t *in, unsigned index, unsigned bits)
+/* The bytes are one little-endian integer. `bits` is from 1 to 31, and only the bytes that hold
+ * them are read. */
+static inline uint32_t pqb_bits_from(const uint8_t *in, size_t first, unsigned bits)
 {
-    size_t first = (size_t)index * bits;
     uint32_t value = in[first / 8] >> (first % 8);
     for (unsigned have = 8 - first % 8; have < bits; have += 8) {
         value |= (uint32_t)in[(first + have) / 8] << have;
     }
     return value & ((UINT32_C(1) << bits) - 1);
+}
+
+/* One coefficient of SimpleBitUnpack: FIPS 204, Algorithm 18. */
+static inline uint32_t pqb_unpack_bits(const uint8_t *in, unsigned index, unsigned bits)
+{
+    return pqb_bits_from(in, (size_t)index * bits, bits);
 }
 
 #endif

@@ -9,6 +9,7 @@
  *   PQB_ENGINE_HASHES                    those of them that go to the pqb_engine_ functions
  *   PQB_STATE_BYTES, PQB_MIDSTATES, PQB_MAX_N, PQB_MAX_DIGEST, PQB_MAX_MASK    buffer sizes
  *   PQB_MAX_LEAVES                       at least the k of PORS+FP
+ *   PQB_MAX_GRAPH_HEIGHT, PQB_MAX_GRAPH_LAYERS, PQB_MAX_WAYS   BGS-CC's l, r and (l + 1)(e + 1)
  *   PQB_HELD_BYTES                       at least what the scheme's NAME_room.h gives
  *   PQB_TRUSTS_KEY(ctx, tr)              whether ML-DSA may go on with the key that has this hash
  *   PQB_AMPLE_RAM                        whether ML-DSA may spend a few KiB to save time
@@ -84,16 +85,32 @@ typedef struct {
     uint64_t tree; /* idx_tree: its number within the layer. LMS tells trees apart by I */
     uint32_t leaf; /* idx_leaf, or q: below 2^30 */
     uint8_t layer; /* 0 at the bottom */
-    uint8_t height, lg_w; /* from 1 to 30, and from 1 to 8 */
+    uint8_t height, lg_w; /* from 1 to 30, and from 1 to 16 */
     bool fors; /* the FORS trees under `leaf` */
 } pqb_place;
+
+/* The type and the last two words of an address in a key of BGS-CC. slh_adrs.h lists them. */
+typedef struct {
+    uint32_t type, tree, position;
+} pqb_graph_address;
+
+/* The bits in the digit of a chain. Only stateful WOTS+C has chains of two lengths. */
+PQB_FOLDED unsigned pqb_chain_bits(const pqb_params *params, const pqb_place *at, unsigned chain)
+{
+    return at->lg_w + (chain < params->wide_chains ? 1u : 0u);
+}
+
+PQB_FOLDED unsigned pqb_chain_steps(const pqb_params *params, const pqb_place *at, unsigned chain)
+{
+    return (1u << pqb_chain_bits(params, at, chain)) - 1u;
+}
 
 /* Compresses whole blocks; pqb_sha256_block will do. */
 void pqb_port_sha256(pqb_ctx *ctx, uint32_t state[8], const uint8_t *blocks, size_t count);
 
 /* Takes chains first to first + count - 1 from their digits to their ends; pqb_chain will do. */
 void pqb_port_chains(pqb_ctx *ctx, uint8_t values[][PQB_MAX_N], const pqb_place *at,
-                     unsigned first, unsigned count, const uint8_t *digits);
+                     unsigned first, unsigned count, const uint16_t *digits);
 
 /* Takes a node up its authentication path; pqb_climb will do. */
 void pqb_port_climb(pqb_ctx *ctx, uint8_t *node, const pqb_place *at, uint32_t index,
@@ -108,6 +125,13 @@ bool pqb_port_fors(pqb_ctx *ctx, uint8_t *pk, const pqb_place *at, const uint8_t
 void pqb_port_node(pqb_ctx *ctx, uint8_t *out, const uint8_t *left, const uint8_t *right,
                    const pqb_place *at, unsigned height, uint32_t index);
 
+/* The hashes of BGS-CC; pqb_slh_walk and pqb_slh_join will do. The first takes a value that starts on
+ * a word through the steps from `from` to `end` - 1. The first call for each key is on a guard. */
+void pqb_port_walk(pqb_ctx *ctx, uint8_t *value, const pqb_place *at, const pqb_graph_address *chain,
+                   unsigned from, unsigned end);
+void pqb_port_join(pqb_ctx *ctx, uint8_t *out, const uint8_t *left, const uint8_t *right,
+                   const pqb_place *at, const pqb_graph_address *parent);
+
 /* Is shown each digest that a signer ground a counter for, before it is tested. A ROM does nothing
  * with it. It is where a test can stand in for a signer, who may need 2^28 tries. */
 void pqb_port_ground(pqb_ctx *ctx, uint8_t *digest, size_t length, bool of_message);
@@ -117,6 +141,11 @@ void pqb_port_ground(pqb_ctx *ctx, uint8_t *digest, size_t length, bool of_messa
 void pqb_port_secret(pqb_ctx *ctx, uint8_t *out, const pqb_place *at, uint32_t leaf);
 void pqb_port_subtree(pqb_ctx *ctx, uint8_t *node, uint8_t *path, const pqb_place *at,
                       unsigned height, uint32_t index, uint32_t leaf);
+
+/* A signer's too. It builds a key of BGS-CC, and writes what is chosen of it. False if it could not. */
+struct pqb_bgs_choices;
+bool pqb_port_graph(pqb_ctx *ctx, uint8_t *signature, uint8_t *pk, const pqb_place *at,
+                    const struct pqb_bgs_choices *choices);
 
 /* The comparison that decides a verification. */
 bool pqb_port_match(pqb_ctx *ctx, const uint8_t *computed, const uint8_t *expected, size_t length);

@@ -17,6 +17,9 @@
 #define PQB_STATIC_ASSERT _Static_assert
 #endif
 
+/* Goes before a small function of the parameters. If it were called, a ROM would have to hold them. */
+#define PQB_FOLDED static inline __attribute__((always_inline))
+
 /* Goes before a loop that a compiler would unroll to no gain, or until it ran out of registers. */
 #define PQB_ROLLED _Pragma("GCC unroll 1")
 

@@ -24,6 +24,10 @@ pqb_phase_fn pqb_slh_verify_init, pqb_slh_verify_final;
 pqb_step_fn pqb_slh_step;
 pqb_node_fn pqb_slh_node;
 pqb_run_fn pqb_slh_run_address;
+void pqb_slh_walk(pqb_ctx *ctx, uint8_t *value, const pqb_place *at, const pqb_graph_address *chain,
+                  unsigned from, unsigned end);
+void pqb_slh_join(pqb_ctx *ctx, uint8_t *out, const uint8_t *left, const uint8_t *right,
+                  const pqb_place *at, const pqb_graph_address *parent);
 
 pqb_size_fn pqb_lms_public_key_bytes, pqb_lms_signature_bytes;
 pqb_phase_fn pqb_lms_verify_init, pqb_lms_verify_final;

@@ -16,7 +16,13 @@ enum {
     PQB_FORS_ROOTS, /* key pair address, 0, 0 */
     PQB_WOTS_PRF,   /* key pair address, chain address, 0 */
     PQB_FORS_PRF,   /* key pair address, 0, tree index */
-    PQB_WOTS_DIGEST /* WOTS+C only: key pair address, counter, 0 */
+    PQB_WOTS_DIGEST, /* WOTS+C only: key pair address, counter, 0 */
+    /* BGS-CC only: key pair address, bucket 2^16 + tree, layer 2^24 + node 2^8 + step */
+    PQB_GRAPH_PRF,
+    PQB_GRAPH_GUARD,
+    PQB_GRAPH_NODE,
+    PQB_GRAPH_EDGE,
+    PQB_GRAPH_OUTER /* BGS-CC only: key pair address, 0, node */
 };
 
 /* Table 1 gives setChainAddress and setTreeHeight the same bytes, and likewise setHashAddress and

@@ -19,8 +19,10 @@
 #ifndef PQB_SLH_COMPONENTS_H
 #define PQB_SLH_COMPONENTS_H
 
+#include "slh_bgs.h"
 #include "slh_fors.h"
 #include "slh_fors_c.h"
+#include "slh_index.h"
 #include "slh_pors.h"
 #include "slh_wots.h"
 #include "slh_wots_c.h"
@@ -31,7 +33,9 @@
 #define PQB_FEW_TIME_CASES(call)                        \
     case PQB_FEW_TIME_FORS: return pqb_fors_##call;     \
     case PQB_FEW_TIME_FORS_C: return pqb_fors_c_##call; \
-    case PQB_FEW_TIME_PORS: return pqb_pors_##call;
+    case PQB_FEW_TIME_PORS: return pqb_pors_##call;     \
+    case PQB_FEW_TIME_BGS: return pqb_bgs_##call;       \
+    case PQB_FEW_TIME_INDEX: return pqb_index_##call;
 
 #define PQB_ONE_TIME_CASES(call)                    \
     case PQB_ONE_TIME_WOTS: return pqb_wots_##call; \
@@ -52,10 +56,13 @@ static inline size_t pqb_few_time_md_bytes(const pqb_params *params)
     return 0;
 }
 
-/* Section 11: m, the bytes of md || idx_tree || idx_leaf. */
+/* Section 11: m, the bytes of md || idx_tree || idx_leaf. A signature's own index replaces those two. */
 static inline size_t pqb_slh_digest_bytes(const pqb_params *params)
 {
     unsigned hp = pqb_slh_hp(params);
+    if (pqb_slh_index_bytes(params) != 0u) {
+        return pqb_few_time_md_bytes(params);
+    }
     return pqb_few_time_md_bytes(params) + (params->h - hp + 7) / 8 + (hp + 7) / 8;
 }
 
@@ -135,7 +142,7 @@ static inline bool pqb_few_time_sign(pqb_ctx *ctx, uint8_t *sig, uint8_t *pk, co
     return false;
 }
 
-/* len, the number of chains in a key. Each has 2^lg_w - 1 steps. */
+/* len, the number of chains in a key. pqb_chain_steps gives their lengths. */
 static inline unsigned pqb_one_time_chains(const pqb_params *params)
 {
     switch (PQB_ONE_TIME(params)) { PQB_ONE_TIME_CASES(chains(params)) }
@@ -144,7 +151,7 @@ static inline unsigned pqb_one_time_chains(const pqb_params *params)
 
 /* Writes how far along each chain the signature on `value` lies. False if this counter gives no
  * digits, and the signer then tries the next. */
-static inline bool pqb_one_time_digits(pqb_ctx *ctx, uint8_t *out, const uint8_t *value,
+static inline bool pqb_one_time_digits(pqb_ctx *ctx, uint16_t *out, const uint8_t *value,
                                        const pqb_place *at, uint32_t counter)
 {
     switch (PQB_ONE_TIME(PQB_PARAMS(ctx))) { PQB_ONE_TIME_CASES(digits(ctx, out, value, at, counter)) }

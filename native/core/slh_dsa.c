@@ -106,7 +106,10 @@ void pqb_slh_tweak_init(pqb_ctx *ctx, pqb_slh_tweak *tweak, pqb_hash *hash, cons
     const pqb_params *params = PQB_PARAMS(ctx);
     /* By role and not by length: with k = 1, T_k takes one value and is still the wide hash. */
     bool is_digest = PQB_ONE_TIME(params) != PQB_ONE_TIME_WOTS && type == PQB_WOTS_DIGEST;
-    bool is_f = type == PQB_WOTS_HASH || (type == PQB_FORS_TREE && chain_or_height == 0) || is_digest;
+    bool in_graph = PQB_FEW_TIME(params) == PQB_FEW_TIME_BGS &&
+                    (type == PQB_GRAPH_GUARD || type == PQB_GRAPH_EDGE);
+    bool is_f = type == PQB_WOTS_HASH || (type == PQB_FORS_TREE && chain_or_height == 0) ||
+                is_digest || in_graph;
     unsigned id = is_f ? params->hash : pqb_slh_wide_hash(params);
     unsigned part = at->fors                ? PQB_FORS
                     : is_digest             ? PQB_MESSAGE
@@ -178,6 +181,20 @@ void pqb_slh_node(pqb_ctx *ctx, uint8_t *out, const uint8_t *left, const uint8_t
     pqb_slh_f_or_h(ctx, out, left, right, at, type, height, index);
 }
 
+void pqb_slh_walk(pqb_ctx *ctx, uint8_t *value, const pqb_place *at, const pqb_graph_address *chain,
+                  unsigned from, unsigned end)
+{
+    for (unsigned step = from; step < end; step++) {
+        pqb_slh_f_or_h(ctx, value, value, NULL, at, chain->type, chain->tree, chain->position | step);
+    }
+}
+
+void pqb_slh_join(pqb_ctx *ctx, uint8_t *out, const uint8_t *left, const uint8_t *right,
+                  const pqb_place *at, const pqb_graph_address *parent)
+{
+    pqb_slh_f_or_h(ctx, out, left, right, at, parent->type, parent->tree, parent->position);
+}
+
 size_t pqb_slh_run_address(const pqb_ctx *ctx, uint8_t out[32], const pqb_place *at, bool path,
                            uint32_t index, unsigned step)
 {
@@ -218,6 +235,9 @@ void pqb_slh_h_msg_final(pqb_ctx *ctx, uint8_t *digest, pqb_place *at,
     } else {
         pqb_hash_final(ctx, digest, m, &ctx->message);
     }
+    if (pqb_slh_index_bytes(params) != 0u) {
+        return;
+    }
     at->tree = pqb_low_bits(pqb_load(digest + md_bytes, tree_bytes), tree_bits);
     at->leaf = (uint32_t)pqb_low_bits(pqb_load(digest + md_bytes + tree_bytes, leaf_bytes), hp);
     at->layer = 0;
@@ -239,18 +259,28 @@ uint32_t pqb_slh_tree_index(const pqb_ctx *ctx, const uint8_t *md, unsigned i)
 _Static_assert(PQB_HELD_BYTES >= ((PQB_HASHES & (1u << PQB_SHA256)) ? 3 : 2) * PQB_MAX_N,
                "the key, and for SHA-2 also R, must fit");
 
-/* Algorithm 20, up to the message. No field is typed, so any bytes of the right length will do. */
+/* Algorithm 20, up to the message. No field is typed, so any bytes of the right length will do, but
+ * for an index past the last. */
 bool pqb_slh_verify_init(pqb_ctx *ctx)
 {
-    size_t n = PQB_PARAMS(ctx)->n;
+    size_t n = PQB_PARAMS(ctx)->n, index_bytes = pqb_slh_index_bytes(PQB_PARAMS(ctx));
     bool keeps_r = pqb_is_sha2(PQB_PARAMS(ctx)->hash);
     pqb_read(ctx, ctx->held, ctx->public_key, 2 * n);
+    if (index_bytes != 0u) {
+        pqb_read(ctx, pqb_slh_held_index(ctx), ctx->signature, index_bytes);
+        if (pqb_high_bits(pqb_load32(pqb_slh_held_index(ctx)), PQB_PARAMS(ctx)->h) != 0u) {
+            return false;
+        }
+    }
     if (keeps_r) {
-        pqb_read(ctx, ctx->held + 2 * n, ctx->signature, n);
+        pqb_read(ctx, ctx->held + 2 * n, ctx->signature + index_bytes, n);
     }
     pqb_slh_set_seed(ctx, ctx->held);
-    const uint8_t *r = keeps_r ? pqb_slh_randomizer(ctx) : pqb_view(ctx, ctx->signature, n);
+    const uint8_t *r = keeps_r ? pqb_slh_randomizer(ctx) : pqb_view(ctx, ctx->signature + index_bytes, n);
     pqb_slh_h_msg_init(ctx, r, ctx->held + n);
+    if (index_bytes != 0u) {
+        pqb_hash_update(ctx, &ctx->message, pqb_slh_held_index(ctx), index_bytes);
+    }
     return true;
 }
 

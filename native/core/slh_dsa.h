@@ -32,6 +32,17 @@ static inline const uint8_t *pqb_slh_randomizer(const pqb_ctx *ctx)
     return pqb_is_sha2(PQB_PARAMS(ctx)->hash) ? ctx->held + 2 * PQB_PARAMS(ctx)->n : NULL;
 }
 
+/* The signature of a stateful set begins with its index, which a verifier holds after those. */
+PQB_FOLDED size_t pqb_slh_index_bytes(const pqb_params *params)
+{
+    return params->few_time == PQB_FEW_TIME_INDEX ? 4u : 0u;
+}
+
+static inline uint8_t *pqb_slh_held_index(pqb_ctx *ctx)
+{
+    return ctx->held + (pqb_is_sha2(PQB_PARAMS(ctx)->hash) ? 3 : 2) * PQB_PARAMS(ctx)->n;
+}
+
 /* Comes before any other hash. The n bytes are not copied. */
 void pqb_slh_set_seed(pqb_ctx *ctx, const uint8_t *pk_seed);
 
@@ -54,6 +65,22 @@ static inline bool pqb_slh_h_msg_counted(pqb_ctx *ctx, uint8_t *md, size_t md_by
     pqb_slh_h_msg_final(ctx, md, at, randomizer);
     pqb_port_ground(ctx, md, md_bytes, true);
     return pqb_load32(held) != 0;
+}
+
+/* Multiplies md, as a big-endian fraction below 1, by `range`. Returns the whole part, and leaves the
+ * rest in md. No product passes 32 bits, which is all that a Cortex-M0 gives. */
+static inline uint32_t pqb_slh_draw(uint8_t *md, size_t md_bytes, uint32_t range)
+{
+    uint32_t carry = 0;
+    for (uint8_t *word = md + md_bytes; word != md;) {
+        word -= 2;
+        uint32_t factor = ((uint32_t)word[0] << 8) | word[1];
+        uint32_t low = factor * (range & 0xffff) + (carry & 0xffff);
+        carry = factor * (range >> 16) + (carry >> 16) + (low >> 16);
+        word[0] = (uint8_t)(low >> 8);
+        word[1] = (uint8_t)low;
+    }
+    return carry;
 }
 
 /* The leaf that md selects in few-time tree i, counted across all the trees. */

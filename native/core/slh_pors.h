@@ -47,29 +47,13 @@ static inline size_t pqb_pors_md_bytes(const pqb_params *params)
      (PQB_ROM_K > 16) + (PQB_ROM_K > 32))
 #define PQB_PORS_MD_ROOM ((PQB_ROM_K * PQB_PORS_ROM_DEPTH + 32 + 15) / 16 * 2)
 
-/* Multiplies md, as a big-endian fraction below 1, by `range`. Returns the whole part, and leaves the
- * rest in md. No product passes 32 bits, which is all that a Cortex-M0 gives. */
-static inline uint32_t pqb_pors_draw(uint8_t *md, size_t md_bytes, uint32_t range)
-{
-    uint32_t carry = 0;
-    for (uint8_t *word = md + md_bytes; word != md;) {
-        word -= 2;
-        uint32_t factor = ((uint32_t)word[0] << 8) | word[1];
-        uint32_t low = factor * (range & 0xffff) + (carry & 0xffff);
-        carry = factor * (range >> 16) + (carry >> 16) + (low >> 16);
-        word[0] = (uint8_t)(low >> 8);
-        word[1] = (uint8_t)low;
-    }
-    return carry;
-}
-
 /* Gives the leaves' numbers, from the left, and spoils md. Each draw is among the leaves that are
  * not yet taken, so none is ever repeated or refused. */
 static inline void pqb_pors_select(uint32_t *leaves, const pqb_params *params, uint8_t *md)
 {
     uint32_t t = (uint32_t)params->k << params->a, leftmost = UINT32_C(1) << pqb_pors_depth(params);
     for (unsigned i = 0; i < params->k; i++) {
-        uint32_t place = pqb_pors_draw(md, pqb_pors_md_bytes(params), t - i);
+        uint32_t place = pqb_slh_draw(md, pqb_pors_md_bytes(params), t - i);
         unsigned rank = 0;
         for (; rank < i && leaves[rank] <= place; rank++) {
             place++;

@@ -53,7 +53,7 @@ static inline unsigned pqb_wots_chains(const pqb_params *params)
 }
 
 /* Algorithm 7, lines 1 to 7. Every value has digits, so the counter is not used. */
-static inline bool pqb_wots_digits(pqb_ctx *ctx, uint8_t *out, const uint8_t *value,
+static inline bool pqb_wots_digits(pqb_ctx *ctx, uint16_t *out, const uint8_t *value,
                                    const pqb_place *at, uint32_t counter)
 {
     pqb_digits digits;
@@ -61,7 +61,7 @@ static inline bool pqb_wots_digits(pqb_ctx *ctx, uint8_t *out, const uint8_t *va
     PQB_TRACE(ctx, at->layer, value);
     pqb_digits_init(&digits, value, PQB_PARAMS(ctx)->n, at->lg_w);
     for (unsigned i = 0; i < digits.len; i++) {
-        out[i] = (uint8_t)pqb_digit(&digits, i);
+        out[i] = (uint16_t)pqb_digit(&digits, i);
     }
     return true;
 }

@@ -13,7 +13,7 @@
 
 static inline size_t pqb_wots_c_signature_bytes(const pqb_params *params)
 {
-    return (size_t)params->n * pqb_wots_c_len(params->n, params->lg_w);
+    return (size_t)params->n * pqb_wots_c_len(params);
 }
 
 static inline size_t pqb_wots_c_counter_bytes(void)
@@ -51,16 +51,23 @@ static inline bool pqb_wots_c_pk_from_sig(pqb_ctx *ctx, uint8_t *node, pqb_sourc
 
 static inline unsigned pqb_wots_c_chains(const pqb_params *params)
 {
-    return pqb_wots_c_len(params->n, params->lg_w);
+    return pqb_wots_c_len(params);
 }
 
+/* The digits and the zero bits must fit the digest, and a digit must fit 16 bits. */
 static inline bool pqb_wots_c_valid(const pqb_params *params)
 {
-    return pqb_wots_valid(params) && params->wots_zero_bits <= 8u * params->n % params->lg_w &&
-           params->steps <= pqb_wots_c_chains(params) * ((1u << params->lg_w) - 1);
+    unsigned wide = params->wide_chains, most_lg_w = params->len == 0u ? 8u : wide != 0u ? 15u : 16u;
+    if (params->lg_w == 0u || params->lg_w > most_lg_w || (wide != 0u && wide >= params->len)) {
+        return false;
+    }
+    unsigned len = pqb_wots_c_len(params), steps = (1u << params->lg_w) - 1u;
+    return params->wots_zero_bits <= 24u &&
+           len * params->lg_w + wide + params->wots_zero_bits <= 8u * params->n &&
+           params->steps <= len * steps + wide * (steps + 1u);
 }
 
-static inline bool pqb_wots_c_digits(pqb_ctx *ctx, uint8_t *out, const uint8_t *value,
+static inline bool pqb_wots_c_digits(pqb_ctx *ctx, uint16_t *out, const uint8_t *value,
                                      const pqb_place *at, uint32_t counter)
 {
     const pqb_params *params = PQB_PARAMS(ctx);
@@ -70,7 +77,7 @@ static inline bool pqb_wots_c_digits(pqb_ctx *ctx, uint8_t *out, const uint8_t *
     }
     PQB_TRACE(ctx, at->layer, digest);
     for (unsigned i = 0; i < pqb_wots_c_chains(params); i++) {
-        out[i] = (uint8_t)pqb_unpack_bits(digest, i, params->lg_w);
+        out[i] = (uint16_t)pqb_wots_c_digit(params, digest, i);
     }
     return true;
 }

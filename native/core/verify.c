@@ -66,10 +66,10 @@ bool pqb_verify_final(pqb_ctx *ctx)
 }
 
 /* chain: FIPS 205, Algorithm 5; RFC 8391, Algorithm 2; and the inner loop of RFC 8554, Algorithm
- * 4b. A verifier always runs to the end, which is w - 1 <= 255 steps from the start. */
+ * 4b. A verifier always runs to the end, which is w - 1 steps from the start. */
 void pqb_chain(pqb_ctx *ctx, uint8_t *value, const pqb_place *at, unsigned chain, unsigned from)
 {
-    for (unsigned step = from; step < (1u << at->lg_w) - 1; step++) {
+    for (unsigned step = from; step < pqb_chain_steps(PQB_PARAMS(ctx), at, chain); step++) {
         switch (PQB_SCHEME_OF(PQB_PARAMS(ctx))) {
         case PQB_SLH_DSA: pqb_slh_step(ctx, value, at, chain, step); break;
         case PQB_LMS: pqb_lms_step(ctx, value, at, chain, step); break;

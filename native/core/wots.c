@@ -66,16 +66,16 @@ void pqb_wots_init(pqb_ctx *ctx, pqb_wots *wots, const pqb_place *at, const uint
     wots->signature = signature;
 }
 
-/* WOTS+C reads the digest as one little-endian integer, so the bits that are left over are the top
- * ones of its last byte. There are at most seven. */
+/* The zero bits are the top ones of the digest, which come last. */
 bool pqb_wots_c_admits(const pqb_ctx *ctx, const uint8_t *digest)
 {
     const pqb_params *params = PQB_PARAMS(ctx);
-    unsigned steps = 0;
-    for (unsigned i = 0; i < pqb_wots_c_len(params->n, params->lg_w); i++) {
-        steps += (1u << params->lg_w) - 1 - pqb_unpack_bits(digest, i, params->lg_w);
+    unsigned steps = (unsigned)params->wide_chains << params->lg_w, zeros = params->wots_zero_bits;
+    for (unsigned i = 0; i < pqb_wots_c_len(params); i++) {
+        steps += (1u << params->lg_w) - 1 - pqb_wots_c_digit(params, digest, i);
     }
-    return steps == params->steps && !(digest[params->n - 1] >> (8 - params->wots_zero_bits));
+    return steps == params->steps &&
+           (zeros == 0u || pqb_bits_from(digest, 8u * params->n - zeros, zeros) == 0u);
 }
 
 void pqb_wots_c_init(pqb_ctx *ctx, pqb_wots *wots, const pqb_place *at, const uint8_t *digest,
@@ -83,7 +83,7 @@ void pqb_wots_c_init(pqb_ctx *ctx, pqb_wots *wots, const pqb_place *at, const ui
 {
     PQB_TRACE(ctx, at->layer, digest);
     wots->digits.digest = digest;
-    wots->digits.len = (uint16_t)pqb_wots_c_len(PQB_PARAMS(ctx)->n, PQB_PARAMS(ctx)->lg_w);
+    wots->digits.len = (uint16_t)pqb_wots_c_len(PQB_PARAMS(ctx));
     wots->at = at;
     wots->signature = signature;
 }
@@ -93,12 +93,13 @@ uint8_t *pqb_wots_end(pqb_ctx *ctx, pqb_wots *wots, unsigned chain)
 {
     if (chain % PQB_CHAIN_BATCH == 0) {
         unsigned n = PQB_PARAMS(ctx)->n, lg_w = lg_w_of(ctx, wots->at);
-        uint8_t digits[PQB_CHAIN_BATCH];
+        uint16_t digits[PQB_CHAIN_BATCH];
         unsigned count = 0;
         do {
-            digits[count] = (uint8_t)(PQB_PARAMS(ctx)->one_time == PQB_ONE_TIME_WOTS_C
-                                          ? pqb_unpack_bits(wots->digits.digest, chain + count, lg_w)
-                                          : digit(&wots->digits, n, lg_w, chain + count));
+            const pqb_params *params = PQB_PARAMS(ctx);
+            digits[count] = (uint16_t)(params->one_time == PQB_ONE_TIME_WOTS_C
+                                           ? pqb_wots_c_digit(params, wots->digits.digest, chain + count)
+                                           : digit(&wots->digits, n, lg_w, chain + count));
             pqb_read(ctx, wots->ends[count], wots->signature + (chain + count) * n, n);
         } while (++count < PQB_CHAIN_BATCH && chain + count < wots->digits.len);
         pqb_port_chains(ctx, wots->ends, wots->at, chain, count, digits);

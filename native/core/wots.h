@@ -37,10 +37,19 @@ static inline unsigned pqb_wots_len(unsigned n, unsigned lg_w)
     return len;
 }
 
-/* WOTS+C has no checksum, and only the digits that are whole. */
-static inline unsigned pqb_wots_c_len(unsigned n, unsigned lg_w)
+/* WOTS+C has no checksum. Unless the set says otherwise, it has all the digits that are whole. */
+PQB_FOLDED unsigned pqb_wots_c_len(const pqb_params *params)
 {
-    return pqb_quotient(8 * n, lg_w);
+    return params->len != 0u ? params->len : pqb_quotient(8u * params->n, params->lg_w);
+}
+
+/* WOTS+C reads the digest as one little-endian integer, and cuts the digits from its low end. */
+PQB_FOLDED unsigned pqb_wots_c_digit(const pqb_params *params, const uint8_t *digest,
+                                        unsigned chain)
+{
+    bool is_wide = chain < params->wide_chains;
+    size_t first = (size_t)chain * params->lg_w + (is_wide ? chain : params->wide_chains);
+    return pqb_bits_from(digest, first, params->lg_w + (is_wide ? 1u : 0u));
 }
 
 /* Whether these n bytes leave the verifier the set's steps, and have its zero bits. */

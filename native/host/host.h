@@ -20,6 +20,16 @@ typedef struct {
     const uint8_t *randomizer;
 } pqb_grinding;
 
+/* One layer of one bucket of a key of BGS-CC. */
+typedef struct {
+    uint32_t bucket, number;
+    uint8_t (*roots_below)[PQB_MAX_N]; /* to which its leaves commit */
+    /* NULL unless the signature opens this bucket. Then its part of that, and what it opens. */
+    uint8_t *signature;
+    uint32_t tree, leaf; /* the leaf as a node's number */
+    uint16_t word[PQB_MAX_GRAPH_HEIGHT + 1];
+} pqb_graph_layer;
+
 enum { PQB_MOST_LANES = 16 };
 
 /* One instruction set's version of the work that runs in lanes. */
@@ -33,10 +43,13 @@ typedef struct pqb_path {
                     unsigned count);
     /* Takes all of a key's chains from their starts to their digits or, with `finish`, onward. */
     void (*chains)(pqb_ctx *ctx, uint8_t values[][PQB_MAX_N], const pqb_place *at, unsigned count,
-                   const uint8_t *digits, bool finish);
+                   const uint16_t *digits, bool finish);
     /* The roots of `count` FORS trees, one a lane, from their leaves' numbers and their signatures. */
     void (*fors_roots)(pqb_ctx *ctx, uint8_t roots[][PQB_MAX_N], const pqb_place *at, unsigned count,
                        const uint32_t *leaves, const uint8_t *sig_fors);
+    /* The roots of `count` neighbouring trees of such a layer, from number `first`: one a lane. */
+    void (*graph_trees)(pqb_ctx *ctx, uint8_t roots[][PQB_MAX_N], const pqb_place *at,
+                        const pqb_graph_layer *layer, uint32_t first, unsigned count);
     /* The least of `count` counters from `first` that meets the set's condition, or 0. */
     uint32_t (*grind)(pqb_ctx *ctx, const pqb_grinding *what, uint32_t first, uint32_t count);
     void (*spin)(pqb_ctx *ctx, uint64_t compressions);
@@ -104,7 +117,7 @@ void pqb_tree(pqb_ctx *ctx, uint8_t *node, const pqb_place *at, unsigned height,
 void pqb_wots_sign(pqb_ctx *ctx, uint8_t *signature, const pqb_place *at, const uint8_t *value);
 
 /* The same, from its `count` digits. */
-void pqb_wots_reveal(pqb_ctx *ctx, uint8_t *signature, const pqb_place *at, const uint8_t *digits,
+void pqb_wots_reveal(pqb_ctx *ctx, uint8_t *signature, const pqb_place *at, const uint16_t *digits,
                      unsigned count);
 
 /* The first counter, from 1, that is not known to fail. It is last + 1 if all of them do. */
@@ -144,7 +157,20 @@ typedef struct {
                               const pqb_sign_options *options);
 } pqb_signer;
 
-extern const pqb_signer pqb_slh_signer, pqb_lms_signer, pqb_xmss_signer;
+extern const pqb_signer pqb_slh_signer, pqb_indexed_signer, pqb_lms_signer, pqb_xmss_signer;
+
+/* What the stateful signer of WOTS+C shares with that of SLH-DSA. */
+void pqb_slh_open_top(pqb_ctx *ctx, pqb_place *top, const uint8_t *seed);
+void pqb_slh_write_public_key(uint8_t *out, const pqb_params *params, const uint8_t *seed,
+                              const uint8_t *root);
+pqb_status pqb_slh_prf_msg(pqb_ctx *ctx, uint8_t *randomizer, const uint8_t *sk_prf,
+                           const uint8_t *opt_rand, const uint8_t *index, const pqb_message *message);
+pqb_status pqb_slh_xmss_sign(pqb_ctx *ctx, uint8_t *sig_xmss, uint8_t *node, const pqb_place *at,
+                             const pqb_cache *cache);
+
+/* pqb_recheck, once its arguments have been checked. */
+pqb_status pqb_slh_recheck(pqb_ctx *ctx, uint8_t *signature, const pqb_secret *secret,
+                           const pqb_message *message);
 
 /* The typed fields of every level of an LMS signature. */
 void pqb_lms_write_types(uint8_t *signature, const pqb_params *params);

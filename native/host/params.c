@@ -12,8 +12,7 @@ static bool within(unsigned value, unsigned least, unsigned most)
 
 static bool layers_valid(const pqb_params *p)
 {
-    return within(p->lg_w, 1, 8) && within(p->d, 1, PQB_MAX_LAYERS) && p->h % p->d == 0 &&
-           within(p->h / p->d, 1, 30);
+    return within(p->d, 1, PQB_MAX_LAYERS) && p->h % p->d == 0 && within(p->h / p->d, 1, 30);
 }
 
 static bool lms_levels_valid(const pqb_params *p)
@@ -34,6 +33,8 @@ bool pqb_params_valid(const pqb_params *p)
     if ((p->few_time || p->one_time) &&
         (p->scheme != PQB_SLH_DSA || p->version != PQB_ROUND_3_1 || p->robust))
         return false;
+    if ((p->len || p->wide_chains) && p->one_time != PQB_ONE_TIME_WOTS_C)
+        return false;
     switch (PQB_SCHEME_OF(p)) {
     case PQB_SLH_DSA:
         return usual_n && (p->hash == PQB_SHA256 || p->hash == PQB_SHAKE256) && layers_valid(p) &&
@@ -43,7 +44,7 @@ bool pqb_params_valid(const pqb_params *p)
     case PQB_LMS: return usual_n && lms_levels_valid(p);
     case PQB_XMSS:
         return (usual_n || (p->n == 64 && p->robust && p->hash != PQB_SHA256)) && layers_valid(p) &&
-               p->h <= 64;
+               within(p->lg_w, 1, 8) && p->h <= 64;
     case PQB_ML_DSA: return p->k == 4 || p->k == 6 || p->k == 8;
     }
     return false;
@@ -80,7 +81,10 @@ pqb_status pqb_make_well_formed(uint8_t *public_key, size_t public_key_bytes, ui
         signature_bytes != pqb_signature_bytes(params))
         return PQB_BAD_ARGUMENT;
     switch (PQB_SCHEME_OF(params)) {
-    case PQB_SLH_DSA: break; /* has no typed field; a compact set's conditions need a signer */
+    case PQB_SLH_DSA: /* has no typed field; a compact set's conditions need a signer */
+        if (pqb_slh_index_bytes(params))
+            pqb_store32(signature, (uint32_t)pqb_low_bits(pqb_load32(signature), params->h));
+        break;
     case PQB_LMS: {
         const uint8_t *arbitrary = signature + 8;
         pqb_lms_signer.public_key(public_key, params, arbitrary, arbitrary);

@@ -67,7 +67,7 @@ void pqb_port_sha256(pqb_ctx *ctx, uint32_t state[8], const uint8_t *blocks, siz
 
 /* The scalar path verifies with the very code that a ROM holds. */
 void pqb_port_chains(pqb_ctx *ctx, uint8_t values[][PQB_MAX_N], const pqb_place *at,
-                     unsigned first, unsigned count, const uint8_t *digits)
+                     unsigned first, unsigned count, const uint16_t *digits)
 {
     if (ctx->port.job->path == PQB_SCALAR)
         for (unsigned i = 0; i < count; i++)
@@ -111,6 +111,18 @@ void pqb_port_node(pqb_ctx *ctx, uint8_t *out, const uint8_t *left, const uint8_
                    const pqb_place *at, unsigned height, uint32_t index)
 {
     pqb_node(ctx, out, left, right, at, height, index);
+}
+
+void pqb_port_walk(pqb_ctx *ctx, uint8_t *value, const pqb_place *at, const pqb_graph_address *chain,
+                   unsigned from, unsigned end)
+{
+    pqb_slh_walk(ctx, value, at, chain, from, end);
+}
+
+void pqb_port_join(pqb_ctx *ctx, uint8_t *out, const uint8_t *left, const uint8_t *right,
+                   const pqb_place *at, const pqb_graph_address *parent)
+{
+    pqb_slh_join(ctx, out, left, right, at, parent);
 }
 
 void pqb_port_ground(pqb_ctx *ctx, uint8_t *digest, size_t length, bool of_message)

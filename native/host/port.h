@@ -19,6 +19,9 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the core reads words 
 #define PQB_MAX_N PQB_LARGEST_N
 #define PQB_MAX_DIGEST PQB_LARGEST_DIGEST
 #define PQB_MAX_LEAVES 64
+#define PQB_MAX_GRAPH_HEIGHT PQB_LARGEST_GRAPH_HEIGHT
+#define PQB_MAX_GRAPH_LAYERS 256
+#define PQB_MAX_WAYS ((PQB_LARGEST_GRAPH_HEIGHT + 1) * (PQB_LARGEST_WORD_SUM + 1))
 #define PQB_MAX_MASK (265 * 32) /* T_len at n = 32 and lg_w = 1 */
 #define PQB_CHAIN_BATCH 522     /* all the chains at n = 64 and lg_w = 1 */
 

@@ -4,7 +4,8 @@
 static const pqb_signer *find_signer(const pqb_params *params)
 {
     switch (PQB_SCHEME_OF(params)) {
-    case PQB_SLH_DSA: return &pqb_slh_signer;
+    case PQB_SLH_DSA:
+        return params->few_time == PQB_FEW_TIME_INDEX ? &pqb_indexed_signer : &pqb_slh_signer;
     case PQB_LMS: return &pqb_lms_signer;
     case PQB_XMSS: return &pqb_xmss_signer;
     case PQB_ML_DSA: break; /* is only verified */
@@ -113,6 +114,19 @@ PQB_OWN_FRAME static pqb_status open_tree(uint8_t *signature, size_t signature_b
     return release(signature, &ctx, status);
 }
 
+PQB_OWN_FRAME static pqb_status recheck(uint8_t *copy, size_t signature_bytes, pqb_job *job,
+                                        const pqb_secret *secret, const pqb_message *message)
+{
+    pqb_ctx ctx;
+    pqb_status status = check_secret(&ctx, job, secret);
+    if (status || find_signer(&job->params) != &pqb_slh_signer ||
+        signature_bytes != pqb_signature_bytes(&job->params))
+        return status ? status : PQB_BAD_ARGUMENT;
+    status = pqb_slh_recheck(&ctx, copy, secret, message);
+    pqb_zero(copy, signature_bytes);
+    return pqb_cancelled(&ctx) ? PQB_CANCELLED : status;
+}
+
 static pqb_status wiped(pqb_status status)
 {
     pqb_wipe_stack();
@@ -135,6 +149,12 @@ pqb_status pqb_sign(uint8_t *signature, size_t signature_bytes, pqb_job *job,
                     const pqb_sign_options *options)
 {
     return wiped(sign(signature, signature_bytes, job, secret, NULL, message, options));
+}
+
+pqb_status pqb_recheck(uint8_t *copy, size_t signature_bytes, pqb_job *job, const pqb_secret *secret,
+                       const pqb_message *message)
+{
+    return wiped(recheck(copy, signature_bytes, job, secret, message));
 }
 
 pqb_status pqb_open_tree(uint8_t *signature, size_t signature_bytes, const pqb_cache *tree,

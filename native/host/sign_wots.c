@@ -3,7 +3,7 @@
 #include "slh_wots.h"
 
 /* `values` holds private keys, which the entry points of sign.c wipe with the stack. */
-void pqb_wots_reveal(pqb_ctx *ctx, uint8_t *signature, const pqb_place *at, const uint8_t *digits,
+void pqb_wots_reveal(pqb_ctx *ctx, uint8_t *signature, const pqb_place *at, const uint16_t *digits,
                      unsigned count)
 {
     size_t n = PQB_PARAMS(ctx)->n;
@@ -17,7 +17,7 @@ void pqb_wots_reveal(pqb_ctx *ctx, uint8_t *signature, const pqb_place *at, cons
 /* FIPS 205, Algorithm 7; RFC 8391, Algorithm 5; and the chains of RFC 8554, Algorithm 3. */
 void pqb_wots_sign(pqb_ctx *ctx, uint8_t *signature, const pqb_place *at, const uint8_t *value)
 {
-    uint8_t digits[PQB_CHAIN_BATCH];
+    uint16_t digits[PQB_CHAIN_BATCH];
     pqb_wots_digits(ctx, digits, value, at, 0);
     pqb_wots_reveal(ctx, signature, at, digits, pqb_wots_len(PQB_PARAMS(ctx)->n, at->lg_w));
 }

@@ -22,7 +22,7 @@ typedef enum {
 enum pqb_path_id { PQB_SCALAR, PQB_PORTABLE, PQB_AVX2, PQB_SHA_NI, PQB_AVX512, PQB_PATH_COUNT };
 
 enum { PQB_MAX_LAYERS = 64, PQB_LARGEST_N = 64, PQB_COUNTER_BYTES = 8, PQB_MOST_TAIL_BYTES = 64 };
-enum { PQB_LARGEST_DIGEST = 976 }; /* k = 255 and a = 30, with 28 zero bits and both indices */
+enum { PQB_LARGEST_DIGEST = 1528 }; /* that of BGS-CC, with 256 layers and both indices */
 
 typedef struct {
     uint64_t calls, compressions, bytes_in, bytes_out, restores;
@@ -41,6 +41,9 @@ typedef struct {
     /* Compact SPHINCS+: the few-time part of the message digest, and a signer's tries. */
     uint8_t md[PQB_LARGEST_DIGEST];
     uint64_t message_tries, layer_tries;
+    /* A signer's, for known answers. In SLH-DSA, the whole of H_msg's output, and what each layer is
+     * given to sign, which WOTS+C hashes again with its counter. */
+    uint8_t digest[PQB_LARGEST_DIGEST], given[PQB_MAX_LAYERS][PQB_LARGEST_N];
     /* Or NULL. For counting the work on a signature that would take long to make: a verifier takes
      * these bytes for md and then for each layer's digest, and its answer is always PQB_INVALID. */
     const uint8_t *imposed;
@@ -85,6 +88,7 @@ typedef struct {
     void *prehash_state;
     /* Compact SPHINCS+: past this counter, the message gets a new randomizer. 0 means 2^32 - 1. */
     uint32_t last_counter;
+    int is_randomizer; /* SLH-DSA, for a known answer that gives R: opt_rand is R itself */
 } pqb_sign_options;
 
 int pqb_path_available(unsigned path);
@@ -104,9 +108,16 @@ pqb_status pqb_sign(uint8_t *signature, size_t signature_bytes, pqb_job *job,
                     const pqb_secret *secret, const pqb_message *message,
                     const pqb_sign_options *options);
 
-/* LMS and XMSS, for a signer that keeps those. Both calls write their own part of `signature`, and
- * leave the rest as it was. pqb_open_tree fills `tree` with the tree at `level` (the top is 0) that
- * `index` lies under, and has the tree `above` sign it. pqb_sign_bottom signs the message. */
+/* SLH-DSA. Works out again from the seed what each one-time key of this signature should have
+ * signed, into job->signed_values. A fault in the signer can give a valid signature in which one
+ * signed something else, and that must never be released. `copy` is wiped. */
+pqb_status pqb_recheck(uint8_t *copy, size_t signature_bytes, pqb_job *job, const pqb_secret *secret,
+                       const pqb_message *message);
+
+/* LMS and XMSS, for a signer that keeps its lower trees. Both calls write their own part of
+ * `signature`, and leave the rest as it was. pqb_open_tree fills `tree` with the tree at `level` (the
+ * top is 0) that `index` lies under, and has the tree `above` sign it. pqb_sign_bottom signs the
+ * message. */
 pqb_status pqb_open_tree(uint8_t *signature, size_t signature_bytes, const pqb_cache *tree,
                          pqb_job *job, const pqb_secret *secret, const pqb_cache *above,
                          unsigned level, uint64_t index);

@@ -1,13 +1,13 @@
 """`cost`."""
 
-from collections.abc import Iterable
 from typing import TYPE_CHECKING, TypedDict, Unpack
 
 from pqboot.base.records import frame_of
-from pqboot.costs.costing import Quantity, Workload, parse_sets
+from pqboot.costs.batches import Given, sort_out
+from pqboot.costs.columns import Words, chosen_columns
+from pqboot.costs.costing import Quantity, Workload
 from pqboot.costs.tables import cost_table
 from pqboot.devices.profile import DeviceLike
-from pqboot.model.catalog import SetLike
 from pqboot.render.wording import words
 
 if TYPE_CHECKING:
@@ -30,8 +30,12 @@ class CostOptions(TypedDict, total=False):
     passes: Quantity | None
 
 
-def cost(*sets: SetLike | Iterable[SetLike], **options: Unpack[CostOptions]) -> "pd.DataFrame":
-    """One cost record for each set. Sizes and counts are exact; times are estimates.
+def cost(*sets: Given, columns: Words = (), **options: Unpack[CostOptions]) -> "pd.DataFrame":
+    """One cost record for each set. `attrs["bases"]` tells counts from means and estimates.
+
+    A set is a name, or a mapping such as {"scheme": "lms", "hash": "sha256", "n": 24, ...}. One
+    that is refused keeps its row, with the status "invalid" and the reason as its note. If all are
+    refused, the first one's error is raised.
 
     With `trials`, `rapid` is what a stateful signer varies: "randomizer" (default) or "counter".
     On a device that times pqboot's verifier, `optimize` is its build: "speed" (default) or "size".
@@ -44,4 +48,11 @@ def cost(*sets: SetLike | Iterable[SetLike], **options: Unpack[CostOptions]) -> 
     1        LMS256H15W4             2672
     """
     workload = Workload.parse(**options)
-    return frame_of(cost_table(parse_sets(sets), workload, words))
+    names, (good, bad) = chosen_columns(columns, workload, ()), sort_out(sets)
+    table = cost_table(good, workload, words)
+    for each in bad:
+        known = {"name": each.name, "status": "invalid", "note": str(each.error)}
+        table.rows.insert(each.place, dict.fromkeys(table.fields) | known)
+    frame = frame_of(table.only(names, keep_empty=True) if names else table)
+    frame.attrs["notes"] = [f"Row {each.place} has no figures: {each.error}" for each in bad]
+    return frame

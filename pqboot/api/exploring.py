@@ -4,10 +4,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict, Unpack
 
 from pqboot.base.records import frame_of, tabulate
+from pqboot.costs.columns import Words, chosen_columns
 from pqboot.costs.costing import Quantity
 from pqboot.devices.profile import DeviceLike
 from pqboot.explore import Search, sweeping
-from pqboot.explore.goal import Weights, Words, chosen_columns
+from pqboot.explore.goal import Weights
 from pqboot.explore.varying import Vary
 from pqboot.render.wording import search_notes, sweep_notes, sweep_records, words
 
@@ -40,11 +41,14 @@ class SearchOptions(TypedDict, total=False):
     maximize: Words
     score: Weights
     where: Words
+    trials: Quantity
+    rapid: str | None
 
 
 def search(
     scheme: Words = (),
     *,
+    top: Quantity | None = None,
     columns: Words = (),
     output: str | Path | None = None,
     **options: Unpack[SearchOptions],
@@ -55,13 +59,14 @@ def search(
 
     `minimize` and `maximize` choose other axes among the numeric fields of `cost`. `score`, such
     as {"signature_bytes": 2, "sign_calls": 1}, ranks the front by a weighted geometric mean.
-    `where` takes limits such as "keygen_compressions<=2^30". With an `output` folder, it also
+    `where` takes limits such as "keygen_compressions<=2^30". `top` gives that many of the best sets
+    in place of the front, even if others beat them. With an `output` folder, it also
     writes a page to explore them in. When nothing fits, `attrs["notes"]` says why.
 
     >>> search(scheme="slh-dsa", signatures="2^24", max_sign_calls=2e9).name[0]
     'slh-dsa:hash=sha2,n=16,h=34,d=2,a=24,k=5,lg_w=8'
     """
-    asked = Search(scheme, **options)
+    asked = Search(scheme, top=top, **options)
     names = chosen_columns(columns, asked.workload, ["score"] if asked.goal.weights else [])
     if output is not None:
         from pqboot.api.explorer import exploration

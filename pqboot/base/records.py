@@ -33,6 +33,7 @@ INLINE = "inline"
 
 class Basis(StrEnum):
     COUNTED = "counted"
+    MEAN = "counted mean"  # over all signatures, of a count that differs from one to the next
     MEASURED = "measured"
     ESTIMATED = "estimated"
 
@@ -58,6 +59,7 @@ class Field:
 
 
 counted = partial(Field, basis=Basis.COUNTED)
+averaged = partial(Field, basis=Basis.MEAN)
 measured = partial(Field, basis=Basis.MEASURED)
 estimated = partial(Field, basis=Basis.ESTIMATED)
 

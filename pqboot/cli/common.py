@@ -9,7 +9,7 @@ from click.shell_completion import CompletionItem
 
 from pqboot.base import bundled
 from pqboot.base.records import Records, Words, legend, tabulate
-from pqboot.render.tabular import FORMATS, as_table
+from pqboot.render.tabular import FORMATS, as_table, for_a_paper
 
 _Command: TypeAlias = Callable[..., None]
 
@@ -148,6 +148,23 @@ overuse_option = click.option(
     help="Also show the bits of security that remain if a stateless key makes Q signatures, "
     "more than planned.",
 )
+trials_options = options(
+    click.option(
+        "--trials",
+        metavar="N",
+        help="For LMS and XMSS: the signer tries N digests, and signs the one that is quickest "
+        "to verify. Default: 1.",
+    ),
+    click.option(
+        "--rapid",
+        metavar="randomizer|counter",
+        help="What each trial changes: the signature's randomizer, or a counter appended to the "
+        "image. Default: randomizer.",
+    ),
+)
+columns_option = click.option(
+    "--columns", metavar="FIELD,...", multiple=True, help="Print only these fields, in this order."
+)
 new_folder_option = click.option(
     "-o",
     "--output",
@@ -178,6 +195,15 @@ def note(message: str) -> None:
     click.echo(message, err=True)
 
 
+def note_cautions(names: Iterable[object]) -> None:
+    """Says what must be said wherever these sets appear. Only a spelled-out set has any such."""
+    if spelled := [name for name in names if isinstance(name, str) and ":" in name]:
+        from pqboot.model.catalog import cautions_of
+
+        for caution in cautions_of(spelled):
+            note(f"{caution}.")
+
+
 def emit(
     results: Iterable[object], format_: str, columns: Sequence[str] = (), words: Words | None = None
 ) -> None:
@@ -189,14 +215,18 @@ def emit_table(
     table: Records, format_: str, columns: Sequence[str] = (), asked: Sequence[str] = ()
 ) -> None:
     """The columns that were `asked` for are those of every format."""
+    names = [row.get("name") for row in table.rows]
     if asked:
         table = table.only(asked, keep_empty=True)
     elif columns and format_ not in ("json", "csv"):
         table = table.only(columns)
     if table.rows or format_ == "json":
-        click.echo(FORMATS[format_](table.rows), nl=False)
+        text = for_a_paper(table) if format_ == "latex" else FORMATS[format_](table.rows)
+        click.echo(text, nl=False)
     if format_ != "json" and table.bases:
         note(legend(table.bases, table.fields))
+    if "note" not in table.fields:  # which would have them
+        note_cautions(names)
 
 
 def emit_sideways(results: Iterable[object], format_: str, words: Words | None = None) -> None:
@@ -217,3 +247,5 @@ def emit_sideways(results: Iterable[object], format_: str, words: Words | None =
             click.echo(f"{row['name']}: binary_sha256 {row['binary_sha256']}")
         if row.get("note"):
             click.echo(f"{row['name']}: {row['note']}.")
+    if "note" not in table.fields:
+        note_cautions(row["name"] for row in table.rows)

@@ -38,7 +38,7 @@ _SHOWN = (*_ASKED, "name", "signature_bytes", "verify_ms_bound", "sign_calls")
 @click.option(
     "--scheme",
     multiple=True,
-    help="The scheme to search: slh-dsa, or its compact variant sphincs+c. Default: both.",
+    help="A scheme to search: slh-dsa, sphincs+c, bgs-cc or xmss+c. Default: all four.",
 )
 @click.option(
     "--hash",

@@ -15,6 +15,12 @@ _SHOWN = (
 @click.command("search")
 @search_options
 @click.option(
+    "--top",
+    metavar="N",
+    help="List the N best sets in place of the front, even if others beat them in every field. "
+    "They are ranked by --score, or else by the first field to minimize or maximize.",
+)
+@click.option(
     "-o",
     "--output",
     type=common.FOLDER,
@@ -33,8 +39,8 @@ def command(format_: str, columns: tuple[str, ...], output: Path | None, **optio
     Example:
       pqboot search --scheme slh-dsa --signatures 2^24 --device ibex-sha2 --max-sign-calls 2e9
     """
+    from pqboot.costs.columns import chosen_columns
     from pqboot.explore import Search
-    from pqboot.explore.goal import chosen_columns
     from pqboot.render.wording import about_times, search_notes, words
 
     search = Search(**common.given(options))

@@ -8,8 +8,8 @@ search_options = common.options(
     click.option(
         "--scheme",
         multiple=True,
-        help="A scheme to search: slh-dsa, lms, hss, xmss, ml-dsa, sphincs+ or sphincs+c. May "
-        "be repeated. Default: the first five.",
+        help="A scheme to search: slh-dsa, lms, hss, xmss, ml-dsa, sphincs+, sphincs+c, bgs-cc or "
+        "xmss+c. May be repeated. Default: the first five.",
     ),
     click.option(
         "--hash",
@@ -44,6 +44,7 @@ search_options = common.options(
         help="The size of the signed image, such as 4096 or 64KiB. Default: 32.",
     ),
     common.prehash_option,
+    common.trials_options,
     click.option(
         "--minimize",
         metavar="FIELD",
@@ -107,11 +108,6 @@ search_options = common.options(
         help="The most trees to try in SLH-DSA's few-time signature, FORS (the parameter k). "
         "Default: 64.",
     ),
-    click.option(
-        "--columns",
-        metavar="FIELD,...",
-        multiple=True,
-        help="Print only these fields, in this order.",
-    ),
+    common.columns_option,
     common.format_option,
 )

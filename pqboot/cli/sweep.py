@@ -64,8 +64,8 @@ def command(
     Example:
       pqboot sweep --scheme lms --device wagner-sha2-chain --vary sha256.run_cycles=300,3e3,3e4
     """
+    from pqboot.costs.columns import chosen_columns
     from pqboot.explore import Search, sweeping
-    from pqboot.explore.goal import chosen_columns
     from pqboot.render.wording import about_times, sweep_columns, sweep_notes, sweep_records
 
     search = Search(**common.given(options))

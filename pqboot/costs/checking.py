@@ -11,7 +11,8 @@ from pqboot.base.cache import remembered
 from pqboot.base.numbers import DURATION, Range
 from pqboot.base.progress import progress_bar
 from pqboot.base.records import Field, Name, counted, to_frame
-from pqboot.costs.costing import Costs, Quantity, Workload, parse_sets
+from pqboot.costs.batches import parse_sets
+from pqboot.costs.costing import Costs, Quantity, Workload
 from pqboot.devices.profile import DeviceLike, load_device
 from pqboot.model import work
 from pqboot.model.catalog import SetLike, name_of
@@ -134,13 +135,15 @@ class _Check:
         pairs = zip(chosen.one_time_keys, whole.counters.signed_values, strict=True)
         steps, records = [wots.steps_for(value) for wots, value in pairs][::-1], []
         for above, tree in enumerate(chosen.lower_keygen_works()):
-            bill = tree + chosen.certify_work(above, steps[above], depths[above])
-            with self._step("keygen", bill) as options:
+            with self._step("keygen", tree) as options:
                 key = reference.open_tree(key, above + 1, index, depths[above + 1], options)
+            assert key.counters
+            signer = chosen.as_run(key.counters)
+            bill = tree + signer.certify_work(above, steps[above], depths[above])
             run = f"level {above + 2} tree, signed"
             records.append(self._record("keygen", run, bill, key.counters))
         signed = reference.sign(key, self.message, index, options=self.options)
-        bill = chosen.bottom_work(steps[-1], self.signed_bytes, depths[-1])
+        bill = chosen.as_run(signed.counters).bottom_work(steps[-1], self.signed_bytes, depths[-1])
         same = signed.signature == whole.signature
         return [*records, self._record("sign", "stored trees", bill, signed.counters, same)]
 

@@ -1,6 +1,5 @@
 """The cost of a parameter set, or of a grid of them, for one job."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, TypeAlias
@@ -12,7 +11,7 @@ from pqboot.devices.pricing import Missing, Price, Unpriced, price_bill, price_v
 from pqboot.devices.profile import PASSES, Device, DeviceLike, load_device
 from pqboot.devices.ranges import Job, Span, cycles_span
 from pqboot.model import work
-from pqboot.model.catalog import SetLike, budget_of, name_of, parameter_set
+from pqboot.model.catalog import budget_of, name_of
 from pqboot.model.counts import Part
 from pqboot.model.grids import lesser
 from pqboot.model.parameter_set import ParameterSet
@@ -102,7 +101,7 @@ class Costs:
     def __init__(self, chosen: ParameterSet, workload: Workload) -> None:
         self.chosen, self.workload = chosen, workload
         self.signatures = budget_of(chosen) if workload.signatures is None else workload.signatures
-        self.trials = workload.trials if chosen.stateful else 1
+        self.trials = workload.trials if chosen.takes_trials else 1
         self.prehash = workload.prehash if chosen.post_quantum else None
         self.digest = self.prehash or workload.digest
         self.rapid = workload.rapid if self.trials > 1 else None
@@ -203,6 +202,13 @@ class Costs:
             bill = chosen.sign_work(self.steps.mean, length, depth, trials)
         return self._on(self.workload.signer, bill + searching)
 
+    def recheck_bill(self) -> Bill:
+        """What a stateless signer does after it has signed and verified, to catch its own fault."""
+        chosen = self.chosen.hash_based
+        assert chosen
+        bill, signer = chosen.recheck_work(self.signed_bytes), self.workload.signer
+        return work.without_midstates(bill, signer.without_midstates) if signer else bill
+
     def with_tries_bound(self) -> "Costs":
         """With the tries that all of a key's signatures stay under, but for BOUND_RISK."""
         if not self.chosen.grinding_counts:
@@ -222,11 +228,3 @@ class Costs:
         assert signer
         cycles = price_bill(work.without_midstates(bill, signer.cold), signer).cycles
         return cycles / signer.clock_mhz / 1e6
-
-
-def parse_sets(sets: Iterable[SetLike | Iterable[SetLike]]) -> list[ParameterSet]:
-    """Sets given one by one, or in lists."""
-    groups = ([each] if isinstance(each, str | ParameterSet) else each for each in sets)
-    if not (chosen := [parameter_set(name) for group in groups for name in group]):
-        raise InputError("sets: give at least one")
-    return chosen

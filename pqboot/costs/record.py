@@ -11,19 +11,21 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pqboot.base.figures import bits, count_text, duration, percent
-from pqboot.base.records import INLINE, Field, Name, counted, estimated, marks
+from pqboot.base.figures import bits, count_text, duration, percent, signed
+from pqboot.base.records import INLINE, Field, Name, averaged, counted, estimated, marks
 from pqboot.devices.pricing import Unpriced
 from pqboot.model.counts import Part
 from pqboot.model.primitives import FUNCTIONS
 from pqboot.model.slh_dsa import OWN_KEYS
 from pqboot.model.trends import Trend
+from pqboot.model.uneven_winternitz_c import UnevenWinternitzC
 
 
 class Remark(Enum):
     """Why a figure is unknown, or what limits it."""
 
     KNOWN_ATTACK = auto()
+    CAUTION = auto()
     KEY_TOO_SMALL = auto()
     PAST_ITS_STANDARD = auto()
     PREHASH_UNUSED = auto()
@@ -55,13 +57,32 @@ _SETTING = Field("Parameters", "", "Of a compact set")
 # Each component of SPHINCS+ declares its own parameters, which become the fields of this class.
 Compact = make_dataclass(
     "Compact",
-    [(key, Annotated[int | None, _SETTING, trend]) for key, trend in OWN_KEYS.items()],
+    [
+        (key, Annotated[int | str | None, _SETTING, trend])
+        for key, trend in (OWN_KEYS | UnevenWinternitzC.keys).items()
+    ],
     namespace={"__module__": __name__},
     frozen=True,
 )
 _OF_SIGNING = Trend.RISES | Trend.WITH_TRIES
 _OF_KEYGEN = Trend.RISES | Trend.WITH_LEVELS
 _OF_A_RANGE = Trend.RISES | Trend.NOT_A_SUM
+
+
+@dataclass(frozen=True)
+class Reserve:
+    """What a stateless set's few-time key has to spare. No other set wears out by degrees."""
+
+    security_margin_bits: Annotated[
+        float | None,
+        estimated("Margin", "bits", "Of a stateless set's few-time key, above 8n", signed),
+        Trend.IRREGULAR,
+    ] = None
+    signatures_at_112_bits: Annotated[
+        float | None,
+        estimated("Signatures at 112 bits", "", "The most that leave it that many", count_text),
+        Trend.IRREGULAR,
+    ] = None
 
 
 @dataclass(frozen=True)
@@ -75,10 +96,10 @@ class Signing:
     """The work of signing the mean digest. It is unknown where signing is not modelled."""
 
     sign_calls: Annotated[
-        float | None, counted("Signing calls", "", "No cache", count_text), _OF_SIGNING
+        float | None, averaged("Signing calls", "", "No cache", count_text), _OF_SIGNING
     ] = None
     sign_compressions: Annotated[
-        float | None, counted("Sign", "compressions", "No cache"), _OF_SIGNING | _OF_KEYGEN
+        float | None, averaged("Sign", "compressions", "No cache"), _OF_SIGNING | _OF_KEYGEN
     ] = None
     keygen_compressions: Annotated[
         float | None, counted("Make key", "compressions"), _OF_KEYGEN
@@ -88,20 +109,23 @@ class Signing:
     ] = None
     sign_cached_compressions: Annotated[
         float | None,
-        counted("Sign", "compressions", "With that cache, within the current trees"),
+        averaged("Sign", "compressions", "With that cache, within the current trees"),
+        _OF_SIGNING,
+    ] = None
+    recheck_compressions: Annotated[
+        float | None,
+        averaged("Recheck", "compressions", "A stateless signer's check for faults, after signing"),
         _OF_SIGNING,
     ] = None
 
 
-_Tries = Annotated[
-    float, counted("Tries", "", "Of a compact set's counters, in all", count_text), _OF_SIGNING
-]
+_TRIES = "Tries", "", "Of a compact set's counters, in all", count_text
 
 
 @dataclass(frozen=True)
 class Grinding:
-    tries_mean: _Tries
-    tries_bound: _Tries
+    tries_mean: Annotated[float, averaged(*_TRIES), _OF_SIGNING]
+    tries_bound: Annotated[float, counted(*_TRIES), _OF_SIGNING]
     sign_calls_bound: Annotated[
         float, counted("Signing calls", "", "With that many", count_text), _OF_SIGNING
     ]
@@ -122,6 +146,9 @@ class SignerTimes:
         ),
         _OF_SIGNING | _OF_KEYGEN,
     ] = None
+    recheck_seconds: Annotated[float | None, estimated("Recheck", show=duration), _OF_SIGNING] = (
+        None
+    )
     keygen_seconds: Annotated[float | None, estimated("Make key", show=duration), _OF_KEYGEN] = None
     lower_keygen_seconds: Annotated[
         float | None, estimated("Make the slowest lower tree", show=duration), _OF_KEYGEN
@@ -197,23 +224,24 @@ class Cost:
     security_bits: Annotated[float, estimated("Classical bits", show=bits), Trend.SECURITY]
     quantum_bits: Annotated[float | None, estimated("Quantum bits", show=bits), Trend.SECURITY]
     nist_category: Annotated[int | None, Field("NIST category"), Trend.CATEGORY]
+    reserve: Annotated[Reserve, INLINE]
     overuse: Annotated[Overuse | None, INLINE]
     message_bytes: Annotated[int, Field("Image", "bytes"), Trend.FREE]
     prehash: Annotated[str | None, Field("Pre-hash")]
     trials: Annotated[int, Field("Trials", show=count_text), Trend.FREE]
     rapid: Annotated[str | None, Field("What a trial varies")]
-    verify_calls_mean: Annotated[float, counted("Verify", "calls"), Trend.RISES]
-    verify_compressions_mean: _Compressions
+    verify_calls_mean: Annotated[float, averaged("Verify", "calls"), Trend.RISES]
+    verify_compressions_mean: Annotated[float, averaged("Verify", "compressions"), Trend.RISES]
     verify_compressions_bound: _Compressions
     verify_compressions_max: _Compressions
     shares: Annotated[
         Mapping[str, float],
-        counted("Compressions", "", _SHARES, keys="verify_{}_mean"),
+        averaged("Compressions", "", _SHARES, keys="verify_{}_mean"),
         # A larger n can move work from one function to another.
         dict.fromkeys(FUNCTIONS, Trend.IRREGULAR) | dict.fromkeys(Part, Trend.RISES),
     ]
-    verify_bytes_in_mean: Annotated[float, counted("Hashed", "bytes"), Trend.RISES]
-    verify_bytes_out_mean: Annotated[float, counted("Hash output", "bytes"), Trend.RISES]
+    verify_bytes_in_mean: Annotated[float, averaged("Hashed", "bytes"), Trend.RISES]
+    verify_bytes_out_mean: Annotated[float, averaged("Hash output", "bytes"), Trend.RISES]
     signing: Annotated[Signing, INLINE]
     grinding: Annotated[Grinding | None, INLINE]
     signer: Annotated[SignerTimes | None, INLINE]  # None without a signer
@@ -227,7 +255,7 @@ class Cost:
 
 
 def _every_field() -> Iterator[tuple[str, Field, Trend | None]]:
-    for kind in (Cost, Compact, Overuse, Signing, Grinding, SignerTimes, VerifierTimes):
+    for kind in (Cost, Compact, Reserve, Overuse, Signing, Grinding, SignerTimes, VerifierTimes):
         for name, (field, *trends) in marks(kind).items():
             if field is INLINE:
                 continue

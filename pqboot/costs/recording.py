@@ -16,6 +16,7 @@ from pqboot.costs.record import (
     Note,
     Overuse,
     Remark,
+    Reserve,
     SignerTimes,
     Signing,
     VerifierTimes,
@@ -34,6 +35,7 @@ from pqboot.model.rapid import check_trials
 from pqboot.model.stateful import RANDOMIZER
 
 _WIDE_RANGE = 2  # a range whose top is this many times its bottom gets a note
+_LEGACY_BITS = 112  # the least strength that SP 800-57 part 1 allows
 SYMBOLS = ("hash", "n", "h", "d", "a", "k", "lg_w")
 
 
@@ -82,6 +84,7 @@ class Recorder:
     def _field(self, name: str) -> object:
         costs, chosen = self._costs, self._chosen
         for kind, part in (
+            (Reserve, "_reserve"),
             (Overuse, "_overuse"),
             (Signing, "_signing"),
             (Grinding, "_grinding"),
@@ -107,6 +110,10 @@ class Recorder:
         return self._chosen.public_key_bytes
 
     @property
+    def security_margin_bits(self) -> float | None:
+        return self._chosen.margin_bits(self._costs.signatures)
+
+    @property
     def verify_compressions_bound(self) -> float:
         return work.compressions(self._costs.verify_bill("bound"))
 
@@ -119,7 +126,7 @@ class Recorder:
         return self._costs.signer_seconds(self._costs.sign_bill(cached=True))
 
     def _head(self, bits: float) -> Cost:
-        """Return the record without its parts on overuse, signing and time."""
+        """Return the record without its parts on reserve, overuse, signing and time."""
         costs, chosen, symbols = self._costs, self._chosen, self._chosen.symbols()
         whole, shares = self._counts
         own = {key: symbols.get(key) for key in declared(Compact)}
@@ -136,6 +143,7 @@ class Recorder:
             security_bits=bits,
             quantum_bits=chosen.quantum_bits(bits),
             nist_category=self._category(),
+            reserve=Reserve(),
             overuse=None,
             message_bytes=self._workload.message_bytes,
             prehash=costs.prehash.name if costs.prehash else None,
@@ -162,6 +170,7 @@ class Recorder:
         self._note(Remark.PREHASH_LIMITS, bits < self._own_bits)
         return replace(
             self._head(bits),
+            reserve=self._reserve,
             overuse=self._overuse,
             signing=self._signing,
             grinding=self._grinding,
@@ -174,6 +183,8 @@ class Recorder:
         chosen, entry, signatures = self._chosen, self._entry, self._costs.signatures
         if attack := chosen.known_attack:
             self._notes.append(Note(Remark.KNOWN_ATTACK, (attack.description,)))
+        if chosen.caution:
+            self._notes.append(Note(Remark.CAUTION, (chosen.caution,)))
         self._note(Remark.KEY_TOO_SMALL, signatures > chosen.capacity, chosen.capacity)
         if entry.status != "custom" and entry.signatures:
             is_past = entry.signatures < signatures <= chosen.capacity
@@ -191,6 +202,10 @@ class Recorder:
             category = min(category, digest.nist_category)
         is_within = self._costs.signatures <= (entry.signatures or chosen.capacity)
         return known_where(is_within, category) if category else None
+
+    @cached_property
+    def _reserve(self) -> Reserve:
+        return Reserve(self.security_margin_bits, self._chosen.signatures_at(_LEGACY_BITS))
 
     @cached_property
     def _overuse(self) -> Overuse | None:
@@ -212,6 +227,7 @@ class Recorder:
             work.compressions(chosen.keygen_work()),
             cast(int, np.asarray(cache_bytes, int)) if is_axis(cache_bytes) else cache_bytes,
             work.compressions(self._costs.sign_bill(cached=True) if is_cached else plain),
+            None if chosen.stateful else work.compressions(self._costs.recheck_bill()),
         )
 
     @cached_property
@@ -238,6 +254,7 @@ class Recorder:
             return SignerTimes(
                 usual,
                 real(seconds(slowest)),
+                None if chosen.stateful else seconds(costs.recheck_bill()),
                 seconds(chosen.keygen_work()),
                 real(reduce(np.maximum, map(seconds, lower))) if lower else None,
             )

@@ -12,7 +12,7 @@ from pqboot.devices.engines import HASH_TERMS, Kind
 from pqboot.devices.memory import Memory
 from pqboot.devices.processors import Compiler, Processor
 from pqboot.model.catalog import name_of, parameter_set
-from pqboot.model.primitives import FUNCTIONS
+from pqboot.model.primitives import every_function
 from pqboot.model.schemes import SCHEMES
 
 Cycles: TypeAlias = Annotated[float | None, real(CYCLES)]
@@ -139,7 +139,7 @@ class Hardware(Table):
 
 def hardware_of(profile: Mapping[str, Any], where: object) -> Hardware:
     """Read a profile's table, in which each compression function has a table of its own."""
-    functions = [key for key in FUNCTIONS if key in profile]
+    functions = [key for key in every_function() if key in profile]
     units = {key: Unit.checked(profile[key], f"{where}: {key}") for key in functions}
     others = {key: profile[key] for key in Hardware.model_fields if key in profile}
     return Hardware.checked(others | {"hashes": units}, where)

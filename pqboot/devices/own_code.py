@@ -32,6 +32,7 @@ CODE_TERMS = (
     "draw",
     "unaligned",
     "arithmetic",
+    "fors_step",
 )
 _RUN_TERMS = {Part.CHAINS: "chain", Part.TREE: "layer", Part.FORS: "fors_tree"}
 _LINK_TERMS = {Part.CHAINS: "chain_step", Part.TREE: "node", Part.FORS: "fors_node"}
@@ -115,7 +116,7 @@ def _walked_chains(chosen: ParameterSet, steps: float) -> float:
     """
     assert chosen.hash_based
     keys, load = chosen.hash_based.key_counts, steps / chosen.hash_based.full_steps
-    shapes = ((layers * key.len, 1 << key.lg_w) for key, layers in keys)
+    shapes = ((layers * key.len, 1 + key.full_steps / key.len) for key, layers in keys)
     return sum(size * (w - 1) / (w * (w + 1)) * (w - 2 + 6 * load) for size, w in shapes)
 
 
@@ -129,8 +130,10 @@ def code_terms(line: Hashes | Midstate | Runs, chosen: ParameterSet) -> Iterator
     """Yield how much of each term a set's verifier uses, around one line of its bill."""
     if isinstance(line, Runs):
         term, amount = _RUN_TERMS[line.part], line.runs
-        if line.run == "fork" and chosen.hash_based:  # Each leaf is drawn from the whole digest.
+        if line.run == "fork" and chosen.hash_based:  # Each choice is drawn from the whole digest.
             yield "draw", amount * chosen.hash_based.digest_bytes
+    elif isinstance(line, Hashes) and line.role == "walk":
+        term, amount = "fors_step", line.calls
     elif isinstance(line, Hashes) and line.role == "link":
         term, amount = _LINK_TERMS[line.part], line.calls
         if line.part == Part.CHAINS:

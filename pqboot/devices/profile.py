@@ -34,7 +34,7 @@ from pqboot.devices.whole_prices import is_stored_form, migrated
 from pqboot.devices.writing import profile_toml
 from pqboot.model.catalog import name_of, parameter_set
 from pqboot.model.parameter_set import ParameterSet
-from pqboot.model.primitives import FUNCTIONS
+from pqboot.model.primitives import FUNCTIONS, every_function
 from pqboot.model.schemes import SCHEMES
 from pqboot.model.work import Bill
 
@@ -263,7 +263,8 @@ def _is_own(operation: str) -> bool:
 
 
 # In a file, each compression function has a table of its own at the top level.
-_KEYS = (*(x for x in Device.model_fields if x not in ("hashes", "optimize")), "base", *FUNCTIONS)
+_KEYS = (*(x for x in Device.model_fields if x not in ("hashes", "optimize")), "base")
+RESERVED_KEYS = (*Device.model_fields, *Memory.model_fields, "base", "device", "signer", *FUNCTIONS)
 _GENERATED_KEYS = ("measured_with", "stated")
 
 DeviceLike: TypeAlias = str | Path | Mapping[str, Any] | Device
@@ -286,13 +287,14 @@ def device_from(
             bundled.locate("devices", "base", str(table.pop("base")), beside), depth + 1
         )
         table = overlay(base.document(), {"name": f"{base.name} (changed)"} | table, where)
+    known = (*_KEYS, *every_function())
     for key in table:
         if key in Memory.model_fields:
             raise InputError(f"{where}: {key} is a key of the flash: write memory.{key} = ...")
-        if key not in _KEYS:
-            hint = suggestion(key, [each for each in _KEYS if each not in _GENERATED_KEYS])
+        if key not in known:
+            hint = suggestion(key, [each for each in known if each not in _GENERATED_KEYS])
             raise InputError(f"{where}: unknown key {quoted(key)}.{hint}")
-    others = {key: value for key, value in table.items() if key not in FUNCTIONS}
+    others = {key: value for key, value in table.items() if key not in every_function()}
     units = hardware_of(table, where).hashes
     device = Device.checked({"name": "unnamed device"} | others | {"hashes": units}, where)
     if device.measured_with and device.measured_with.prices == device.prices:
@@ -304,9 +306,8 @@ def device_from(
 
 
 def _load_file(path: Path, depth: int = 0) -> Device:
-    return device_from(
-        {"name": path.stem} | plain_keys(read_toml(path, _KEYS)), path, path.parent, depth
-    )
+    table = plain_keys(read_toml(path, (*_KEYS, *every_function())))
+    return device_from({"name": path.stem} | table, path, path.parent, depth)
 
 
 _load_bundled = cache(_load_file)

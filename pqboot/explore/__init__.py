@@ -6,10 +6,11 @@ from functools import cached_property
 
 from pqboot.base.errors import InputError, one_of
 from pqboot.base.numbers import BYTES, CALLS, DURATION, SECURITY_BITS, SIGNATURES, Range
+from pqboot.costs.columns import Words, words
 from pqboot.costs.costing import Quantity, Workload
 from pqboot.devices.profile import DeviceLike
 from pqboot.explore.found import Found
-from pqboot.explore.goal import Axis, Goal, Weights, Words, words
+from pqboot.explore.goal import Axis, Goal, Weights
 from pqboot.explore.limits import Limit, most, security_limits
 from pqboot.explore.shapes import searchable
 from pqboot.explore.shapes.requirements import Requirements
@@ -24,11 +25,12 @@ from pqboot.explore.space import (
     trend_of,
 )
 from pqboot.model.parameter_set import ParameterSet
+from pqboot.model.rapid import check_trials
 from pqboot.model.reuse import MOST_TREES
 from pqboot.model.schemes import SCHEMES
 from pqboot.model.trends import Trend
 
-_LAYERS, _TREES = Range(1, 64), Range(1, MOST_TREES)
+_LAYERS, _TREES, _TOP = Range(1, 64), Range(1, MOST_TREES), Range(1, 1000)
 
 
 def parse_overuse(bits: Quantity | None, signatures: Quantity | None) -> tuple[float, int] | None:
@@ -83,6 +85,9 @@ class Search:
     maximize: Words = ()
     score: Weights = ()
     where: Words = ()
+    trials: Quantity = 1
+    rapid: str | None = None
+    top: Quantity | None = None
 
     @cached_property
     def workload(self) -> Workload:
@@ -91,6 +96,8 @@ class Search:
             self.message_bytes,
             self.prehash,
             self.cache_bytes,
+            self.trials,
+            rapid=self.rapid,
             device=self.device,
             signer=self.signer,
             optimize=self.optimize,
@@ -156,6 +163,8 @@ class Search:
         workload, goal, needed, limits = self.workload, self.goal, self.requirements, self._limits()
         given = {"variants": self.variants or None, "max_d": self.max_d, "max_k": self.max_k}
         _refuse_unused(self.schemes, self.hashes if words(self.hash) else (), given)
+        check_trials(workload.trials, among or [SCHEMES[scheme] for scheme in self.schemes])
+        top = None if self.top is None else _TOP.integer("top", self.top)
         size, signing = Axis("signature_bytes"), Axis("sign_calls")
         # Pruning must keep the front of the `deciding` axes. Any other axis only breaks ties.
         axes = deciding = goal.axes or (size, self.time, signing)
@@ -165,17 +174,19 @@ class Search:
             deciding = goal.axes if goal.weights else axes[:1]
         secure = security_limits(needed.security_bits, needed.signatures, needed.overuse)
 
-        needed = goal.shape(needed, workload.overuse_signatures)
+        needed = goal.shape(replace(needed, depth=top or 1), workload.overuse_signatures)
         judged = [axis.column for axis in deciding]
         # A row that is beaten on the axes must also stay if it may be the one that meets a limit.
         judged += [f"-{each.column}" if each.is_least else each.column for each in limits]
-        counts_grinding = needed.exhaustive or any(Trend.WITH_TRIES in trend_of(x) for x in judged)
+        counts_grinding = needed.keeps_beaten or any(
+            Trend.WITH_TRIES in trend_of(x) for x in judged
+        )
         needed = replace(
             needed, judged_by=judge(judged, [workload], needed), counts_grinding=counts_grinding
         )
         proposals = list(map(Proposal, among)) or enumerate_sets(self.schemes, self.hashes, needed)
         table = Candidates(proposals, workload, needed)
-        return Found(table, goal, axes, secure + limits, goal.axes or (self.time,))
+        return Found(table, goal, axes, secure + limits, goal.axes or (self.time,), top)
 
     def standards(self) -> Found:
         """Return the approved and draft sets of every scheme that are secure enough, for scale."""

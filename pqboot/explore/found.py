@@ -10,7 +10,7 @@ import numpy as np
 
 from pqboot.base.records import Field, Records, Row, Words, estimated, tabulate
 from pqboot.costs.costing import Workload
-from pqboot.costs.recording import cost_record
+from pqboot.costs.recording import listed_record
 from pqboot.costs.tables import FEW_ROWS, grid_table
 from pqboot.explore.front import front
 from pqboot.explore.goal import Axis, Goal
@@ -42,13 +42,13 @@ def _family_records(family: Family, rows: Rows, workload: Workload, words: Words
     A compact front has thousands of rows, so a stateless grid's records are made all at once.
     """
     if len(rows) <= FEW_ROWS or family.grid.stateful:
-        return tabulate((cost_record(family.set_at(row), workload) for row in rows), words)
+        return tabulate((listed_record(family.set_at(row), workload) for row in rows), words)
     grid = rows_of(family.grid, rows - family.rows.start)
     names = grid.specs()
-    records = grid_table(cost_record(grid, workload), names, words)
+    records = grid_table(listed_record(grid, workload), names, words)
     for row, name in enumerate(names):
         if name in _bundled_specs():  # A bundled set has a name and a status of its own.
-            [records.rows[row]] = tabulate([cost_record(row_of(grid, row), workload)], words).rows
+            [records.rows[row]] = tabulate([listed_record(row_of(grid, row), workload)], words).rows
     return records
 
 
@@ -67,6 +67,7 @@ class Found:
     axes: tuple[Axis, ...]  # the goal's, or the usual ones
     limits: list[Limit]
     required: tuple[Axis, ...]  # a set with no figure for one of these is left out
+    top: int | None = None  # how many sets to rank, in place of the front
 
     @cached_property
     def _known(self) -> Mask:
@@ -84,19 +85,34 @@ class Found:
                 scores *= self.table[column_of(field)][rows] ** weight
         return scores
 
-    def _fronts(self, groups: Iterable[Mask]) -> Rows:
-        """Return the rows on each group's front, in the order of the score and then of the axes."""
-        names = [axis.column for axis in self.axes]
-        fronts = [front(self.table, names, self.fitting & group) for group in groups]
-        rows = np.concatenate(fronts) if fronts else np.zeros(0, np.intp)
-        keys = [self._scores(rows), *(self.table[name][rows] for name in names)]
+    def _ranked(self, rows: Rows) -> Rows:
+        """Return the rows in the order of the score, and then of the axes."""
+        keys = [self._scores(rows), *(self.table[axis.column][rows] for axis in self.axes)]
         # lexsort sorts by its last key first.
         return rows[np.lexsort([rounded(key) for key in reversed(keys)])]
 
+    def _fronts(self, groups: Iterable[Mask]) -> Rows:
+        """Return the rows on each group's front, ranked."""
+        names = [axis.column for axis in self.axes]
+        fronts = [front(self.table, names, self.fitting & group) for group in groups]
+        return self._ranked(np.concatenate(fronts) if fronts else np.zeros(0, np.intp))
+
+    def _best(self, count: int) -> Rows:
+        """Return the first rows of all that fit. A bundled set may be a row of a grid as well."""
+        rows: dict[str, int] = {}
+        for row in self._ranked(np.flatnonzero(self.fitting)):
+            rows.setdefault(self.table.set_at(row).spec, row)
+            if len(rows) == count:
+                break
+        return np.array(list(rows.values()), np.intp)
+
     @cached_property
     def rows(self) -> Rows:
-        """Return a front for each kind of set, since no figure here weighs state or a lattice."""
-        return self._fronts(self.table.kinds.values())
+        """Return a front for each kind of set, since no figure here weighs state or a lattice.
+
+        With `top`, return that many of the best, whatever their kind.
+        """
+        return self._best(self.top) if self.top else self._fronts(self.table.kinds.values())
 
     def rows_by_family(self) -> Rows:
         """Return a front for each family, so that none has gaps where another one beats it."""

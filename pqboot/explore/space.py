@@ -26,7 +26,7 @@ from pqboot.model import catalog
 from pqboot.model.grids import row_of
 from pqboot.model.hash_based import HashBased
 from pqboot.model.parameter_set import ParameterSet
-from pqboot.model.primitives import PRIMITIVES
+from pqboot.model.primitives import EVERY_HASH, PRIMITIVES
 from pqboot.model.trends import Trend
 
 Column: TypeAlias = NDArray[np.float64]
@@ -77,8 +77,8 @@ def _field_of(name: ColumnName) -> str:
 
 
 def plain_hash(name: str) -> str:
-    """Return a hash's key in PRIMITIVES. SLH-DSA calls SHA-256 `sha2`, and SHAKE256 `shake`."""
-    name = one_of("hash", name, HASH_NAMES)
+    """Return a hash's key in EVERY_HASH. SLH-DSA calls SHA-256 `sha2`, and SHAKE256 `shake`."""
+    name = one_of("hash", name, (*_HASH_ALIASES, *EVERY_HASH))
     return _HASH_ALIASES.get(name, name)
 
 

@@ -10,7 +10,7 @@ from pqboot.base.progress import counting, progress_bar
 from pqboot.base.records import INLINE, Field
 from pqboot.costs.costing import Quantity
 from pqboot.costs.record import Cost
-from pqboot.costs.recording import cost_record
+from pqboot.costs.recording import listed_record
 from pqboot.explore import Search
 from pqboot.explore.found import SCORE, Found, Outcome
 from pqboot.explore.limits import Limit
@@ -98,7 +98,7 @@ class _Sweeper:
                 varied=self.name,
                 value=value,
                 changed=False,
-                cost=cost_record(chosen, search.workload) if chosen else None,
+                cost=listed_record(chosen, search.workload) if chosen else None,
                 scored=Scored(*found.scores(found.rows[:1])) if is_scored else None,
                 best_from=None,
                 chosen=chosen,

@@ -8,18 +8,18 @@ from typing import Any, TypeAlias
 
 from pqboot.base.errors import InputError, quoted, suggestion
 from pqboot.base.numbers import Range
+from pqboot.costs.columns import plain_name
 from pqboot.costs.costing import Quantity
 from pqboot.costs.record import NUMERIC
 from pqboot.devices.profile import load_device
 from pqboot.explore import Search
-from pqboot.explore.goal import plain_name
-from pqboot.model.primitives import PRIMITIVES
+from pqboot.model.primitives import EVERY_HASH
 
 Vary: TypeAlias = str | Mapping[str, Iterable[Quantity]]  # NAME=V1,V2,... or {NAME: values}
 
 MOST_VALUES = 200
 _WHOLE_OPTIONS = (
-    "signatures", "overuse_signatures", "message_bytes", "cache_bytes", "passes",
+    "signatures", "overuse_signatures", "message_bytes", "cache_bytes", "passes", "trials",
     "max_signature_bytes", "max_sign_calls", "max_d", "max_k",
 )  # fmt: skip
 _OPTIONS = (*_WHOLE_OPTIONS, "security_bits", "overuse_bits", "max_verify_ms")
@@ -114,7 +114,7 @@ def _with_constant(search: Search, name: str, value: float) -> Search:
         raise InputError(f"vary = {quoted(name)}: needs a {owner}")
     if len(keys) == 1 and plain_name(keys[0]).endswith("_cycles"):
         # A price that names no function is one of the first hash that is searched.
-        keys.insert(0, PRIMITIVES[search.hashes[0]].function)
+        keys.insert(0, EVERY_HASH[search.hashes[0]].function)
     table: Any = value
     for key in reversed(keys):
         table = {key: table}
@@ -127,6 +127,8 @@ def with_value(search: Search, name: str, value: float) -> Search:
     if option in _OPTIONS:
         if getattr(search, option) not in (getattr(Search, option), None):
             raise InputError(f"{option}: is varied, and so cannot be given too")
+        if option == "trials" and value == 1:  # One trial varies nothing.
+            search = replace(search, rapid=None)
         return replace(search, **{option: value})  # type: ignore[arg-type]
     if option in _LIMITS:
         where = [search.where] if isinstance(search.where, str) else search.where

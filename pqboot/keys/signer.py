@@ -52,6 +52,7 @@ class Signature:
     note: Note
     counter: Annotated[bytes | None, Field("Counter")]  # the image, then this, was signed
     signature_bytes: Annotated[int | None, counted("Signature", "bytes")]
+    recheck_compressions: Annotated[int | None, counted("Recheck", "compressions")] = None
     container: bytes | None = None  # the whole file, where that is more than the signature
     build_settings: BuildSettings = None
 
@@ -98,6 +99,25 @@ def _unspent(path: Path, expected: PrivateKey, whole: reference.Key) -> Signatur
     return Signature(name, None, left, b"", None, None, DRY_RUN, None, None)
 
 
+def _refuse_if_faulty(
+    path: Path, verdict: reference.Verdict, again: reference.Counters | None
+) -> None:
+    """A stateless key's one-time keys are used again and again, and must sign the same each time.
+
+    After one wrong hash they sign something else, in a signature that still verifies.
+    """
+    if not verdict:
+        raise Refused(
+            f"{path}: the new signature did not verify, and was destroyed; the key's "
+            "files may be damaged, or this computer may have a hardware fault"
+        )
+    if again and again.signed_values != verdict.counters.signed_values:
+        raise Refused(
+            f"{path}: two computations of the new signature differ, so it was destroyed; this "
+            "computer may have a hardware fault"
+        )
+
+
 def sign_counted(
     path: Path, image: Data, target: Path | None, framing: Framing, manner: Manner
 ) -> Signature:
@@ -138,13 +158,14 @@ def sign_counted(
                 # Framed afresh, so that a pre-hash too is checked against the image as it stands.
                 message = framing.message(chosen, source, signed.counter or b"")
                 verdict = reference.verify(chosen, private.public_key, signed.signature, message)
+                again = None
+                if verdict and not chosen.stateful:
+                    recheck_bill = chosen.recheck_work(chosen.signed_bytes(stamp[0], digest))
+                    with effort.step("Checking", work.compressions(recheck_bill)) as options:
+                        again = reference.recheck(whole, message, signed.signature, options)
                 if _stamp(source) != stamp:
                     raise InputError(f"{image!s}: changed while it was being signed; sign it again")
-                if not verdict:
-                    raise Refused(
-                        f"{path}: the new signature did not verify, and was destroyed; the key's "
-                        "files may be damaged, or this computer may have a hardware fault"
-                    )
+                _refuse_if_faulty(path, verdict, again)
             if publish:
                 publish(signed.signature, signed.counter)
 
@@ -168,4 +189,5 @@ def sign_counted(
         note=joined_notes(*notes, weak_digest(chosen, digest, private.signatures)),
         counter=signed.counter,
         signature_bytes=len(signed.signature),
+        recheck_compressions=again.compressions if again else None,
     )

@@ -81,7 +81,8 @@ def cautions(path: Path, private: PrivateKey) -> list[str]:
         (not private.public_key, "the module cannot sign until it has joined the others"),
         (path.stat().st_mode & 0o077, _OPEN_TO_OTHERS),
     )
-    return [caution for applies, caution in found if applies]
+    of_the_set = [private.chosen.caution] if private.chosen.caution else []
+    return [caution for applies, caution in found if applies] + of_the_set
 
 
 def weak_digest(

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cache
@@ -12,6 +13,7 @@ from pqboot.base.errors import InputError, one_of, quoted
 from pqboot.model.hash_based import HashBased
 from pqboot.model.parameter_set import ParameterSet
 from pqboot.model.schemes import SCHEMES
+from pqboot.model.slh_dsa import COMPONENTS
 from pqboot.model.spellings import readings, squashed
 
 Status: TypeAlias = Literal["approved", "draft", "classical", "custom"]
@@ -88,14 +90,37 @@ def sets_named(name: str) -> list[ParameterSet]:
         raise InputError(f"set {quoted(name)}: {error}") from None
 
 
-def parameter_set(name: SetLike) -> ParameterSet:
+def spelled(scheme: object, parameters: Mapping[str, object]) -> str:
+    """Return the spelled-out name of a scheme with these parameters. A list has one for each level.
+
+    >>> spelled("hss", {"hash": "sha256", "n": 32, "h": [10, 5], "lg_w": 4})
+    'hss:hash=sha256,n=32,h=10+5,lg_w=4'
+    """
+
+    def text(key: str, value: object) -> str:
+        levels = value if isinstance(value, list | tuple) else [value]
+        joined = "+".join(str(each) for each in levels)
+        if "," in joined:  # which would start another parameter
+            raise InputError(f"{key} = {quoted(value)}: give several values as a list")
+        return f"{key}={joined}"
+
+    return f"{scheme}:{','.join(text(*pair) for pair in parameters.items())}"
+
+
+def parameter_set(name: SetLike, **parameters: object) -> ParameterSet:
     """Return the set with this name, which may be a library's own, or spelled out.
 
+    With `parameters`, the name is that of a scheme.
+
+    >>> name_of(parameter_set("slh-dsa", hash="sha2", n=16, h=22, d=1, a=24, k=6, lg_w=2))
+    'SLH-DSA-SHA2-128-24'
     >>> parameter_set("slh-dsa-sha2-128s").spec
     'slh-dsa:hash=sha2,n=16,h=63,d=7,a=12,k=14,lg_w=4'
     >>> parameter_set("L2/H5/W8").spec
     'hss:hash=sha256,n=32,h=5+5,lg_w=8'
     """
+    if parameters:
+        return _spelled_out(spelled(name, parameters))
     if isinstance(name, ParameterSet):
         return name
     text = str(name).strip()
@@ -122,6 +147,13 @@ def describe(chosen: ParameterSet) -> Entry:
         return entries()[chosen]
     name = "" if chosen.rows else chosen.spec
     return Entry(name, "approved" if chosen.approved_shape else "custom")
+
+
+def cautions_of(names: Iterable[str]) -> list[str]:
+    """Return what must be said of the schemes that these spelled-out names begin with."""
+    prefixes = dict.fromkeys(name.lower().partition(":")[0] for name in names)
+    kinds = (kind for prefix in prefixes if prefix in COMPONENTS for kind in COMPONENTS[prefix][0])
+    return list(dict.fromkeys(kind.caution for kind in kinds if kind.caution))
 
 
 def name_of(chosen: ParameterSet) -> str:

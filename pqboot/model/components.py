@@ -6,18 +6,21 @@ adds the hypertree, and lends them its hash functions. Components are frozen dat
 
 import random
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import fields, replace
 from functools import lru_cache
 from typing import Any, ClassVar, Self, cast
 
+import numpy as np
+
 from pqboot.base.errors import InputError
-from pqboot.model.grids import axis_of
-from pqboot.model.reuse import Floats, Integers, few_time_bits
+from pqboot.model.grids import axis_of, row_of, rows_of
+from pqboot.model.reuse import Floats, Integers, few_time_bits, rough_bits
 from pqboot.model.slh_hashes import SlhHashes
 from pqboot.model.spec import Spec
 from pqboot.model.steps import NO_STEPS, Steps, StepSummary
 from pqboot.model.trends import Trend
+from pqboot.model.wear import lg_signatures
 from pqboot.model.work import Bill
 
 
@@ -25,10 +28,11 @@ class Component(ABC):
     """What a one-time and a few-time signature have in common."""
 
     title: ClassVar[str]  # what its paper calls it
-    keys: ClassVar[dict[str, Trend]]  # its parameters, in a spelled-out name and in a pqb_params
+    keys: ClassVar[Mapping[str, Trend | None]]  # its parameters in a name. Text has no trend
     axes: ClassVar[tuple[str, ...]] = ()  # the fields in which the rows of `stacked` may differ
     c_name: ClassVar[str | None] = None  # NAME, if core/slh_NAME.h has C code for it
     counter_bytes: ClassVar[int] = 0  # in its signature, if the signer grinds
+    caution: ClassVar[str | None] = None  # what must be said wherever a set with it appears
 
     def symbols(self) -> dict[str, int]:
         """Return all of its parameters, under the standard's symbols."""
@@ -37,6 +41,15 @@ class Component(ABC):
     def parameters(self) -> dict[str, int]:
         """Return the symbols that a spelled-out name must give."""
         return self.symbols()
+
+    def native(self) -> dict[str, object]:
+        """Return its fields of a pqb_params."""
+        return {**self.symbols()}
+
+    @property
+    def longest_chain(self) -> int:
+        """Return the steps in its longest chain, or in that of any row of a grid."""
+        return 0
 
     @property
     def grid_key(self) -> Hashable:
@@ -79,6 +92,11 @@ class OneTime(Component):
     def usual(cls, n: int, lg_w: int) -> Self:
         """Return the key that a name means if it gives only the digit width."""
 
+    @classmethod
+    def candidates(cls, n: int) -> list[Self]:
+        """Return the keys for a search to try."""
+        return [cls.usual(n, lg_w) for lg_w in range(1, 9)]
+
     def with_lg_w(self, lg_w: int) -> Self:
         return self if lg_w == self.lg_w else self.usual(self.n, lg_w)
 
@@ -97,6 +115,10 @@ class OneTime(Component):
     def full_steps(self) -> int:
         """Return the chain steps in making a key. A signer and a verifier share these exactly."""
         return self.len * ((1 << self.lg_w) - 1)
+
+    @property
+    def longest_chain(self) -> int:
+        return (1 << int(np.max(self.lg_w))) - 1
 
     @property
     def signature_bytes(self) -> int:
@@ -121,6 +143,10 @@ class OneTime(Component):
     @abstractmethod
     def steps_left(self, value: bytes) -> list[int]:
         """Return the verifier's steps in each chain, for a signature on these n bytes."""
+
+    def digits(self, value: bytes) -> list[int]:
+        """Return how far along each chain the signature on these n bytes lies."""
+        return [(1 << self.lg_w) - 1 - steps for steps in self.steps_left(value)]
 
     def steps_for(self, value: bytes) -> int:
         return sum(self.steps_left(value))
@@ -178,6 +204,10 @@ class FewTime(Component):
         """Return how many of those nodes the signature on this digest uses."""
         return self.most_nodes
 
+    def selection(self, md: bytes, first_bit_is_highest: bool) -> dict[str, object]:
+        """Return what this digest selects, for known answers."""
+        return {}
+
     @abstractmethod
     def signature_bytes(self, n: int) -> int: ...
 
@@ -191,6 +221,19 @@ class FewTime(Component):
 
         The result is not capped at 8n.
         """
+
+    def lg_signatures_at(self, h: Integers, bits: float) -> Floats:
+        """Return lg q at which each row falls to these bits, or -inf if one signature does that."""
+
+        def excess(rows: Integers, exponents: Floats) -> Floats:
+            return rows_of(self, rows).bits_by_row(h[rows], np.exp2(exponents)) - bits
+
+        return lg_signatures(excess, len(h))
+
+    def bits_by_row(self, h: Integers, signatures: Floats) -> Floats:
+        """Return `security_bits`, to a thousandth of a bit, for a number of signatures by row."""
+        rows = zip(h.tolist(), signatures.tolist(), strict=True)
+        return np.array([row_of(self, i).security_bits(*row) for i, row in enumerate(rows)])
 
     @abstractmethod
     def sign_work(self, hashes: SlhHashes) -> Bill: ...
@@ -231,5 +274,20 @@ class OpenedLeaves(FewTime):
         """Return the fewest and the most nodes that a set may have. All are equally secure."""
         return k * a, k * a
 
+    @property
+    def effective_a(self) -> float:
+        """Return the a that its security rests on."""
+        return self.a
+
+    @property
+    def ground_bits(self) -> int:
+        """Return the bits of security that its signer adds by grinding."""
+        return 0
+
     def security_bits(self, h: int, signatures: float) -> float:
-        return few_time_bits(self.log_chance, h, self.a, self.k, signatures)
+        bits = few_time_bits(self.log_chance, h, self.effective_a, self.k, signatures)
+        return self.ground_bits + bits
+
+    def bits_by_row(self, h: Integers, signatures: Floats) -> Floats:
+        bits = rough_bits(self.log_chance, h, self.effective_a, self.k, signatures)
+        return self.ground_bits + bits

@@ -12,8 +12,8 @@ import numpy as np
 from pqboot.base.numbers import Range
 from pqboot.model.components import OpenedLeaves
 from pqboot.model.counts import Part
-from pqboot.model.grids import ceil_div, power_of_two
-from pqboot.model.reuse import MOST_TREES, Floats, Integers, few_time_bits
+from pqboot.model.grids import ceil_div, power_of_two, real
+from pqboot.model.reuse import MOST_TREES, Floats, Integers
 from pqboot.model.slh_hashes import SlhHashes
 from pqboot.model.spec import TREE_HEIGHT, Spec
 from pqboot.model.trends import Trend
@@ -66,10 +66,18 @@ class Fors(OpenedLeaves):
     def signature_bytes(self, n: int) -> int:
         return n * self.k * (1 + self.a)
 
-    def security_bits(self, h: int, signatures: float) -> float:
+    def selection(self, md: bytes, first_bit_is_highest: bool) -> dict[str, object]:
+        """Return each tree's leaf. The indices end md, after any zeros that a signer ground."""
+        packed = md[-ceil_div(self.k * self.a, 8) :]
+        number = int.from_bytes(packed, "big" if first_bit_is_highest else "little")
+        starts = (i * self.a for i in range(self.k))
+        shifts = (8 * len(packed) - self.a - x if first_bit_is_highest else x for x in starts)
+        return {"indices": [(number >> shift) % 2**self.a for shift in shifts]}
+
+    @property
+    def effective_a(self) -> float:
         # Past 2^32 leaves the address wraps, trees coincide, and each gives away that many more.
-        a = self.a - np.log2(ceil_div(self.k << self.a, MOST_LEAVES))
-        return few_time_bits(self.log_chance, h, a, self.k, signatures)
+        return real(self.a - np.log2(ceil_div(self.k << self.a, MOST_LEAVES)))
 
     def sign_work(self, hashes: SlhHashes) -> Bill:
         """Return the work of Algorithms 15 and 16, and of making the public key."""

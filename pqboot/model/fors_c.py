@@ -15,6 +15,14 @@ from pqboot.model.grinding import COUNTER_BYTES, MOST_MESSAGE_TRIES, check_tries
 from pqboot.model.spec import Spec
 from pqboot.model.trends import Trend
 
+_MOST_ZERO_BITS = MOST_MESSAGE_TRIES.bit_length() - 1
+
+
+def parse_zero_bits(spec: Spec) -> int:
+    zeros, remedy = spec.integer("zero_bits", Range(0, 64), "0"), f"give at most {_MOST_ZERO_BITS}"
+    check_tries(f"zero_bits = {zeros}", 2**zeros, MOST_MESSAGE_TRIES, lambda: remedy)
+    return zeros
+
 
 @dataclass(frozen=True)
 class ForsC(Fors):
@@ -31,7 +39,7 @@ class ForsC(Fors):
     axes = (*Fors.axes, "zero_bits")
     c_name = "FORS_C"
     counter_bytes = COUNTER_BYTES
-    most_zero_bits = MOST_MESSAGE_TRIES.bit_length() - 1
+    most_zero_bits = _MOST_ZERO_BITS
 
     @classmethod
     def of_shape(cls, a: int, k: int, zero_bits: int, nodes: int) -> Self:
@@ -39,10 +47,8 @@ class ForsC(Fors):
 
     @classmethod
     def parse(cls, spec: Spec) -> Self:
-        trees, zeros = Fors.parse(spec), spec.integer("zero_bits", Range(0, 64), "0")
-        remedy = f"give at most {cls.most_zero_bits}"
-        check_tries(f"zero_bits = {zeros}", 2**zeros, MOST_MESSAGE_TRIES, lambda: remedy)
-        return cls(trees.a, trees.k, zeros)
+        trees = Fors.parse(spec)
+        return cls(trees.a, trees.k, parse_zero_bits(spec))
 
     @property
     def digest_bytes(self) -> int:
@@ -55,8 +61,9 @@ class ForsC(Fors):
     def signature_bytes(self, n: int) -> int:
         return COUNTER_BYTES + super().signature_bytes(n)
 
-    def security_bits(self, h: int, signatures: float) -> float:
-        return self.zero_bits + super().security_bits(h, signatures)
+    @property
+    def ground_bits(self) -> int:
+        return self.zero_bits
 
     def example(self, generator: random.Random) -> bytes:
         return bytes(ceil_div(self.zero_bits, 8)) + generator.randbytes(super().digest_bytes)

@@ -7,7 +7,7 @@ import numpy as np
 
 from pqboot.base.errors import InputError
 from pqboot.base.figures import count_text
-from pqboot.model.grids import by_row
+from pqboot.model.grids import by_row, ceil_div
 
 COUNTER_BYTES = 4
 # These bound the mean tries. The message's counter then runs out once in nine million signatures,
@@ -28,6 +28,14 @@ class ExampleDigests(NamedTuple):
 
     md: bytes
     values: list[bytes]  # for each layer, from the bottom
+
+
+def fraction_bytes(bits: int) -> int:
+    """Return the whole 16-bit words from which to draw choices that take this many bits.
+
+    With 32 bits to spare, no outcome is more than 1 + 2^-32 times as likely as it should be.
+    """
+    return 2 * ceil_div(bits + 32, 16)
 
 
 def check_tries(setting: str, mean_tries: float, most: int, remedy: Callable[[], str]) -> None:

@@ -2,13 +2,25 @@
 
 from abc import abstractmethod
 from collections.abc import Hashable
-from typing import ClassVar, NamedTuple, Self
+from typing import ClassVar, NamedTuple, Protocol, Self, TypeAlias
 
 from pqboot.model.components import OneTime
 from pqboot.model.grids import bit_length, greater, lesser, power_of_two, where
-from pqboot.model.parameter_set import ParameterSet
+from pqboot.model.parameter_set import ParameterSet, Trace
 from pqboot.model.steps import StepSummary
-from pqboot.model.work import Bill
+from pqboot.model.work import MOST_RUN_STEPS, Bill
+
+# For known answers: the values of a whole signature, and then those of each layer from the bottom.
+Intermediates: TypeAlias = tuple[dict[str, object], list[dict[str, object]]]
+
+
+class SignerTrace(Trace, Protocol):
+    """What the C reference's signer also keeps, in the schemes that are built like SLH-DSA."""
+
+    @property
+    def digest(self) -> bytes: ...
+    @property
+    def given_values(self) -> list[bytes]: ...
 
 
 class TypeField(NamedTuple):
@@ -93,6 +105,14 @@ class HashBased(ParameterSet):
     ) -> Bill:
         """Return the work of making a signature that leaves `steps` to the verifier."""
 
+    def recheck_work(self, message_bytes: int) -> Bill:
+        """Return the work of finding again what a stateless signature's one-time keys signed."""
+        return []
+
+    def intermediate_values(self, trace: SignerTrace, signature: bytes) -> Intermediates:
+        """Return what a signer worked out, beside the value and the digits of each one-time key."""
+        return {}, []
+
     def lower_keygen_works(self) -> list[Bill]:
         """Return the work of making one tree at each lower level, from the top down."""
         return []
@@ -156,6 +176,20 @@ class Hypertree(HashBased):
     @property
     def key_counts(self) -> list[tuple[OneTime, int]]:
         return [(self.one_time, self.d)]
+
+    @property
+    def has_long_chains(self) -> bool:
+        return self.one_time.longest_chain > MOST_RUN_STEPS
+
+    def _counted_layers(self, trace: SignerTrace, signature: bytes) -> list[dict[str, object]]:
+        """Return what each layer of WOTS+C hashed with a counter, and that counter."""
+        if not (counter_bytes := self.one_time.counter_bytes):
+            return []
+        layer_bytes = self.one_time.signature_bytes + self.hp * self.n
+        ends = range(len(signature), 0, -layer_bytes)[: self.d][::-1]
+        counters = (int.from_bytes(signature[end - counter_bytes : end]) for end in ends)
+        pairs = zip(trace.given_values, counters, strict=True)
+        return [{"input": value, "counter": counter} for value, counter in pairs]
 
     def rebuilt_leaves(self, cache_depth: int) -> int:
         """Return how many leaves a signer makes again for one signature, in all d trees."""

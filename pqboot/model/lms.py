@@ -12,7 +12,7 @@ from pqboot.model.counts import Part
 from pqboot.model.grids import axis, by_row, ceil_div, is_among, known_where, power_of_two
 from pqboot.model.hash_based import TypeField
 from pqboot.model.parameter_set import Native, Symbols
-from pqboot.model.primitives import PRIMITIVES, Primitive
+from pqboot.model.primitives import EVERY_HASH, Primitive
 from pqboot.model.spec import LG_W, TREE_HEIGHT, Spec
 from pqboot.model.stateful import COUNTER_BYTES, Stateful
 from pqboot.model.steps import StepSummary
@@ -62,7 +62,7 @@ class Lms(Stateful):
             raise InputError(f"h = {spec.text('h')}: HSS has from 1 to {MOST_LEVELS} levels")
         if len(widths) not in (1, len(heights)):
             raise InputError(f"lg_w = {spec.text('lg_w')}: give one value, or one for each level")
-        hash_, n = spec.choice("hash", PRIMITIVES), int(spec.choice("n", (16, 24, 32)))
+        hash_, n = spec.choice("hash", EVERY_HASH), int(spec.choice("n", (16, 24, 32)))
         if len(widths) == 1:
             widths *= len(heights)
         return cls(hash_, n, heights, widths, hss=prefix == "hss")
@@ -111,7 +111,7 @@ class Lms(Stateful):
             {"h": h, "lg_w": lg_w, "lms_type": tree, "ots_type": keys}
             for h, lg_w, (tree, keys) in zip(self.heights, self.widths, self.typecodes, strict=True)
         ]
-        own = {"hash": self.hash, "n": self.n, "d": self.trees, "hss": self.hss}
+        own = {"hash": self._primitive.c_name, "n": self.n, "d": self.trees, "hss": self.hss}
         return {"scheme": "LMS", **own, "level": levels}
 
     @property
@@ -233,7 +233,7 @@ class Lms(Stateful):
 
     @property
     def _primitive(self) -> Primitive:
-        return PRIMITIVES[self.hash]
+        return EVERY_HASH[self.hash]
 
     def _hashes(self, part: Part, calls: float, bytes_in: int) -> Hashes:
         return Hashes(part, self._primitive, calls, _TWEAK_BYTES + bytes_in, self.n)

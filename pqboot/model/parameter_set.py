@@ -46,6 +46,7 @@ class ParameterSet(ABC):
     prefixes: ClassVar[tuple[str, ...]]  # of its spelled-out names
     kind: ClassVar[str]  # sets of one kind share a Pareto front
     stateful: ClassVar[bool] = False
+    takes_trials: ClassVar[bool] = False  # whether some digests are quicker to verify than others
     post_quantum: ClassVar[bool] = True
     has_arithmetic: ClassVar[bool] = False  # which a device must price beside its hashes
 
@@ -171,6 +172,14 @@ class ParameterSet(ABC):
         """Return the security against a quantum computer, or None if that does not follow."""
         return None if self.post_quantum else 0.0
 
+    def margin_bits(self, signatures: float) -> float | None:
+        """Return how far a key that wears out is above its level, which is negative if below."""
+        return None
+
+    def signatures_at(self, bits: float) -> float | None:
+        """Return the most signatures that leave these bits, if the key wears out by degrees."""
+        return None
+
     @property
     def may_keep_midstates(self) -> bool:
         """Return whether its verifier has the code to save a hash's state and restore it."""
@@ -185,6 +194,16 @@ class ParameterSet(ABC):
     def known_attack(self) -> Attack | None:
         """Return any attack that beats the generic ones that `security_bits` counts."""
         return None
+
+    @property
+    def caution(self) -> str | None:
+        """Return what must be said of its security wherever it appears."""
+        return None
+
+    @property
+    def has_long_chains(self) -> bool:
+        """Return whether a chain has more steps than a byte, and so an accelerator, can count."""
+        return False
 
     @property
     def nist_category(self) -> int | None:

@@ -19,7 +19,7 @@ from pqboot.model import octopus
 from pqboot.model.components import OpenedLeaves
 from pqboot.model.counts import Part
 from pqboot.model.grids import bit_length, ceil_div, is_axis, power_of_two, real
-from pqboot.model.grinding import COUNTER_BYTES, MOST_MESSAGE_TRIES, check_tries
+from pqboot.model.grinding import COUNTER_BYTES, MOST_MESSAGE_TRIES, check_tries, fraction_bytes
 from pqboot.model.reuse import Floats, Integers
 from pqboot.model.slh_hashes import SlhHashes
 from pqboot.model.spec import TREE_HEIGHT, Spec
@@ -27,7 +27,6 @@ from pqboot.model.trends import Trend
 from pqboot.model.work import Bill
 
 MOST_LEAVES = 1 << 31  # an address numbers twice as many nodes
-_SPARE_BITS = 32  # of the digest, which keep the choice of leaves uniform
 
 
 @dataclass(frozen=True)
@@ -103,8 +102,7 @@ class Pors(OpenedLeaves):
 
     @property
     def digest_bytes(self) -> int:
-        """Return enough for k leaves and the spare bits, in whole 16-bit words."""
-        return 2 * ceil_div(self.k * self._depth + _SPARE_BITS, 16)
+        return fraction_bytes(self.k * self._depth)
 
     def _looked_up(self, table_for: Callable[[int], Floats]) -> float:
         """Return this key's entry in a table of `octopus`, which has one table for each k."""
@@ -158,7 +156,13 @@ class Pors(OpenedLeaves):
         return len(siblings - on_paths)
 
     def nodes_for(self, md: bytes) -> int:
-        """Return how many nodes authenticate the leaves that this digest selects.
+        return self._nodes(self._places(md))
+
+    def selection(self, md: bytes, first_bit_is_highest: bool) -> dict[str, object]:
+        return {"indices": self._places(md)}
+
+    def _places(self, md: bytes) -> list[int]:
+        """Return the places from the left of the leaves that this digest selects, as it draws them.
 
         The digest is a fraction below 1. Multiplying it by the number of leaves that are still free
         picks one of them with the whole part, and leaves a fraction to pick the next.
@@ -171,7 +175,7 @@ class Pors(OpenedLeaves):
                 if each <= place:
                     place += 1
             taken.append(place)
-        return self._nodes(taken)
+        return taken
 
     def example(self, generator: random.Random) -> bytes:
         """Return a digest whose leaves need exactly `auth_nodes`.
@@ -194,7 +198,7 @@ class Pors(OpenedLeaves):
         return self._digest_for(places)
 
     def _digest_for(self, places: list[int]) -> bytes:
-        """Return the least digest from which `nodes_for` picks these leaves, in this order.
+        """Return the least digest from which `_places` picks these leaves, in this order.
 
         Each pick is a digit, whose base is the number of free leaves. The digest is the fraction
         `number / choices`, rounded up so that no digit comes out one too low.

@@ -1,10 +1,13 @@
 """The hash functions, as far as their cost and strength go."""
 
 import re
+from collections import ChainMap
 from dataclasses import dataclass
 
-from pqboot.base.errors import one_of
+from pqboot.base.errors import InputError, one_of
 from pqboot.model.grids import ceil_div
+
+NO_C = "has no C code to check it against or to run, so pqboot can only give its costs"
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +24,13 @@ class Primitive:
     digest_bytes: int | None = None  # None for a sponge that gives any length
 
     def __repr__(self) -> str:
+        return self.name
+
+    @property
+    def c_name(self) -> str:
+        """Return its name in enum pqb_hash_id. A user's own hash has none."""
+        if self.name not in PRIMITIVES:
+            raise InputError(f"the hash {self.name} {NO_C}")
         return self.name
 
     def blocks(self, bytes_in: int, bytes_out: int) -> int:
@@ -57,6 +67,13 @@ PRIMITIVES = {
     )
 }
 FUNCTIONS = tuple(dict.fromkeys(primitive.function for primitive in PRIMITIVES.values()))
+OWN_HASHES: dict[str, Primitive] = {}  # those that a user has defined
+EVERY_HASH = ChainMap(OWN_HASHES, PRIMITIVES)
+
+
+def every_function() -> tuple[str, ...]:
+    """Return the compression functions that a profile may price."""
+    return (*FUNCTIONS, *(each.function for each in OWN_HASHES.values()))
 
 
 @dataclass(frozen=True)

@@ -19,9 +19,9 @@ def parse_rapid(trials: int | float | str, rapid: str | None) -> tuple[int, str]
     return count, form
 
 
-def check_trials(trials: int, sets: Iterable[ParameterSet]) -> None:
-    """Refuse trials that none of `sets` could use."""
-    if trials > 1 and not any(chosen.stateful for chosen in sets):
+def check_trials(trials: int, sets: Iterable[ParameterSet | type[ParameterSet]]) -> None:
+    """Refuse trials that none of these sets, or of these schemes, could use."""
+    if trials > 1 and not any(chosen.takes_trials for chosen in sets):
         raise InputError(
             f"trials = {trials}: must be 1; only LMS and XMSS can try several digests to find one "
             "that is quick to verify"

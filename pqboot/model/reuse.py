@@ -25,6 +25,7 @@ LogChance: TypeAlias = Callable[[Floats, Floats, Floats], Floats]
 
 MOST_TREES = 255
 _SIGMAS = 12  # the mass beyond is under e^-70
+_ROUGH_SIGMAS, _NARROW_MEAN, _ROWS_AT_A_TIME = 6, 2**26, 256
 
 
 @lru_cache(maxsize=1 << 12)
@@ -93,6 +94,41 @@ def few_time_bits(chance: LogChance, h: int, a: float, k: int, signatures: float
         rows = firsts[own]
         found[own] = bits_at(chance, height, a_of_row[rows], k_of_row[rows], signatures)
     return cast(float, found[places])
+
+
+def rough_bits(chance: LogChance, h: Integers, a: float, k: int, signatures: Floats) -> Floats:
+    """Return the few-time term of rows that each have their own number of signatures.
+
+    It sums as `_reuse` does, but for many rows at once, and over fewer values of G. So it is good
+    to about a thousandth of a bit. A number of signatures need not be whole.
+    """
+    heights, a_of_row, k_of_row, counts = (
+        np.asarray(each, float) for each in np.broadcast_arrays(h, a, k, signatures)
+    )
+    mean = counts * np.exp2(-heights)
+    first = np.floor(mean - _ROUGH_SIGMAS * np.sqrt(mean)).clip(0)
+    last = np.minimum(np.ceil(counts), mean + k_of_row + _ROUGH_SIGMAS * np.sqrt(mean + k_of_row))
+    stride = (np.sqrt(mean) // 4).clip(1)
+    terms = (last - first) // stride + 1
+    # Where G is this large, it is so near its mean that the chance at the mean is the answer.
+    is_narrow = mean > _NARROW_MEAN
+    found = np.empty(len(mean))
+    columns = (x[is_narrow, None] for x in (mean, a_of_row, k_of_row))
+    found[is_narrow] = chance(*columns)[:, 0] if is_narrow.any() else []
+
+    order = np.flatnonzero(~is_narrow)[np.argsort(terms[~is_narrow])]
+    for start in range(0, len(order), _ROWS_AT_A_TIME):
+        rows = order[start : start + _ROWS_AT_A_TIME, None]
+        places = np.arange(terms[rows].max())
+        uses = first[rows] + stride[rows] * np.minimum(places, terms[rows] - 1)
+        middle, share = uses[:, :-1] + (stride[rows] - 1) / 2, np.exp2(-heights[rows])
+        left = (counts[rows] - middle).clip(np.finfo(float).tiny)
+        ratios = np.log(left) + np.log(share / (1 - share) / (middle + 1))
+        weights = np.cumsum(np.pad(stride[rows] * ratios, ((0, 0), (1, 0))), axis=1)
+        weights[places >= terms[rows]] = -np.inf
+        chances = np.where(uses > 0, chance(uses.clip(1), a_of_row[rows], k_of_row[rows]), -np.inf)
+        found[rows[:, 0]] = _log_sum(weights + chances) - _log_sum(weights)
+    return (-found / math.log(2)).clip(0.0)
 
 
 @lru_cache(maxsize=1 << 12)

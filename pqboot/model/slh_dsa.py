@@ -7,20 +7,25 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple, Self
 
+import numpy as np
+
 from pqboot.base.errors import InputError
+from pqboot.model import winternitz
+from pqboot.model.bgs import Bgs
 from pqboot.model.components import FewTime, OneTime
 from pqboot.model.counts import Part
 from pqboot.model.fors import Fors
 from pqboot.model.fors_c import ForsC
-from pqboot.model.grids import axis_of, ceil_div, lesser, power_of_two
+from pqboot.model.grids import axis_of, ceil_div, lesser, power_of_two, real
 from pqboot.model.grinding import ExampleDigests, GrindingCounts, tries_bound
-from pqboot.model.hash_based import Hypertree
+from pqboot.model.hash_based import Hypertree, Intermediates, SignerTrace
 from pqboot.model.parameter_set import Attack, Native, Symbols, Trace
 from pqboot.model.pors import Pors
-from pqboot.model.primitives import Primitive
-from pqboot.model.slh_hashes import FIPS_205, SlhHashes
+from pqboot.model.primitives import NO_C, Primitive
+from pqboot.model.slh_hashes import FIPS_205, SlhHashes, hash_families
 from pqboot.model.spec import TREE_HEIGHT, Spec
-from pqboot.model.winternitz import C_FILES, Winternitz
+from pqboot.model.wear import most_signatures
+from pqboot.model.winternitz import Winternitz
 from pqboot.model.winternitz_c import WinternitzC
 from pqboot.model.work import Bill
 
@@ -44,7 +49,9 @@ COMPONENTS = {
     "slh-dsa": Components([Fors], Winternitz),
     "sphincs+": Components([Fors], Winternitz),
     "sphincs+c": Components([ForsC, Pors], WinternitzC),
+    "bgs-cc": Components([Bgs], WinternitzC),
 }
+_BUNDLED_PREFIXES = tuple(COMPONENTS)  # A user may add others.
 _EVERY_COMPONENT = [each for few, one in COMPONENTS.values() for each in (*few, one)]
 # The parameters that components have beside those of FIPS 205.
 OWN_KEYS = {
@@ -54,12 +61,27 @@ OWN_KEYS = {
     if key not in Fors.keys | Winternitz.keys
 }
 _VERSIONS = {FIPS_205: "FIPS_205", "3.1": "ROUND_3_1", "3.0": "ROUND_3_0"}
-HASH_FAMILIES = {"sha256": "sha2", "shake256": "shake"}
+# These are the files of every component, since slh_components.h includes them all.
+C_FILES = (
+    *("slh_room.h", "slh_dsa.h", "slh_dsa.c", "slh_adrs.h", "slh_components.h", "slh_index.h"),
+    *sorted({f"slh_{each.c_name.lower()}.h" for each in _EVERY_COMPONENT if each.c_name}),
+    *winternitz.C_FILES,
+)
 TREE_ADDRESS_BITS = 64  # section 11.2
 
 
 def usual_version(prefix: str) -> str:
     return FIPS_205 if prefix == "slh-dsa" else "3.1"
+
+
+def tree_work(hashes: SlhHashes, key: OneTime, leaves: int, trees: int) -> Bill:
+    """Return the work of Algorithms 6 and 9, for trees with this many leaves in all."""
+    return [
+        hashes.prf(Part.CHAINS, leaves * key.len),
+        *hashes.chains(key, leaves, leaves * key.full_steps),
+        *hashes.t(Part.KEY, leaves, key.len),
+        *hashes.t(Part.TREE, leaves - trees, 2),
+    ]
 
 
 @dataclass(frozen=True)
@@ -82,7 +104,7 @@ class SlhDsa(Hypertree):
     # The bills take these in place of the means.
     stated_counts: GrindingCounts | None = field(default=None, compare=False, repr=False)
 
-    prefixes = tuple(COMPONENTS)
+    prefixes = _BUNDLED_PREFIXES
     kind = "stateless"
 
     @classmethod
@@ -100,7 +122,10 @@ class SlhDsa(Hypertree):
                 f"h = {h}, d = {d}: h - h/d must be at most 64, so that a tree's index fits the "
                 "scheme's hash address; lower h"
             )
-        hash_, n = spec.choice("hash", HASH_FAMILIES.values()), int(spec.choice("n", (16, 24, 32)))
+        hash_, n = (
+            spec.choice("hash", hash_families().values()),
+            int(spec.choice("n", (16, 24, 32))),
+        )
         parts = few_time.parse(spec), one_time.parse(spec, n)
         version = spec.choice("version", ("3.0", "3.1")) if older else usual_version(prefix)
         robust = spec.choice("thash", ("simple", "robust"), "simple") == "robust"
@@ -128,8 +153,8 @@ class SlhDsa(Hypertree):
             found = {"version": self.version, "thash": "robust" if self.robust else "simple"}
         found |= {"hash": self.hash, "n": self.n, "h": self.h, "d": self.d}
         own = self.few_time.parameters() | self.one_time.parameters()
-        found |= {key: own[key] for key in ("a", "k", "lg_w") if key in own}  # These come first.
-        return {**found, **own}
+        first = ("a", "k", "lg_w") if "k" in own else self.one_time.keys
+        return {**found, **{key: own[key] for key in first if key in own}, **own}
 
     def symbols(self) -> Symbols:
         return {**self.parameters(), **self.one_time.symbols()}
@@ -138,9 +163,11 @@ class SlhDsa(Hypertree):
         few, one = self.few_time, self.one_time
         for each in (few, one):
             if not each.c_name:
-                raise InputError(f"{each.title} has no C code, so pqboot can only give its costs")
-        shape = {"n": self.n, "h": self.h, "d": self.d, **few.symbols(), **one.symbols()}
-        named = {"hash": self._hashes.narrow.name, "version": _VERSIONS[self.version]}
+                raise InputError(f"{each.title} {NO_C}")
+        if self.prefix not in _BUNDLED_PREFIXES:
+            raise InputError(f"{self.prefix} {NO_C}")
+        shape = {"n": self.n, "h": self.h, "d": self.d, **few.native(), **one.native()}
+        named = {"hash": self._hashes.narrow.c_name, "version": _VERSIONS[self.version]}
         named |= {"few_time": f"FEW_TIME_{few.c_name}", "one_time": f"ONE_TIME_{one.c_name}"}
         return {**shape, "robust": self.robust, "scheme": "SLH_DSA", **named}
 
@@ -150,17 +177,7 @@ class SlhDsa(Hypertree):
 
     @property
     def c_files(self) -> tuple[str, ...]:
-        """Return the files of every component too, since slh_components.h includes them all."""
-        headers = {f"slh_{each.c_name.lower()}.h" for each in _EVERY_COMPONENT if each.c_name}
-        return (
-            "slh_room.h",
-            "slh_dsa.h",
-            "slh_dsa.c",
-            "slh_adrs.h",
-            "slh_components.h",
-            *sorted(headers),
-            *C_FILES,
-        )
+        return C_FILES
 
     @property
     def code_name(self) -> str:
@@ -170,7 +187,7 @@ class SlhDsa(Hypertree):
 
     @property
     def primitives(self) -> tuple[Primitive, ...]:
-        return tuple(dict.fromkeys((self._hashes.narrow, self._hashes.wide)))
+        return self._hashes.primitives
 
     @property
     def may_keep_midstates(self) -> bool:
@@ -185,6 +202,10 @@ class SlhDsa(Hypertree):
         if (self.version, self.hash, self.n) == ("3.0", "sha2", 32):
             return Attack(216, "SHA-256 alone loses about 40 bits here (ePrint 2022/1061)")
         return None
+
+    @property
+    def caution(self) -> str | None:
+        return self.few_time.caution or self.one_time.caution
 
     @property
     def grid_key(self) -> Hashable:
@@ -234,11 +255,23 @@ class SlhDsa(Hypertree):
 
     def security_bits(self, signatures: float) -> float:
         few_time = self.few_time.security_bits(self.h, signatures)
-        return lesser(float(self.one_time.security_bits), few_time)
+        return lesser(float(self._most_bits), few_time)
+
+    @property
+    def _most_bits(self) -> int:
+        return lesser(self.one_time.security_bits, self._hashes.narrow.strength_bits)
+
+    def margin_bits(self, signatures: float) -> float:
+        return real(self.few_time.security_bits(self.h, signatures) - 8 * self.n)
+
+    def signatures_at(self, bits: float) -> float | None:
+        return (
+            most_signatures(self.few_time, self.h, bits) if np.all(self._most_bits >= bits) else 0
+        )
 
     def usual_signatures(self) -> int:
         """Return the largest power of two that leaves all of its bits, or else one signature."""
-        most = self.one_time.security_bits
+        most = self._most_bits
 
         def is_too_many(exponent: int) -> bool:
             return self.few_time.security_bits(self.h, 1 << exponent) < most
@@ -282,6 +315,18 @@ class SlhDsa(Hypertree):
             self, stated_counts=GrindingCounts(*trace.tries, self.few_time.nodes_for(trace.md))
         )
 
+    def intermediate_values(self, trace: SignerTrace, signature: bytes) -> Intermediates:
+        few, digest = self.few_time, trace.digest[: self.digest_bytes]
+        md, indices = digest[: few.digest_bytes], digest[few.digest_bytes :]
+        tree_bytes, tree_bits = ceil_div(self.h - self.hp, 8), self.h - self.hp
+        found: dict[str, object] = {"R": signature[: self.n], "digest": digest, "md": md}
+        if few.counter_bytes:
+            found["counter"] = trace.tries[0]
+        found["idxTree"] = int.from_bytes(indices[:tree_bytes]) % 2**tree_bits
+        found["idxLeaf"] = int.from_bytes(indices[tree_bytes:]) % 2**self.hp
+        found |= few.selection(md, first_bit_is_highest=self.version == FIPS_205)
+        return found | {"fewTimeKey": trace.given_values[0]}, self._counted_layers(trace, signature)
+
     def example_digests(self, seed: int = 0) -> ExampleDigests | None:
         if not self._grinds:
             return None
@@ -290,14 +335,7 @@ class SlhDsa(Hypertree):
         return ExampleDigests(self.few_time.example(generator), values)
 
     def _trees(self, leaves: int, trees: int) -> Bill:
-        """Return the work of Algorithms 6 and 9, for trees with this many leaves in all."""
-        hashes, key = self._hashes, self.one_time
-        return [
-            hashes.prf(Part.CHAINS, leaves * key.len),
-            *hashes.chains(leaves * key.len, leaves * key.full_steps),
-            *hashes.t(Part.KEY, leaves, key.len),
-            *hashes.t(Part.TREE, leaves - trees, 2),
-        ]
+        return tree_work(self._hashes, self.one_time, leaves, trees)
 
     def keygen_work(self) -> Bill:
         """Return the work of Algorithm 18."""
@@ -322,8 +360,19 @@ class SlhDsa(Hypertree):
             *grinding,
             *self.few_time.sign_work(hashes),
             hashes.prf(Part.CHAINS, chains),
-            *hashes.chains(chains, self.full_steps - steps),
+            *hashes.chains(self.one_time, self.d, self.full_steps - steps),
             *self._trees(self.rebuilt_leaves(cache_depth), self.d),
+        ]
+
+    def recheck_work(self, message_bytes: int) -> Bill:
+        """Return the work of the few-time key, each layer's counter, and all but the top tree."""
+        hashes, counts, lower = self._hashes, self.grinding_counts, self.d - 1
+        return [
+            *hashes.midstates(),
+            *hashes.h_msg(message_bytes + self.few_time.counter_bytes, self.digest_bytes),
+            *self.few_time.sign_work(hashes),
+            *self.one_time.encoding_work(hashes, counts.layer_tries if counts else 0),
+            *self._trees(lower * power_of_two(self.hp), lower),
         ]
 
     def verify_work(self, steps: float, message_bytes: int) -> Bill:
@@ -335,7 +384,7 @@ class SlhDsa(Hypertree):
             *hashes.h_msg(message_bytes + few.counter_bytes, self.digest_bytes),
             *few.verify_work(hashes, nodes),
             *self.one_time.encoding_work(hashes, self.d),
-            *hashes.chains(self.d * self.one_time.len, steps),
+            *hashes.chains(self.one_time, self.d, steps),
             *hashes.t(Part.KEY, self.d, self.one_time.len),
             *hashes.paths(Part.TREE, self.d, self.hp),
         ]

@@ -1,34 +1,65 @@
 """The hash functions of SLH-DSA (FIPS 205, section 11) and SPHINCS+, as lines of a bill."""
 
 from dataclasses import dataclass
-from typing import cast
+from functools import cached_property
+from typing import TYPE_CHECKING, cast
 
+from pqboot.base.errors import InputError
 from pqboot.model.counts import Part
 from pqboot.model.grids import ceil_div
-from pqboot.model.primitives import SHA256, SHA512, SHAKE256, Primitive
-from pqboot.model.work import Bill, Hashes, Midstate, Run, Runs, in_run, message_hashes, retries
+from pqboot.model.primitives import OWN_HASHES, SHA256, SHA512, SHAKE256, Primitive
+from pqboot.model.work import (
+    MOST_RUN_STEPS,
+    Bill,
+    Hashes,
+    Midstate,
+    Run,
+    Runs,
+    in_run,
+    message_hashes,
+    retries,
+    without_runs,
+)
+
+if TYPE_CHECKING:
+    from pqboot.model.components import OneTime
 
 FIPS_205 = "fips205"
+HASH_FAMILIES = {"sha256": "sha2", "shake256": "shake"}  # by the key in PRIMITIVES
 _MGF1_COUNTER_BYTES = 4  # RFC 8017, appendix B.2.1
+
+
+def hash_families() -> dict[str, str]:
+    """Return what a name calls each hash that these schemes can be built on, a user's own too."""
+    return HASH_FAMILIES | {name: name for name in OWN_HASHES}
 
 
 @dataclass(frozen=True)
 class SlhHashes:
-    hash: str  # sha2 or shake
+    """A user's own hash is laid out as section 11.1 lays out SHAKE256."""
+
+    hash: str  # a value of `hash_families`
     n: int
     version: str
     robust: bool
 
-    @property
+    @cached_property
     def narrow(self) -> Primitive:
         """Return the hash behind F and PRF."""
-        return SHA256 if self.hash == "sha2" else SHAKE256
+        known = {"sha2": SHA256, "shake": SHAKE256} | OWN_HASHES
+        if self.hash not in known:
+            raise InputError(f"hash = {self.hash!r}: must be one of {', '.join(known)}")
+        return known[self.hash]
 
     @property
     def wide(self) -> Primitive:
         """Return the hash behind H, T and the two message functions (section 11.2.2)."""
         sha512 = self.hash == "sha2" and self.n > 16 and self.version != "3.0"
         return SHA512 if sha512 else self.narrow
+
+    @property
+    def primitives(self) -> tuple[Primitive, ...]:
+        return tuple(dict.fromkeys((self.narrow, self.wide)))
 
     @property
     def _address_bytes(self) -> int:
@@ -124,9 +155,15 @@ class SlhHashes:
             Runs(part, self.wide, "fork", leaves, 0, 0),
         ]
 
-    def chains(self, chains: int, steps: float) -> Bill:
+    def walks(self, part: Part, steps: float) -> Bill:
+        """Return steps along the chains of a few-time key, which no accelerator takes over."""
+        return [cast(Hashes, line)._replace(role="walk") for line in self.f(part, steps)]
+
+    def chains(self, key: "OneTime", keys: int, steps: float) -> Bill:
+        """Return the work of taking these steps in all, on the chains of this many such keys."""
         sent = self._address_bytes + self.n
-        return [
+        bill = [
             *self._tweak(Part.CHAINS, self.narrow, steps, 1, "chain"),
-            Runs(Part.CHAINS, self.narrow, "chain", chains, sent, self.n),
+            Runs(Part.CHAINS, self.narrow, "chain", keys * key.len, sent, self.n),
         ]
+        return without_runs(bill) if key.longest_chain > MOST_RUN_STEPS else bill

@@ -2,11 +2,11 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from typing import Self
+from typing import ClassVar, Self
 
 from pqboot.model.components import OneTime
-from pqboot.model.grids import where
-from pqboot.model.hash_based import HashBased
+from pqboot.model.grids import power_of_two, where
+from pqboot.model.hash_based import HashBased, Hypertree
 from pqboot.model.work import Bill
 
 # How a signer looks for a signature that is quick to verify.
@@ -23,6 +23,7 @@ class Stateful(HashBased):
 
     kind = "stateful"
     stateful = True
+    takes_trials: ClassVar[bool] = True
 
     @property
     def with_state(self) -> Self:
@@ -67,9 +68,9 @@ class Stateful(HashBased):
     def certify_work(self, level: int, steps: float, cache_depth: int) -> Bill:
         """Return the work of signing a new tree with a one-time key of the `level` above it."""
 
-    @abstractmethod
     def counter_work(self, message_bytes: int, trials: int) -> Bill:
         """Return what trying counters adds to a signature. `message_bytes` includes the counter."""
+        return []
 
     def key_at(self, level: int) -> OneTime:
         """Return the one-time key of a level."""
@@ -88,3 +89,50 @@ class Stateful(HashBased):
         for above, tree in enumerate(self.lower_keygen_works()):
             bill += tree + self.certify_work(above, steps[above], depths[above])
         return bill
+
+
+class StatefulHypertree(Hypertree, Stateful):
+    """A stateful scheme whose levels are all alike."""
+
+    @abstractmethod
+    def _randomized(self, message_bytes: int, trials: int) -> Bill:
+        """Return the work of deriving the randomizer, and of hashing the message under it."""
+
+    @abstractmethod
+    def _layers(self, layers: int, steps: float, rebuilt_leaves: int) -> Bill:
+        """Return the work of a one-time signature and its path, for each of these many layers."""
+
+    @property
+    def capacity(self) -> int:
+        return power_of_two(self.h)
+
+    def key_at(self, level: int) -> OneTime:
+        return self.one_time
+
+    @property
+    def cached_heights(self) -> tuple[int, ...]:
+        return (self.hp,) * self.d
+
+    def bottom_cache_depth(self, cache_bytes: int) -> int:
+        return self._cache_depth(cache_bytes // self.d, self.hp)
+
+    def cache_bytes_within(self, cache_bytes: int) -> int:
+        return self.d * self.cache_bytes(self.bottom_cache_depth(cache_bytes))
+
+    def lower_keygen_works(self) -> list[Bill]:
+        return [self.keygen_work() for _ in range(1, self.d)]
+
+    def sign_work(
+        self, steps: float, message_bytes: int, cache_depth: int = 0, trials: int = 1
+    ) -> Bill:
+        layers = self._layers(self.d, steps, self.rebuilt_leaves(cache_depth))
+        return self._randomized(message_bytes, trials) + layers
+
+    def bottom_work(
+        self, steps: float, message_bytes: int, cache_depth: int, trials: int = 1
+    ) -> Bill:
+        layer = self._layers(1, steps, power_of_two(self.hp - cache_depth))
+        return self._randomized(message_bytes, trials) + layer
+
+    def certify_work(self, level: int, steps: float, cache_depth: int) -> Bill:
+        return self._layers(1, steps, power_of_two(self.hp - cache_depth))

@@ -12,11 +12,12 @@ SHORT_MESSAGE_BYTES = 64
 
 
 # The sequences of calls that an accelerator can run without the processor, and the paths of
-# PORS+FP, which fork and so are left to the processor.
+# PORS+FP and BGS-CC, which fork and so are left to the processor.
 Run: TypeAlias = Literal["chain", "path", "fork"]
+MOST_RUN_STEPS = 255  # An accelerator counts the steps of a chain in one byte.
 # The calls around which a verifier does work of its own. One takes the message. A link is a step
-# along a chain, or a node of a path.
-Role: TypeAlias = Literal["message", "link"]
+# along a chain, or a node of a path. A walk is a step along a chain of a few-time key.
+Role: TypeAlias = Literal["message", "link", "walk"]
 
 
 class Hashes(NamedTuple):

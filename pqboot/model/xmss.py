@@ -8,11 +8,11 @@ from typing import Self
 from pqboot.base.errors import InputError
 from pqboot.model.counts import Part
 from pqboot.model.grids import axis_of, ceil_div, is_axis, power_of_two, where
-from pqboot.model.hash_based import Hypertree, TypeField
+from pqboot.model.hash_based import TypeField
 from pqboot.model.parameter_set import Native, Symbols
-from pqboot.model.primitives import FUNCTIONS, PRIMITIVES, Primitive
+from pqboot.model.primitives import EVERY_HASH, FUNCTIONS, PRIMITIVES, Primitive
 from pqboot.model.spec import LG_W, Spec
-from pqboot.model.stateful import COUNTER_BYTES, Stateful
+from pqboot.model.stateful import COUNTER_BYTES, StatefulHypertree
 from pqboot.model.winternitz import C_FILES, Winternitz
 from pqboot.model.work import Bill, Hashes, Midstate, Run, Runs, in_run, message_hashes, retries
 
@@ -34,7 +34,7 @@ MOST_HEIGHT = 64
 
 
 @dataclass(frozen=True)
-class Xmss(Hypertree, Stateful):
+class Xmss(StatefulHypertree):
     """XMSS or XMSS^MT.
 
     Without `robust` it is XMSS simple, which has no masks, and one hash in place of the L-tree.
@@ -57,7 +57,7 @@ class Xmss(Hypertree, Stateful):
     def parse(cls, prefix: str, text: str) -> Self:
         spec = Spec(text, ("hash", "n", "h", "d", "lg_w", "thash", "precompute"))
         chosen = cls(
-            spec.choice("hash", PRIMITIVES),
+            spec.choice("hash", EVERY_HASH),
             int(spec.choice("n", (16, 24, 32, 64))),
             *spec.layers(MOST_HEIGHT, default="1"),
             lg_w=spec.integer("lg_w", LG_W, "4"),
@@ -87,9 +87,6 @@ class Xmss(Hypertree, Stateful):
     @cached_property
     def one_time(self) -> Winternitz:  # type: ignore[override]
         return Winternitz(self.n, self.lg_w)
-
-    def key_at(self, level: int) -> Winternitz:
-        return self.one_time
 
     @property
     def grid_key(self) -> Hashable:
@@ -144,14 +141,10 @@ class Xmss(Hypertree, Stateful):
     def native(self) -> Native:
         return {key: getattr(self, key) for key in ("n", "h", "d", "lg_w", "robust")} | {
             "scheme": "XMSS",
-            "hash": self._primitive.name,
+            "hash": self._primitive.c_name,
             "oid": self.oid or 0,
             "cold": () if self.precompute else FUNCTIONS,
         }
-
-    @property
-    def capacity(self) -> int:
-        return power_of_two(self.h)
 
     @property
     def public_key_bytes(self) -> int:
@@ -176,7 +169,7 @@ class Xmss(Hypertree, Stateful):
     def _primitive(self) -> Primitive:
         """Return its hash. Precomputation cuts a rate of 544 bits to 512 (Campos et al., 4.2)."""
         cut = PRIMITIVES.get(f"{self.hash}-r512") if self.precompute and self.n == 32 else None
-        return cut or PRIMITIVES[self.hash]
+        return cut or EVERY_HASH[self.hash]
 
     @property
     def _keyed_bytes(self) -> int:
@@ -246,19 +239,6 @@ class Xmss(Hypertree, Stateful):
         """Return the work of the top tree. A lower tree is made when a signature first needs it."""
         return self._midstates(signing=True) + self._trees(power_of_two(self.hp), 1)
 
-    @property
-    def cached_heights(self) -> tuple[int, ...]:
-        return (self.hp,) * self.d
-
-    def bottom_cache_depth(self, cache_bytes: int) -> int:
-        return self._cache_depth(cache_bytes // self.d, self.hp)
-
-    def cache_bytes_within(self, cache_bytes: int) -> int:
-        return self.d * self.cache_bytes(self.bottom_cache_depth(cache_bytes))
-
-    def lower_keygen_works(self) -> list[Bill]:
-        return [self.keygen_work() for _ in range(1, self.d)]
-
     def _layers(self, layers: int, steps: float, rebuilt_leaves: int) -> Bill:
         """Return the work of Algorithm 11, once for each layer."""
         return [
@@ -271,22 +251,6 @@ class Xmss(Hypertree, Stateful):
         """Return the work of deriving r, and of hashing the message under it."""
         r = Hashes(Part.MESSAGE, self._primitive, 1, self._keyed_bytes + _PRF_INDEX_BYTES, self.n)
         return [*self._midstates(signing=True), r, self._digest(message_bytes, trials)]
-
-    def sign_work(
-        self, steps: float, message_bytes: int, cache_depth: int = 0, trials: int = 1
-    ) -> Bill:
-        """Return the work of Algorithms 12 and 16."""
-        layers = self._layers(self.d, steps, self.rebuilt_leaves(cache_depth))
-        return self._randomized(message_bytes, trials) + layers
-
-    def bottom_work(
-        self, steps: float, message_bytes: int, cache_depth: int, trials: int = 1
-    ) -> Bill:
-        layer = self._layers(1, steps, power_of_two(self.hp - cache_depth))
-        return self._randomized(message_bytes, trials) + layer
-
-    def certify_work(self, level: int, steps: float, cache_depth: int) -> Bill:
-        return self._layers(1, steps, power_of_two(self.hp - cache_depth))
 
     def counter_work(self, message_bytes: int, trials: int) -> Bill:
         return [retries(self._digest(message_bytes), trials, COUNTER_BYTES, self.precompute)]

@@ -28,6 +28,7 @@ from pqboot.rom.hardening import IMAGE_ONCE
 
 class Assumed(Enum):
     CLASSICAL_IS_ENOUGH = auto()
+    UNREVIEWED = auto()
     RELEASE = auto()
     BUILD_OPTION = auto()
     TARGET_CODE = auto()
@@ -183,6 +184,8 @@ def assumptions(plan: StagePlan) -> Assumptions:
     stage, found = plan.built_stage, []
     if stage.hybrid and stage.classical_half_is_enough and stage.accepts_either:
         found.append(Assumption(Assumed.CLASSICAL_IS_ENOUGH, name_of(stage.hybrid)))
+    if chosen.caution:
+        found.append(Assumption(Assumed.UNREVIEWED, chosen.family))
     if stage.build.key_slots and stage.signatures_per_image > 1:  # Else one key could sign for all.
         found.append(Assumption(Assumed.SLOTS_BY_SIGNER))
     if stage.hardening == IMAGE_ONCE and not is_in_memory(stage):

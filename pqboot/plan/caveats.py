@@ -51,6 +51,7 @@ class Caveat(Enum):
     WEAK_DIGEST = auto()
     EITHER_HALF = auto()
     KNOWN_ATTACK = auto()
+    CAUTION = auto()
     UNDER_128_BITS = auto()
     GAVE_UP_BUILDING = auto()
     GAVE_UP_CHOOSING = auto()
@@ -124,6 +125,7 @@ def _about_the_set(plan: StagePlan) -> dict[Caveat, object]:
         Caveat.WEAK_DIGEST: stage.digest and stage.digest.collision_bits < counted_bits(chosen, 1),
         Caveat.EITHER_HALF: stage.classical_half_is_enough,
         Caveat.KNOWN_ATTACK: chosen.known_attack,
+        Caveat.CAUTION: chosen.caution,
         Caveat.UNDER_128_BITS: cost.security_bits < 128 and not stage.classical_half_is_enough,
     }
 

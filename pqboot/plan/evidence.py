@@ -117,7 +117,7 @@ def stage_evidence(plan: StagePlan, alternatives: list[Alternative]) -> StageEvi
         alternatives=alternatives,
         sets=sets,
         families=ranking(plan),
-        rapid=rapid_options(stage, stateful) if stateful else [],
+        rapid=rapid_options(stage, stateful) if stateful and stateful.takes_trials else [],
         redundancy=redundancy_options(stage, stateful) if stateful else [],
         fronts=_fronts(options, plotted),
         standard_sets=_standard_sets(plan, plotted),

@@ -13,8 +13,10 @@ from pqboot.devices.own_code import BUILDS, row_of
 from pqboot.devices.profile import Device
 from pqboot.model import work
 from pqboot.model.catalog import parameter_set
+from pqboot.model.grids import ceil_div
 from pqboot.model.parameter_set import ParameterSet
 from pqboot.model.primitives import PREHASHES, PRIMITIVES
+from pqboot.model.uneven_winternitz_c import UnevenWinternitzC
 from pqboot.platforms.runs import Trial
 
 MOST_HASHED_BYTES = 1e6  # by a random set, which keeps its runs to a second or so
@@ -37,11 +39,24 @@ class SetFamily(NamedTuple):
 
     spelling: str
     n: int = 0
+    is_long: bool = False  # whether its chains have more than 255 steps
 
     def shaped(self, shape: Shape) -> ParameterSet:
         d, height, lg_w, a, k, effort = shape
+        graph_height, edge = 3 + a % 6, 1 + k % 7
+        lengths = [edge] * graph_height + [edge * (1 + a % 2)]
+        graph = f"l={graph_height},r={3 + k % 11},b={a % 9},u={k % 3}"
+        graph += f",c={'+'.join(map(str, lengths))},e={min(sum(lengths) // 3 + 1, 16)}"
+        # A key's chains are all short or not, as its row is.
+        chains = (
+            8 * self.n // (9 + lg_w % 2) if self.is_long else ceil_div(8 * self.n, lg_w) + k % 3
+        )
+        key = UnevenWinternitzC.cheapest(self.n, min(chains, 8 * self.n) or 1, 8 * self.n)
+        uneven_steps = key.full_steps * (25 - effort) // 50
         return parameter_set(
             self.spelling.format(
+                graph=graph,
+                uneven=f"h={d * height},d={d},len={key.len},steps={uneven_steps}",
                 tree=f"h={height},lg_w={lg_w}",
                 levels=f"h={'+'.join([str(height)] * max(d, 2))},lg_w={lg_w}",
                 layers=f"h={d * height},d={d},lg_w={lg_w}",
@@ -71,6 +86,11 @@ def _families() -> Iterator[SetFamily]:
             yield SetFamily(f"sphincs+:version={version},thash={thash},{keys}")
         for few_time in ("zero_bits={zero_bits}", "auth_nodes={auth_nodes}"):
             yield SetFamily(f"sphincs+c:{keys},steps={{steps}},{few_time}", n)
+        keys = f"hash={name},n={n}"
+        yield SetFamily(
+            f"bgs-cc:{keys},{{layers}},steps={{steps}},{{graph}},zero_bits={{zero_bits}}", n
+        )
+        yield from (SetFamily(f"xmss+c:{keys},{{uneven}}", n, is_long) for is_long in (False, True))
     yield from (SetFamily(f"ML-DSA-{level}") for level in (44, 65, 87))
 
 

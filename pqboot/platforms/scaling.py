@@ -34,9 +34,15 @@ from pqboot.platforms.runs import Trial
 _RELUCTANCE = 0.01
 _WIDE_RELUCTANCE = 0.0001
 # The terms that pay for one piece of code.
-_PIECES = {"walked_chain": "chain", "fors_node": "node", "fors_tree": "fixed", "layer": "fixed"}
+_PIECES = {
+    "fors_step": "chain_step",
+    "walked_chain": "chain",
+    "fors_node": "node",
+    "fors_tree": "fixed",
+    "layer": "fixed",
+}
 # A set with two hash functions uses the first in its chains, and the second everywhere else.
-_CHAIN_TERMS = ("chain", "walked_chain", "chain_step")
+_CHAIN_TERMS = ("chain", "walked_chain", "chain_step", "fors_step")
 # To change a price of the assembly for chains by this much is like doubling any other.
 _KERNEL_CYCLES = 1000
 # ML-DSA's arithmetic gets what is left of its time after the blocks of Keccak. In a small cache a
@@ -83,11 +89,11 @@ def _kernel_group(reference: Device, row: str | None, term: str) -> PriceGroup |
     A step of that assembly costs less than a block. Another platform may lack it, so these prices
     also change by a number of cycles, beside their share.
     """
-    if term not in ("chain_step", "walked_chain") or row not in families():
+    if term not in ("chain_step", "walked_chain", "fors_step") or row not in families():
         return None
     design = Trial(reference, families()[row][0].example).design
     if design.has_one_block_chains and design.build.has_thumb2_kernels:
-        return PriceGroup(("kernel", term))
+        return PriceGroup(("kernel", "chain_step" if term == "fors_step" else term))
     return None
 
 

@@ -12,7 +12,8 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from pqboot.base.errors import InputError
 from pqboot.base.numbers import SIGNATURES
-from pqboot.costs.costing import Costs, Quantity, Workload, parse_sets
+from pqboot.costs.batches import parse_sets
+from pqboot.costs.costing import Costs, Quantity, Workload
 from pqboot.devices.pricing import Price, Unpriced
 from pqboot.devices.profile import Device, DeviceLike, load_device
 from pqboot.model.catalog import SetLike, budget_of, hash_based_set, name_of, parameter_set

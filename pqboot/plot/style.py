@@ -146,8 +146,8 @@ def short_name(name: str) -> str:
     symbols = chosen.parameters()
     key = str(symbols.get("hash", ""))
     hash_name = {"sha256": "", "sha2": "", "shake256": " SHAKE"}.get(key, f" {key.upper()}")
-    shortened = {"zero_bits": "z", "auth_nodes": "m"}
+    shortened = {"zero_bits": "z", "auth_nodes": "m", "len": "len", "l": "l", "r": "r"}
     shown = [key for key in ("h", "d", "a", "k", "lg_w", *shortened) if key in symbols]
     numbers = " ".join(f"{shortened.get(key, key)}={symbols[key]}" for key in shown)
     family = chosen.family.removesuffix("-DSA").removesuffix("^MT")
-    return f"{family}{hash_name} {numbers}"
+    return f"{family}{' (preprint)' if chosen.caution else ''}{hash_name} {numbers}"

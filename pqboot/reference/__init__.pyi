@@ -16,6 +16,7 @@ from .operations import grow as grow
 from .operations import join as join
 from .operations import keygen as keygen
 from .operations import open_tree as open_tree
+from .operations import recheck as recheck
 from .operations import sign as sign
 from .operations import verify as verify
 from .primitives import digest as digest

@@ -125,6 +125,17 @@ class Counters:
         return bytes(self._job.md)
 
     @property
+    def digest(self) -> bytes:
+        """Return all of H_msg's output that a stateless signer took, and then zeros."""
+        return bytes(self._job.digest)
+
+    @property
+    def given_values(self) -> list[bytes]:
+        """Return what a signer like SLH-DSA's gave each layer to sign, before WOTS+C hashed it."""
+        n, layers = self._job.params.n, self._job.params.d
+        return [bytes(self._job.given[layer][0:n]) for layer in range(layers)]
+
+    @property
     def tries(self) -> tuple[int, int]:
         """Return a compact set's counter for the message, and the sum of its layers' counters."""
         return self._job.message_tries, self._job.layer_tries

@@ -155,6 +155,7 @@ def sign(
     opt_rand: bytes | None = None,
     options: Options = _DEFAULTS,
     last_counter: int = 2**32 - 1,
+    is_randomizer: bool = False,
 ) -> Signed:
     """Sign with one-time key `index`, which the caller must never use again.
 
@@ -162,7 +163,8 @@ def sign(
     they are, which is the internal interface; `frame` makes the external one. `trials` are of
     counters if the message is Unfinished, and otherwise of randomizers. A key with lower trees
     signs with the bottom one alone, which `index` must lie under. Compact SPHINCS+ takes a new
-    randomizer if no counter up to `last_counter` suits the message.
+    randomizer if no counter up to `last_counter` suits the message. With `is_randomizer`,
+    the schemes that are built like SLH-DSA take `opt_rand` for R, as a known answer may ask.
     """
     if not (0 <= index < 2**64 and 1 <= trials < 2**64):
         raise InputError(
@@ -176,7 +178,7 @@ def sign(
         opt_rand = b"" if chosen.stateful else key.seed[-chosen.n :]
     randomness = ffi.from_buffer("uint8_t[]", opt_rand)
     how = ffi.new("pqb_sign_options *", (index, trials, randomness, len(randomness)))
-    how.last_counter = last_counter
+    how.last_counter, how.is_randomizer = last_counter, is_randomizer
     if isinstance(message, Unfinished):
         if not chosen.stateful:
             raise InputError(
@@ -196,6 +198,21 @@ def sign(
         raise InputError("the key has some of its lower trees, and must have all or none")
     counter = job.c.counter.to_bytes(lib.PQB_COUNTER_BYTES) if how.counter else None
     return Signed(ffi.buffer(signature)[:], job.counters, counter)
+
+
+def recheck(
+    key: Key, message: Message | bytes, signature: bytes, options: Options = _DEFAULTS
+) -> Counters:
+    """Work out again what each one-time key of a stateless signature should have signed.
+
+    The signature is safe to release only if the `signed_values` are those that a verifier finds.
+    """
+    job = NativeJob(key.chosen, options)
+    secret, _buffers = _secret(key.chosen, key.seed, key.cache)
+    native, _head = _as_message(message).native()
+    copy = ffi.from_buffer("uint8_t[]", bytearray(signature))
+    job.run(lambda: lib.pqb_recheck(copy, len(copy), job.c, secret, native))
+    return job.counters
 
 
 def verify(

@@ -93,7 +93,7 @@ class Keyring:
             for place, party in enumerate(grant.parties, 1):
                 for key, path in zip(party.halves, package.signatures(place), strict=False):
                     chosen, manner = parameter_set(key.set), Manner(self.effort)
-                    if chosen.stateful and stage.trials > 1:
+                    if chosen.takes_trials and stage.trials > 1:
                         manner = Manner(self.effort, stage.trials, stage.rapid)
                     signed = self._sign(key, *messages.framed(stage, chosen, message), manner)
                     path.write_bytes(signed.signature)

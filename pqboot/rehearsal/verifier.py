@@ -146,7 +146,7 @@ class StageVerifier:
             return _Half(key, revoked, size)
         if signature is None:
             return _Half(key, f"{what} is missing")
-        is_rapid = chosen.stateful and stage.trials > 1 and stage.rapid == COUNTER
+        is_rapid = chosen.takes_trials and stage.trials > 1 and stage.rapid == COUNTER
         counter = (read_part(self.package.counter(party)) or b"") if is_rapid else b""
         # At any other length, bytes could move between the image and its counter.
         if is_rapid and len(counter) != COUNTER_BYTES:

@@ -6,6 +6,7 @@ from pqboot.plan.assumptions import Assumed, Assumption
 
 _PHRASES = {
     Assumed.CLASSICAL_IS_ENOUGH: "that {} alone is secure enough",
+    Assumed.UNREVIEWED: "that {} is secure, which rests on an unreviewed preprint",
     Assumed.RELEASE: "a release of {} that takes the set",
     Assumed.BUILD_OPTION: "a bootloader built with {}",
     Assumed.TARGET_CODE: "that {}'s code matches pqboot's",

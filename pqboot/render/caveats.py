@@ -136,6 +136,8 @@ def _about_the_set(what: RaisedCaveat, answer: StageAnswer) -> str:
             )
         case Caveat.KNOWN_ATTACK if attack := chosen.known_attack:
             return f"It counts as {attack.bits:g} bits: {attack.description}."
+        case Caveat.CAUTION:
+            return f"{chosen.caution}."
         case Caveat.UNDER_128_BITS:
             return "It gives under 128 bits of classical security."
     raise AssertionError(what)

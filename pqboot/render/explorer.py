@@ -46,6 +46,8 @@ def searched(search: Search, limits: Iterable[Limit]) -> Iterator[tuple[str, str
         yield "Overuse", f"{count_text(overused)} signatures{left}"
     prehash = f", pre-hashed with {search.prehash}" if search.prehash else ""
     yield "Image", f"{cell(workload.message_bytes)} bytes{prehash}"
+    if workload.trials > 1:
+        yield "Trials", f"{count_text(workload.trials)}, each of a {workload.rapid}"
     build = f", optimized for {search.optimize}" if search.optimize else ""
     yield "Device", _described(workload.device) + build if workload.device else "none"
     if workload.device:
@@ -74,7 +76,7 @@ def write(explored: Exploration, folder: Path) -> Path:
     page = template.render(
         searched=list(searched(explored.search, explored.limits)),
         axes=explored.axes,
-        notes=wording.search_notes(explored.outcome),
+        notes=wording.search_notes(explored.outcome) + wording.cautions(explored.search.schemes),
         data=_script_json(page_data(explored)),
     )
     check_output(folder)

@@ -1,4 +1,4 @@
-"""Tables of recommended stateless sets, by level, signature budget and kind of device."""
+"""Tables of recommended custom sets, by level, signature budget and kind of device."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -10,7 +10,7 @@ from pqboot.base.figures import count_text
 from pqboot.base.records import tabulate
 from pqboot.render.document import CHECKS, Block, Document, Fold, Heading, TableBlock, Text
 from pqboot.render.drawing import Figure
-from pqboot.render.wording import words
+from pqboot.render.wording import cautions, words
 from pqboot.studies.recommendations import Recommendations
 from pqboot.studies.survey import Survey
 
@@ -18,6 +18,7 @@ _SHOWN = (
     "device",
     "goal",
     "name",
+    "stateful",
     "signature_bytes",
     "verify_ms_bound",
     "size_ratio",
@@ -26,7 +27,16 @@ _SHOWN = (
     "matches_c",
 )
 # Each scheme's name, and what ends the name of its figure.
-_SCHEMES = {"slh-dsa": ("SLH-DSA", ""), "sphincs+c": ("compact SPHINCS+", "-compact")}
+_SCHEMES = {
+    "slh-dsa": ("SLH-DSA", ""),
+    "sphincs+c": ("compact SPHINCS+", "-compact"),
+    "bgs-cc": ("BGS-CC (an unreviewed preprint)", "-bgs-cc"),
+    "xmss+c": ("stateful WOTS+C", "-stateful"),
+}
+_BESIDE_FN_DSA = (
+    *("name", "status", "signature_bytes", "public_key_bytes"),
+    *("published_cycles", "own_cycles", "code"),
+)
 
 
 def _draw(surveys: dict[str, Survey], scheme: str, ax: Axes) -> None:
@@ -47,6 +57,10 @@ def _introduction(study: Recommendations) -> Iterator[Block]:
         "the same device. These sets are custom: no standard approves them, and their security "
         "ends at their signature budget. Any command takes a set's name."
     )
+    for caution in cautions(study.schemes):
+        yield Text(f"{caution} Its sets are the best of the codes that were tried.")
+    if "xmss+c" in study.schemes:
+        yield Text("The signer of xmss+c has state, and must never use one of its indices twice.")
     for device in study.devices:
         borrowed = " and ".join(name for name, unit in device.hashes.items() if unit.borrowed)
         caveat = f" Its {borrowed} prices are borrowed, not timed." if borrowed else ""
@@ -69,6 +83,14 @@ def _introduction(study: Recommendations) -> Iterator[Block]:
         yield TableBlock("wide-digits", study.wide_digits, shown)
 
 
+def _about_fn_dsa(study: Recommendations) -> str:
+    return (
+        f"For scale, here is FN-DSA beside the balanced sets of {study.devices[0].name}, all in "
+        "software on a Cortex-M4. Its standard, FIPS 206, is not final. Its figures are published "
+        "ones, and its security rests on lattices."
+    )
+
+
 def document(study: Recommendations) -> Document:
     blocks = list(_introduction(study))
     for (level, budget), surveys in study.surveys.items():
@@ -80,6 +102,9 @@ def document(study: Recommendations) -> Document:
             continue
         name = f"{level}-bits-{budget}-signatures"
         blocks.append(TableBlock(name, picks, _SHOWN, words))
+        if baselines := study.baselines[level, budget]:
+            blocks.append(Text(_about_fn_dsa(study)))
+            blocks.append(TableBlock(f"{name}-fn-dsa", baselines, _BESIDE_FN_DSA))
         for scheme in study.schemes:
             family, ending = _SCHEMES[scheme]
             caption = (
@@ -97,8 +122,9 @@ def document(study: Recommendations) -> Document:
         blocks += [Heading("Checks against C"), Text(text)]
         blocks += [Fold("The hash counts of each run", counts)] if agree else counts
     summary = (
-        "The best stateless sets for a limited number of signatures, on each kind of accelerator."
+        "The best custom sets for a limited number of signatures, on each kind of accelerator."
     )
     rows, checks = tabulate(study.picks, words).rows, tabulate(study.checks).rows
-    data = {"recommended": rows, "checks": checks}
+    others = tabulate(each for listed in study.baselines.values() for each in listed).rows
+    data = {"recommended": rows, "checks": checks, "baselines": others}
     return Document("Recommended parameters", summary, blocks, data)

@@ -5,6 +5,7 @@ from itertools import groupby
 
 from pqboot import plot
 from pqboot.base.records import tabulate
+from pqboot.model.bgs import PREPRINT
 from pqboot.render.document import Block, Document, Heading, TableBlock, Text
 from pqboot.render.drawing import Figure
 from pqboot.studies.reproduction import Reproduction
@@ -29,6 +30,11 @@ _REMARKS = {
     "chrisfenner/slh-dsa-rls, which proposed these sets: 4, 8 or 16 KiB, 3e9 calls to sign "
     "and 1,000 to verify. The score weighs size and the calls to verify equally, by their "
     "logarithms. That program takes each chain as half walked, and ours is the exact mean.",
+    "fenner": "These are the first ten rows of a table in chrisfenner/slh-dsa-rls. Its calls to "
+    "verify are fewer than ours, apparently because it takes each chain as half walked. Signing "
+    "and verifying are in calls, and ours are means.",
+    "bgs-cc": f"{PREPRINT}. These are the figures that Blockstream's SPHINCS-Parameters gives for "
+    "its sets, with their way of grinding. pqboot's own sets grind for zero bits.",
     "campos": "These are the figures in the running text; its tables were not available.",
     "st-software": "Priced by pqm4, which is fitted to other code at no wait states. A "
     "profile is of code as much as of a chip.",

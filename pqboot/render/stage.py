@@ -253,7 +253,7 @@ class StageReport:
             caption,
             lambda ax: plot.overuse(subject, curves, signatures=planned, security_bits=bits, ax=ax),
         )
-        trials = (1, 10**3, 10**6) if subject.stateful else (1,)
+        trials = (1, 10**3, 10**6) if subject.takes_trials else (1,)
         yield Figure(
             self._name("steps"),
             f"How the digest moves the cost of {name_of(subject)}.",

@@ -4,10 +4,12 @@ import csv
 import io
 import json
 import re
+from collections import Counter
 from collections.abc import Callable, Container, Sequence
+from typing import cast
 
 from pqboot.base.figures import cell
-from pqboot.base.records import Row
+from pqboot.base.records import Basis, Cell, Field, Records, Row
 
 _LATEX = {
     "\\": r"\textbackslash{}",
@@ -24,6 +26,8 @@ _LATEX = {
     "±": r"$\pm$",
     **{character: "\\" + character for character in "&%$#_{}"},
 }
+_CASES = {"mean": "mean", "bound": "99.9% bound", "max": "worst", "cached": "cached"}
+_CASES |= {"low": "low end", "high": "high end"}
 
 
 def columns_of(records: Sequence[Row]) -> list[str]:
@@ -76,12 +80,44 @@ def latex_text(text: str) -> str:
     return "".join(_LATEX.get(character, character) for character in " ".join(text.split()))
 
 
+def _latex_cell(text: str) -> str:
+    if number := re.fullmatch(r"(\d(?:\.\d+)?)e(-?)0*(\d+)", text):
+        return rf"${number[1]}\times10^{{{number[2]}{number[3]}}}$"
+    return re.sub(r"\b2\\textasciicircum\{\}(\d+)", r"$2^{\1}$", latex_text(text))
+
+
+def _paper_heading(key: str, field: Field) -> str:
+    """Return a column's title, with what its key says of the case that it is for."""
+    if field.label == "Parameters":
+        return key
+    cases = [_CASES[word] for word in key.split("_") if word in _CASES]
+    if field.basis == Basis.MEAN and "mean" not in cases:
+        cases.append("mean")
+    if field.basis in (Basis.ESTIMATED, Basis.MEASURED):
+        cases.append(str(field.basis))
+    return f"{field.title} ({', '.join(cases)})" if cases else field.title
+
+
+def for_a_paper(table: Records) -> str:
+    """Return LaTeX that has headings in words, and each number as a report shows it."""
+    fields = {key: table.fields.get(key, Field(key)) for key in columns_of(table.rows)}
+    titles = {key: _paper_heading(key, field) for key, field in fields.items()}
+    shared = {title for title, count in Counter(titles.values()).items() if count > 1}
+    titles |= {key: key.replace("_", " ").capitalize() for key in titles if titles[key] in shared}
+
+    def shown(key: str, value: Cell) -> Cell:
+        show = fields[key].show
+        return show(cast(float, value)) if show and is_number(value) else value
+
+    rows = [{titles[key]: shown(key, row.get(key)) for key in fields} for row in table.rows]
+    return as_latex(rows, {titles[key] for key in fields if _numeric(table.rows, key)})
+
+
 def as_latex(records: Sequence[Row], numeric: Container[str] = ()) -> str:
     """Return a tabular for the booktabs package."""
 
     def row(cells: list[str]) -> str:
-        powers = r"\b2\\textasciicircum\{\}(\d+)"
-        return re.sub(powers, r"$2^{\1}$", " & ".join(map(latex_text, cells))) + r" \\"
+        return " & ".join(map(_latex_cell, cells)) + r" \\"
 
     columns = columns_of(records)
     alignment = "".join("r" if key in numeric or _numeric(records, key) else "l" for key in columns)

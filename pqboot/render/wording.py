@@ -1,7 +1,7 @@
 """The reasons that a cost record or a search gives, as words."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from pqboot.base.figures import cell, count_text
 from pqboot.base.records import Records, tabulate
@@ -13,10 +13,12 @@ from pqboot.explore.found import Outcome
 from pqboot.explore.limits import Limit, Miss
 from pqboot.explore.space import Unknown
 from pqboot.explore.sweeping import Sweep
+from pqboot.model.catalog import cautions_of
 from pqboot.model.rapid import NOT_CONFORMING
 
 _REMARKS = {
     Remark.KNOWN_ATTACK: "{}",
+    Remark.CAUTION: "{}",
     Remark.KEY_TOO_SMALL: "a key holds only {} signatures",
     Remark.PAST_ITS_STANDARD: "its standard allows {} signatures",
     Remark.PREHASH_UNUSED: "the pre-hash does not apply: a classical set has its own hash",
@@ -34,7 +36,7 @@ _REMARKS = {
     Remark.OTHER_CLOCK: "the cycles are those of the board at {} MHz",
     Remark.IMAGE_ON_PERIPHERAL: "the peripheral hashes the image, and software the rest",
     Remark.ALL_ON_PERIPHERAL: "the peripheral takes every hash that it has",
-    Remark.TRIALS_UNUSED: "trials do not apply to a stateless set",
+    Remark.TRIALS_UNUSED: "trials apply only to LMS and XMSS",
     Remark.NOT_CONFORMING: NOT_CONFORMING,
 }
 
@@ -54,6 +56,11 @@ def words(notes: object) -> str | None:
     """Put the `note` of a cost record into words."""
     assert isinstance(notes, tuple)
     return "; ".join(map(_note, notes)) or None
+
+
+def cautions(schemes: Iterable[str]) -> list[str]:
+    """Return a sentence for each thing that must be said wherever these schemes appear."""
+    return [f"{each}." for each in cautions_of(schemes)]
 
 
 def passes(count: int) -> str:

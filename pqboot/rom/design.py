@@ -22,7 +22,7 @@ from pqboot.devices.profile import Device, DeviceLike, load_device
 from pqboot.model.catalog import SetLike, name_of, parameter_set
 from pqboot.model.parameter_set import ParameterSet
 from pqboot.model.primitives import FUNCTIONS, Prehash, Primitive, find_prehash
-from pqboot.model.work import Run
+from pqboot.model.work import MOST_RUN_STEPS, Run
 from pqboot.rom.builds import (
     DEFAULT_COMPILER,
     DEFAULT_OPTIMIZE,
@@ -386,14 +386,24 @@ class Design:
         return fits and self.chosen.primitives[0].name == "sha256"
 
     @property
+    def longest_chain(self) -> int:
+        """The most steps in any chain, of a one-time key or of a few-time one."""
+        lengths = [key.longest_chain for key in self.chosen.one_time_keys]
+        return max([0, *lengths, *self.fields.get("graph", {}).get("c", ())])
+
+    @property
     def has_shake_chains(self) -> bool:
         """Whether assembly walks the chains of SHAKE256, whose values are then whole lanes."""
         in_software = [each.name for each in self.hashes(Kind.SOFTWARE)] == ["shake256"]
         has_kernel = self.has_fast_runs and self.build.has_thumb2_kernels and in_software
+        if self.longest_chain > MOST_RUN_STEPS:  # The assembly keeps a step's number in one byte.
+            return False
         return has_kernel and self.scheme == "SLH_DSA" and self.fields["n"] in (16, 24, 32)
 
     def takes_over(self, run: Run) -> bool:
         """Whether an engine walks these. Chains use a set's first hash, and paths its last."""
+        if run == "chain" and self.chosen.has_long_chains:
+            return False
         used = self.chosen.primitives[0 if run == "chain" else -1]
         return bool(self.chosen.hash_based) and run in dict(self.kinds)[used.function].takes_over
 

@@ -1,4 +1,4 @@
-"""Test signatures of compact SPHINCS+, made by the C reference's signer.
+"""Test signatures of the sets whose signers grind, made by the C reference's signer.
 
 Their counters must really be ground, under the root of a whole top tree, so the short cuts of
 native/rom/bench/specimen.c would save little.
@@ -68,9 +68,11 @@ def _flipped(data: bytes, at: int) -> bytes:
     return data[:at] + bytes([data[at] ^ 1]) + data[at + 1 :]
 
 
-def _signature(chosen: HashBased, key: reference.Key, message: bytes) -> bytes:
+def _signature(chosen: HashBased, key: reference.Key, message: bytes, index: int = 0) -> bytes:
     with progress_bar("Signing a test image", _sign_compressions(chosen)) as bar:
-        return reference.sign(key, message, options=reference.Options(progress=bar)).signature
+        return reference.sign(
+            key, message, index, options=reference.Options(progress=bar)
+        ).signature
 
 
 def laxly_signed(chosen: HashBased, message: bytes, field: str, value: int) -> bytes:
@@ -80,11 +82,11 @@ def laxly_signed(chosen: HashBased, message: bytes, field: str, value: int) -> b
 
 @lru_cache(maxsize=32)
 def signed(
-    chosen: HashBased, message: bytes, flaw: str = "flawless", number: int = 0
+    chosen: HashBased, message: bytes, flaw: str = "flawless", number: int = 0, index: int = 0
 ) -> tuple[bytes, bytes]:
     """A public key and a signature. `flaw` is an enum pqb_flaw, and leaves the rest valid.
 
-    Each `number` gives another key.
+    Each `number` gives another key. A stateful set signs with the one-time key `index`.
     """
     key, n = _key(chosen, number), chosen.n
     if flaw == "chain_ahead":  # in the top layer alone
@@ -96,4 +98,4 @@ def signed(
         key = replace(
             key, cache=_flipped(key.cache, at), public_key=_flipped(key.public_key, n + at)
         )
-    return key.public_key, _signature(chosen, key, message)
+    return key.public_key, _signature(chosen, key, message, index)

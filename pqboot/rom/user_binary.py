@@ -86,7 +86,10 @@ class UserBinary(Binary):
         else:
             ram = free(usual.ram, ram_bytes)
         pointers = (x.address for x in self.file.symbols if x.name == "__global_pointer$")
-        start, flash = free(usual.start, PAGE_BYTES), free(usual.flash, FLASH_BYTES)
+        start = (
+            free(usual.start - PAGE_BYTES, 2 * PAGE_BYTES) + PAGE_BYTES
+        )  # after the caller's page
+        flash = free(usual.flash, FLASH_BYTES)
         return replace(
             self, map=Map(rom.start, start, flash, ram, next(pointers, 0)), rom=rom, statics=statics
         )

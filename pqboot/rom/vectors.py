@@ -75,9 +75,12 @@ def worked_backward(chosen: ParameterSet, draft: Vector, flaw: str) -> tuple[byt
     return bytes(key), bytes(signature)
 
 
-def _completed(chosen: ParameterSet, draft: Vector, name: str, flaw: str = "flawless") -> Vector:
+def _completed(
+    chosen: ParameterSet, draft: Vector, name: str, flaw: str = "flawless", index: int = 0
+) -> Vector:
+    """A stateful set takes its index from the draft or, if a signer must grind, from `index`."""
     if chosen.grinding_counts:
-        public_key, signature = signed(chosen, message_of(chosen, draft), flaw)
+        public_key, signature = signed(chosen, message_of(chosen, draft), flaw, index=index)
     else:
         public_key, signature = worked_backward(chosen, draft, flaw)
     valid = flaw == "flawless"
@@ -161,7 +164,7 @@ def _indices(
 
     first = _completed(chosen, numbered(draft, 0), "first leaf")
     yield first
-    yield _completed(chosen, numbered(draft, 2**height - 1), "last leaf")
+    yield _completed(chosen, numbered(draft, 2**height - 1), "last leaf", index=2**height - 1)
     if height < 8 * width:
         yield replace(numbered(first, 2**height), name="leaf index 2^h", valid=False)
 

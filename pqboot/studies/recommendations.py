@@ -1,4 +1,4 @@
-"""Recommended stateless sets, by level, signature budget and kind of device."""
+"""Recommended custom sets, by level, signature budget and kind of device."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -13,22 +13,23 @@ from pqboot.base.numbers import CALLS, SECURITY_BITS, SIGNATURES
 from pqboot.base.progress import counting
 from pqboot.base.records import Field, counted, estimated
 from pqboot.costs.checking import CheckRun, check_set
+from pqboot.costs.columns import Words, words
 from pqboot.costs.costing import Quantity, Workload
 from pqboot.costs.recording import cost_record
 from pqboot.devices.names import distinct
 from pqboot.devices.profile import Device, DeviceLike, load_device
 from pqboot.explore import Search
-from pqboot.explore.goal import Words, words
 from pqboot.model.catalog import parameter_set
 from pqboot.plan.options import DEFAULT_CUSTOM_SIGN_CALLS
 from pqboot.platforms import priced
+from pqboot.studies.baselines import Baseline, beside_fn_dsa
 from pqboot.studies.others import WAGNER_SPHINCS
 from pqboot.studies.survey import Pick, Survey, survey
 
 LEVELS = (128, 192, 256)
 BUDGETS = (2**16, 2**20, 2**24)
 DEVICES = ("ibex-software", "ibex-sha2", "ibex-sha2-chain", "ibex-sha512-chain", "ibex-sha2-merkle")
-SCHEMES = ("slh-dsa", "sphincs+c")
+SCHEMES = ("slh-dsa", "sphincs+c", "bgs-cc", "xmss+c")
 _T = TypeVar("_T")
 _MOST_SURVEYS = 400
 _CHECK_SECONDS = 0.5
@@ -63,6 +64,7 @@ class Recommendations:
     surveys: dict[tuple[int, int], dict[str, Survey]]  # by level and budget, and then by device
     checks: list[CheckRun]
     wide_digits: list[WideDigits]
+    baselines: dict[tuple[int, int], list[Baseline]]  # by level and budget
 
     @property
     def picks(self) -> list[Pick]:
@@ -111,4 +113,9 @@ def recommendations(
             x.name: survey(replace(job, device=x), matches_c) for x in devices
         }
     ran = [run for runs in checks.values() for run in runs if run.match is not None]
-    return Recommendations(devices, schemes, hash, limit, surveys, ran, list(_wide_digits(devices)))
+    baselines = {}
+    for (level, budget), by_device in surveys.items():
+        balanced = [x.cost.name for x in by_device[devices[0].name].picks if "balanced" in x.goal]
+        baselines[level, budget] = beside_fn_dsa(level, budget, balanced)
+    wide_digits = list(_wide_digits(devices))
+    return Recommendations(devices, schemes, hash, limit, surveys, ran, wide_digits, baselines)

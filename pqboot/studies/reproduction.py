@@ -8,7 +8,7 @@ from typing import Annotated
 from pqboot.base.figures import fine_percent
 from pqboot.base.records import INLINE, Field
 from pqboot.costs.calibration.fit import Prediction
-from pqboot.studies import kampanakis, others, sp800_230, wagner_runs
+from pqboot.studies import kampanakis, others, ren_yu, sp800_230, wagner_runs
 from pqboot.studies.figures import Compared, Finding, timed
 from pqboot.studies.refit import own_predictions
 
@@ -87,7 +87,12 @@ def _groups() -> list[FigureGroup]:
         ("bos-install", "Table 1: installation", timed("s32g", "Bos", in_ms=True)),
         ("bos-sizes", "Table 1: sizes and boot", others.bos()),
     )
-    groups += _of("SP 800-230", ("sp800-230", "The choice of its sets", sp800_230.choices()))
+    groups += _of(
+        "SP 800-230",
+        ("sp800-230", "The choice of its sets", sp800_230.choices()),
+        ("fenner", "Fenner's table for firmware, at 2^20 signatures", sp800_230.firmware_table()),
+    )
+    groups += _of("Ren and Yu", ("bgs-cc", "The few-time part of BGS-CC", ren_yu.published_sets()))
     return groups + _of(
         "Other measurements",
         ("pqm4", "pqm4 on a Cortex-M4", timed("pqm4", "pqm4")),

@@ -27,6 +27,11 @@ VERIFIERS = {
     "slh-dsa-shake": ("slh-dsa:hash=shake,n=16,h=2,d=1,a=2,k=3,lg_w=2", {}),
     "wots+c-fors+c": (f"{COMPACT},zero_bits=4", {}),
     "wots+c-pors+fp": (f"{COMPACT},auth_nodes=10", {}),
+    "bgs-cc": (
+        "bgs-cc:hash=sha2,n=16,h=2,d=1,lg_w=2,l=3,r=4,b=2,u=1,c=1+2+2+3,e=3,zero_bits=12",
+        {},
+    ),
+    "xmss+c": ("xmss+c:hash=sha2,n=16,h=2,d=1,len=50,bits=126,steps=110", {}),
     "ml-dsa": ("ML-DSA-44", {}),
     "hss-boot-rom": ("hss:hash=sha256,n=16,h=2+2,lg_w=2+2", BOOT_ROM),
     "lms-fuses-prehash": (LMS, {"key_slots": 1, "prehash": "SHA2-256"}),

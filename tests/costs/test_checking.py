@@ -5,7 +5,7 @@ import random
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from strategies import compact_sets, lms_sets, slh_dsa, slh_sets, xmss_sets
+from strategies import bgs_sets, compact_sets, lms_sets, slh_dsa, slh_sets, xmss_c_sets, xmss_sets
 
 import pqboot
 from pqboot import reference
@@ -24,6 +24,8 @@ PAIRS = {
         for name in ("sha2", "shake")
         for few_time in ("fors-c", "pors")
     },
+    **{f"slh-bgs-{name}": bgs_sets(name) for name in ("sha2", "shake")},
+    **{f"xmss+c-{name}": xmss_c_sets(name) for name in ("sha2", "shake")},
     **{f"lms-{name}": lms_sets(name) for name in PRIMITIVES},
     **{f"xmss-{name}": xmss_sets(name) for name in PRIMITIVES},
 }
@@ -49,7 +51,7 @@ def test_all_three_operations(pair, data, length, cold):
     chosen = data.draw(PAIRS[pair])
     depth = data.draw(st.integers(0, chosen.top_height))
     index = data.draw(st.integers(0, chosen.capacity - 1)) if chosen.stateful else 0
-    trials = data.draw(st.integers(1, 5)) if chosen.stateful else 1
+    trials = data.draw(st.integers(1, 5)) if chosen.takes_trials else 1
     options = reference.Options(path=data.draw(st.sampled_from(reference.PATHS)), cold=cold)
     message = random.Random(length).randbytes(length)
 
@@ -67,6 +69,10 @@ def test_all_three_operations(pair, data, length, cold):
     assert signed.counters.counts == predicted(signing, cold)
     verifying = chosen.as_run(verdict.counters).verify_work(steps, length)
     assert verdict.counters.counts == predicted(verifying, cold)
+    if not chosen.stateful:
+        again = reference.recheck(key, message, signed.signature, options)
+        assert again.signed_values == verdict.counters.signed_values
+        assert again.counts == predicted(chosen.as_run(again).recheck_work(length), cold)
 
 
 @pytest.mark.parametrize("pair", [pair for pair in PAIRS if not pair.startswith("slh")])
@@ -78,6 +84,8 @@ def test_the_signer_that_keeps_its_trees(pair, data, length, cold):
     index, trials = data.draw(st.integers(0, chosen.capacity - 1)), data.draw(st.integers(1, 5))
     options = reference.Options(path=data.draw(st.sampled_from(reference.PATHS)), cold=cold)
     image, by_counter = random.Random(length).randbytes(length), data.draw(st.booleans())
+    if not chosen.takes_trials:
+        trials, by_counter = 1, False
     message = reference.unfinished(chosen, image) if by_counter else image
 
     key = reference.keygen(chosen, seed_for(chosen, length), depths[0], options)
@@ -86,12 +94,13 @@ def test_the_signer_that_keeps_its_trees(pair, data, length, cold):
     steps = [wots.steps_for(value) for wots, value in pairs][::-1]
     for above, tree in enumerate(chosen.lower_keygen_works()):
         key = reference.open_tree(key, above + 1, index, depths[above + 1], options)
-        bill = tree + chosen.certify_work(above, steps[above], depths[above])
+        bill = tree + chosen.as_run(key.counters).certify_work(above, steps[above], depths[above])
         assert key.counters.counts == predicted(bill, cold)
     signed = reference.sign(key, message, index, trials, options=options)
 
     image += signed.counter or b""
-    bill = chosen.bottom_work(steps[-1], len(image), depths[-1], 1 if by_counter else trials)
+    signer = chosen.as_run(signed.counters)
+    bill = signer.bottom_work(steps[-1], len(image), depths[-1], 1 if by_counter else trials)
     bill += chosen.counter_work(len(image), trials) if by_counter else []
     assert signed.counters.counts == predicted(bill, cold)
     assert signed.signature == whole.signature
@@ -171,6 +180,10 @@ def test_ml_dsa(k, seed, length):
         # Each takes enough tries for several threads to search.
         "sphincs+c:hash=sha2,n=16,h=4,d=2,a=13,k=3,lg_w=4,zero_bits=16,steps=140",
         "sphincs+c:hash=shake,n=24,h=3,d=1,a=13,k=5,lg_w=5,auth_nodes=47",
+        "bgs-cc:hash=sha2,n=16,h=3,d=1,lg_w=4,l=5,r=3,b=2,u=5,c=1+2+2+3+0+4,e=5,zero_bits=16",
+        "bgs-cc:hash=sha2,n=24,h=3,d=1,lg_w=4,l=2,r=3,b=3,u=0,c=2+256+3,e=99",
+        "xmss+c:hash=sha2,n=16,h=6,d=2,len=15,bits=125",
+        "xmss+c:hash=shake,n=24,h=6,d=1,len=41",
         *(f"hss:hash={h},n={n},h=7+6,lg_w=4+1" for h in ("sha256", "shake256") for n in (24, 32)),
         *(
             f"xmss:hash={h},n={n},h=6"

@@ -49,12 +49,12 @@ static void choose(pqb_params *p, input *in)
     p->robust = parameter(in, 0, 2);
     if (p->scheme == PQB_SLH_DSA && next(in) & 1) { /* compact, with conditions that often hold */
         p->version = PQB_ROUND_3_1, p->robust = 0;
-        p->few_time = parameter(in, 0, 3);
+        p->few_time = parameter(in, 0, 5);
         p->one_time = parameter(in, 0, 2);
         p->zero_bits = parameter(in, 0, 2);
         p->wots_zero_bits = parameter(in, 0, 1);
         p->auth_nodes = (uint16_t)(p->k * p->a - parameter(in, 0, 8));
-        p->steps = (uint16_t)(p->lg_w ? 8 * p->n / p->lg_w * ((1 << p->lg_w % 9) - 1) / 2 : 0);
+        p->steps = (uint32_t)(p->lg_w ? 8 * p->n / p->lg_w * ((1 << p->lg_w % 9) - 1) / 2 : 0);
     }
     p->cold = (uint16_t)next_wide(in);
     p->oid = next(in) % 4;
@@ -62,6 +62,14 @@ static void choose(pqb_params *p, input *in)
         p->level[level].h = parameter(in, 1, 30);
         p->level[level].lg_w = level ? parameter(in, 1, 4) : parameter(in, 1, 8);
         p->level[level].lms_type = p->level[level].ots_type = level + 1;
+    }
+    if (p->few_time == PQB_FEW_TIME_INDEX) {
+        p->len = parameter(in, 0, 40);
+        p->wide_chains = parameter(in, 0, 8);
+    } else if (p->few_time == PQB_FEW_TIME_BGS) { /* with e = 1, each chain of any length is a word */
+        p->graph = (pqb_graph){parameter(in, 1, 3), parameter(in, 0, 3), parameter(in, 0, 3),
+                               parameter(in, 1, 2), parameter(in, 2, 3), parameter(in, 1, 1),
+                               {1, 2, 3, parameter(in, 0, 4)}, parameter(in, 2, 3)};
     }
 }
 

@@ -22,6 +22,8 @@ class Job(NamedTuple):
 
 _FORS_C = "sphincs+c:hash=sha2,n=16,h=18,d=1,a=25,k=4,lg_w=4,zero_bits=28"
 _PORS = "sphincs+c:hash=sha2,n=16,h=12,d=2,a=9,k=17,lg_w=4,auth_nodes=121"
+_BGS = "bgs-cc:hash=sha2,n=16,h=15,d=1,lg_w=7,steps=494,l=7,r=5,b=5,u=1,c=4+4+4+4+4+4+4+8,e=11"
+_LONG_CHAINS = "xmss+c:hash=sha2,n=16,h=10,d=1,len=12,steps=3467"
 
 _SPEED = {"optimize": "speed"}
 _SPEED_IN_C = _SPEED | {"cpu": "rv32imc"}  # which has no assembly
@@ -68,6 +70,11 @@ CASES = {
     ),
     "pors-speed": Case(_PORS, _SPEED | {"serial": True}, f"{_SCHEME} pors_node pors_root"),
     "pors": Case(_PORS, {}, f"pors_node pors_leaves pors_root {_HALVES}"),
+    "bgs-speed": Case(_BGS, _SPEED | {"serial": True}, "bgs_hashes bgs_layer"),
+    "bgs": Case(f"{_BGS},zero_bits=28", {}, f"bgs_hashes bgs_choices bgs_layer {_HALVES}"),
+    "xmss+c-speed": Case(_LONG_CHAINS, _SPEED_IN_C, "sha256_chain chain"),
+    "xmss+c-shake": Case(_LONG_CHAINS.replace("sha2", "shake"), _SPEED, "chain"),
+    "xmss+c": Case(_LONG_CHAINS, {}, f"chain layer {_HALVES}"),
     "hss": Case("HSS256L2W4", _OPTIONS, f"{_RUNS} {_HALVES} {_PASS}"),
     "lms": Case("LMS256H15W4", {}),
     "xmss-speed": Case("XMSS-SHA2_10_256", _SPEED, f"sha256_hook {_SCHEME}"),

@@ -6,7 +6,7 @@ enum { DIGEST_WORDS = PQB_MAX_DIGEST / 4 + 16 }; /* MGF1 writes whole digests */
 INLINE v32 wots_c_try(lanes *l, const v32 *value, v32 counter)
 {
     const pqb_params *params = l->params;
-    unsigned n = params->n, lg_w = params->lg_w, len = pqb_wots_c_len(n, lg_w), top = (1u << lg_w) - 1;
+    unsigned n = params->n, len = pqb_wots_c_len(params), full_steps = 0;
     slh_address address = {PQB_WOTS_DIGEST, PQB_MESSAGE, splat(l->at->leaf), counter, splat(0)};
     v32 words[SHORT_WORDS], d[VALUE_WORDS] = {{0}}, sum = {0};
     message m = slh_open(l, l->shape, words, params->hash, address);
@@ -15,14 +15,16 @@ INLINE v32 wots_c_try(lanes *l, const v32 *value, v32 counter)
     digest(l, d, n, m, params->hash, PQB_MESSAGE);
     for (unsigned i = 0; i < n / 4; i++)
         d[i] = swap_bytes(d[i]);
-    for (unsigned bit = 0; bit < len * lg_w; bit += lg_w) {
+    for (unsigned chain = 0, bit = 0; chain < len; chain++) {
+        unsigned width = pqb_chain_bits(params, l->at, chain), top = (1u << width) - 1;
         v32 digit = d[bit / 32] >> bit % 32;
-        if (bit % 32 + lg_w > 32)
+        if (bit % 32 + width > 32)
             digit |= d[bit / 32 + 1] << (32 - bit % 32);
         sum += digit & top;
+        bit += width, full_steps += top;
     }
-    v32 zeros = d[n / 4 - 1] >> 24 >> (8 - params->wots_zero_bits);
-    return (v32)(sum == len * top - params->steps) & (v32)(zeros == 0);
+    v32 zeros = d[n / 4 - 1] >> 8 >> (24 - params->wots_zero_bits);
+    return (v32)(sum == full_steps - params->steps) & (v32)(zeros == 0);
 }
 
 /* The unfinished block of H_msg, with zeros for the counter, and then its padding. */
@@ -175,7 +177,7 @@ INLINE v32 pors_meets(const pqb_params *params, const v32 *md)
 INLINE v32 few_time_meets(const pqb_params *params, const v32 *md)
 {
     v32 met = {0};
-    if (PQB_FEW_TIME(params) == PQB_FEW_TIME_FORS_C)
+    if (PQB_FEW_TIME(params) == PQB_FEW_TIME_FORS_C || PQB_FEW_TIME(params) == PQB_FEW_TIME_BGS)
         return fors_c_meets(params, md);
     if (PQB_FEW_TIME(params) == PQB_FEW_TIME_PORS)
         return pors_meets(params, md);

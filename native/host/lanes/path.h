@@ -148,7 +148,8 @@ OUTLINE const v32 *chain_end(lanes *l, v32 batch[][VALUE_WORDS], v32 leaf, unsig
     if (chain % CHAIN_SETS)
         return batch[chain % CHAIN_SETS];
     unsigned sets = len - chain < CHAIN_SETS ? 1 : CHAIN_SETS;
-    unsigned first = 0, count = (1u << l->at->lg_w) - 1;
+    unsigned first = 0, count = pqb_chain_steps(l->params, l->at, chain + sets - 1);
+    unsigned shortest = count;
     if (l->shape.scheme == PQB_LMS) {
         /* The secret is one more step, and so shares the fixed rounds of the others. */
         first = LMS_SECRET_STEP, count++;
@@ -162,6 +163,9 @@ OUTLINE const v32 *chain_end(lanes *l, v32 batch[][VALUE_WORDS], v32 leaf, unsig
         steps(l, batch, leaf, splat(chain), splat(first), count);
     else
         steps_of_batch(l, batch, leaf, splat(chain), splat(first), count);
+    for (unsigned j = 0; j + 1 < sets; j++)
+        if ((count = pqb_chain_steps(l->params, l->at, chain + j) - shortest))
+            steps(l, batch + j, leaf, splat(chain + j), splat(shortest), count);
     return batch[0];
 }
 
@@ -234,29 +238,34 @@ OUTLINE void secrets(pqb_ctx *ctx, uint8_t values[][PQB_MAX_N], const pqb_place 
     }
 }
 
-/* A counting sort, most steps first. Returns how many have any. */
-static unsigned sort_by_steps(uint16_t *order, const uint8_t *digits, unsigned count, unsigned last,
-                              bool finish)
+/* A counting sort of the chains that have any steps, with about the most first. Returns how many
+ * those are. No chain has 2^bits steps. */
+static unsigned sort_by_steps(uint16_t *order, const uint16_t *steps, unsigned count, unsigned bits)
 {
+    unsigned coarseness = bits > 8 ? bits - 8 : 0, last = (1u << (bits - coarseness)) - 1;
     uint16_t starts[257];
     pqb_zero(starts, (last + 2) * sizeof *starts);
     for (unsigned i = 0; i < count; i++)
-        starts[(finish ? digits[i] : last - digits[i]) + 1]++;
-    for (unsigned rank = 0; rank < last; rank++)
+        if (steps[i])
+            starts[last - (steps[i] >> coarseness) + 1]++;
+    for (unsigned rank = 0; rank <= last; rank++)
         starts[rank + 1] += starts[rank];
-    unsigned with_steps = starts[last];
     for (unsigned i = 0; i < count; i++)
-        order[starts[finish ? digits[i] : last - digits[i]]++] = (uint16_t)i;
-    return with_steps;
+        if (steps[i])
+            order[starts[last - (steps[i] >> coarseness)]++] = (uint16_t)i;
+    return starts[last + 1];
 }
 
 /* A lane whose chain is done takes the longest that is left, so nearly all are busy to the end. */
 OUTLINE void chains(pqb_ctx *ctx, uint8_t values[][PQB_MAX_N], const pqb_place *at, unsigned count,
-                    const uint8_t *digits, bool finish)
+                    const uint16_t *digits, bool finish)
 {
-    unsigned last = (1u << at->lg_w) - 1, n = PQB_PARAMS(ctx)->n, left[LANES] = {0};
-    uint16_t order[PQB_CHAIN_BATCH], *next = order;
-    const uint16_t *end = order + sort_by_steps(order, digits, count, last, finish);
+    const pqb_params *params = PQB_PARAMS(ctx);
+    unsigned last = pqb_chain_steps(params, at, 0), n = params->n, left[LANES] = {0};
+    uint16_t order[PQB_CHAIN_BATCH], to_take[PQB_CHAIN_BATCH], *next = order;
+    for (unsigned i = 0; i < count; i++)
+        to_take[i] = finish ? (uint16_t)(pqb_chain_steps(params, at, i) - digits[i]) : digits[i];
+    const uint16_t *end = order + sort_by_steps(order, to_take, count, pqb_chain_bits(params, at, 0));
     v32 value[VALUE_WORDS] = {{0}}, chain = {0}, step = {0};
     lanes l;
 
@@ -271,7 +280,7 @@ OUTLINE void chains(pqb_ctx *ctx, uint8_t values[][PQB_MAX_N], const pqb_place *
                 unsigned own = chain[lane] = *next++;
                 load_lane(value, lane, values[own], n);
                 step[lane] = finish ? digits[own] : 0;
-                left[lane] = finish ? last - digits[own] : digits[own];
+                left[lane] = to_take[own];
             } else if (!left[lane] && --busy != lane) {
                 for (unsigned word = 0; word < n / 4; word++)
                     value[word][lane] = value[word][busy];
@@ -315,6 +324,8 @@ OUTLINE void fors_roots(pqb_ctx *ctx, uint8_t roots[][PQB_MAX_N], const pqb_plac
         store_lane(roots[lane], n, value, lane);
 }
 
+#include "graph_lanes.h"
+
 /* The bare compression function, each call waiting on the last. */
 OUTLINE void spin(pqb_ctx *ctx, uint64_t compressions)
 {
@@ -331,4 +342,4 @@ OUTLINE void spin(pqb_ctx *ctx, uint64_t compressions)
     __asm__ volatile("" : : "r"(block), "r"(wide) : "memory");
 }
 
-const pqb_path PATH = {LG_LANES, subtrees, secrets, chains, fors_roots, grind, spin};
+const pqb_path PATH = {LG_LANES, subtrees, secrets, chains, fors_roots, graph_trees, grind, spin};

@@ -1,7 +1,7 @@
 /* Walks along SHA-256 chains, doing once what all the steps of a chain have in common.
  *
  * Set j of the lanes is on chain `chain` + j, and has its value in values[j]. It is quick only if the
- * shape is a constant. A step's number is under 256, so only the last byte of its field changes.
+ * shape is a constant. Of a step's number, only the bytes that share a word with the value change.
  */
 #include "sha256_resume.h"
 

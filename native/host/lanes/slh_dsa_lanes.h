@@ -104,12 +104,8 @@ INLINE void slh_step(lanes *l, shape s, v32 *value, v32 leaf, v32 chain, v32 ste
     slh_tweak(l, s, value, words, value, 1, s.id, slh_step_address(leaf, chain, step));
 }
 
-INLINE void slh_node(lanes *l, shape s, v32 *out, const v32 *left, const v32 *right,
-                     unsigned height, v32 index)
+INLINE void slh_h(lanes *l, shape s, v32 *out, const v32 *left, const v32 *right, slh_address address)
 {
-    bool fors = l->at->fors;
-    slh_address address = {fors ? PQB_FORS_TREE : PQB_HYPERTREE, fors ? PQB_FORS : PQB_TREE,
-                           splat(fors ? l->at->leaf : 0), splat(height), index};
     v32 words[SHORT_WORDS], pair[2 * VALUE_WORDS];
     message children = {pair, 0, COLD};
     put_words(&children, left, s.n);
@@ -118,6 +114,15 @@ INLINE void slh_node(lanes *l, shape s, v32 *out, const v32 *left, const v32 *ri
         slh_tweak(l, s, out, words, pair, 2, PQB_SHA512, address);
     else
         slh_tweak(l, s, out, words, pair, 2, s.id, address);
+}
+
+INLINE void slh_node(lanes *l, shape s, v32 *out, const v32 *left, const v32 *right,
+                     unsigned height, v32 index)
+{
+    bool fors = l->at->fors;
+    slh_address address = {fors ? PQB_FORS_TREE : PQB_HYPERTREE, fors ? PQB_FORS : PQB_TREE,
+                           splat(fors ? l->at->leaf : 0), splat(height), index};
+    slh_h(l, s, out, left, right, address);
 }
 
 /* Algorithm 15, fors_node, at height 0. */

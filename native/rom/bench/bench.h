@@ -8,7 +8,9 @@
 enum pqb_memory_map {
     PQB_ENGINE_AT = 0x40000000,
     PQB_PAGE_BYTES = 4096,
-    PQB_RETURN_OFFSET = 0x10, /* from a map's `start` to pqb_boot's return address, which rejects */
+    /* pqb_boot's return address, which rejects, lies this far before a map's `start`. In the same page,
+     * a stray write of zeros over its low bytes would turn it into the entry, as in no real ROM. */
+    PQB_RETURN_BEFORE = 0x10,
     PQB_HEADROOM_BYTES = 512 /* RAM above the first frame, without which crashes hide accepts */
 };
 
@@ -227,7 +229,8 @@ int pqb_bench_specimen(uint8_t *public_key, uint8_t *signature, const pqb_params
 
 enum { PQB_SURVEY_VALUE_BYTES = 64 };
 
-/* A chain of a one-time signature. Offsets are into the signature. */
+/* A chain of a one-time signature. Offsets are into the signature. Past 255 steps, only the last is
+ * counted and kept. */
 typedef struct {
     uint32_t offset, number, lg_w, steps; /* the steps are those that the verifier takes */
     uint8_t signed_value[PQB_SURVEY_VALUE_BYTES]; /* whose digits the one-time key signs */
@@ -250,6 +253,8 @@ typedef struct {
     void (*path)(const pqb_seen_path *path);
     /* In PORS+FP's tree, a leaf or node that the verifier has made and is about to hash. */
     void (*node)(const uint8_t *value);
+    /* In BGS-CC, the value at the start of a walk and after one step, or again if it has none. */
+    void (*walk)(const uint8_t *start, const uint8_t *next);
 } pqb_survey;
 
 /* Verifies, and tells `survey` of each part. Returns 0 unless the signature is valid. */

@@ -1,6 +1,7 @@
 /* The hardware behind the registers of engine.h. It knows only what has crossed the bus. */
 #include "../verifier/engine.h"
 #include "machine.h"
+#include "survey.h"
 #include "slh_dsa.h"
 #include "xmss.h"
 
@@ -45,6 +46,13 @@ static void read_address(pqb_machine *machine, run_start *start, bool path)
     start->step = pqb_load32(words + 8);
 }
 
+/* The command gives the chain's length, whatever the set's own chains are. */
+static void run_chain(pqb_machine *machine, uint8_t *value, const run_start *start)
+{
+    for (unsigned step = start->step; step < (1u << start->at.lg_w) - 1; step++)
+        pqb_step(&machine->ctx, value, &start->at, start->index, step);
+}
+
 /* Like hardware, it takes whatever lies in its buffer, however much of that was just written. */
 static void finish_run(pqb_machine *machine, pqb_engine_channel *channel)
 {
@@ -59,7 +67,7 @@ static void finish_run(pqb_machine *machine, pqb_engine_channel *channel)
     if (path)
         pqb_climb(&machine->ctx, channel->result, &start.at, start.index, values + n);
     else
-        pqb_chain(&machine->ctx, channel->result, &start.at, start.index, start.step);
+        run_chain(machine, channel->result, &start);
     machine->ctx.port.tally = paid; /* by tally_run, as the input came */
 }
 
@@ -79,7 +87,7 @@ static void tally_run(pqb_machine *machine, const pqb_engine_channel *channel, u
     if (path)
         pqb_node(&machine->ctx, value, value, value, &start.at, 1, 0);
     else
-        pqb_chain(&machine->ctx, value, &start.at, start.index, start.step);
+        run_chain(machine, value, &start);
 }
 
 /* In an engine with one state, both channels lead to that state. A command on one ends the other's

@@ -126,16 +126,19 @@ static bool sha256_chain(pqb_machine *machine)
     uint32_t steps = pqb_machine_register(machine, machine->cpu->first_argument + 2);
     size_t n = params->n, head_bytes = params->scheme == PQB_LMS ? 23 : 22;
     uint8_t block[64] = {0}, *run = pqb_machine_bytes(machine, run_at, 32 + 24 + n, true);
-    if (!run || run_at % 4 || steps - 1 >= 255 || is_kept(machine, PQB_CALL_SHA256_CHAIN, 0, 0))
+    if (!run || run_at % 4 || steps - 1 >= 0xffff || is_kept(machine, PQB_CALL_SHA256_CHAIN, 0, 0))
         return false;
     for (size_t i = 0; i < 24; i++)
         block[i] = run[32 + (i ^ 3)];
-    /* The ROM adds the value to whatever follows the address, and carries out of the step's byte. */
-    if (block[head_bytes] || block[23] || block[head_bytes - 1] + steps > 255)
+    /* The ROM adds the value to whatever follows the address, and carries out of the step's bytes. */
+    size_t step_bytes = params->scheme == PQB_LMS ? 1 : 2;
+    uint8_t *field = block + head_bytes - step_bytes;
+    uint64_t step = pqb_load(field, step_bytes);
+    if (block[head_bytes] || block[23] || (step + steps) >> 8 * step_bytes)
         return false;
     block[head_bytes + n] = 0x80;
     pqb_store32(block + 60, (uint32_t)(8 * ((params->scheme == PQB_LMS ? 0 : 64) + head_bytes + n)));
-    for (; steps; steps--, block[head_bytes - 1]++) {
+    for (; steps; steps--, pqb_store(field, ++step, step_bytes)) {
         uint32_t state[8];
         for (size_t i = 0; i < n; i++)
             block[head_bytes + i] = run[56 + (i ^ 3)];

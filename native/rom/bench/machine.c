@@ -62,9 +62,9 @@ static void on_block(uc_engine *uc, uint64_t address, uint32_t size, void *user)
     (void)uc;
 
     if (address - board->map.rom >= board->rom_bytes) {
-        uint64_t offset = address - board->map.start;
-        return pqb_machine_stop(machine, offset == 0                   ? PQB_ACCEPTED
-                                         : offset == PQB_RETURN_OFFSET ? PQB_REJECTED
+        uint64_t before = board->map.start - address;
+        return pqb_machine_stop(machine, before == 0                   ? PQB_ACCEPTED
+                                         : before == PQB_RETURN_BEFORE ? PQB_REJECTED
                                                                        : PQB_CRASHED);
     }
     profile->last_block = (uint32_t)address;
@@ -122,7 +122,7 @@ static bool map_memory(pqb_machine *machine)
     uc_engine *uc = machine->uc;
     uint32_t code = UC_PROT_READ | UC_PROT_EXEC, data = UC_PROT_READ | UC_PROT_WRITE;
     return !uc_mem_map_ptr(uc, board->map.rom, board->rom_bytes, code, board->rom) &&
-           !uc_mem_map(uc, board->map.start, PQB_PAGE_BYTES, code) &&
+           !uc_mem_map(uc, board->map.start - PQB_PAGE_BYTES, 2 * PQB_PAGE_BYTES, code) &&
            !uc_mem_map_ptr(uc, board->map.flash, board->flash_bytes, UC_PROT_READ, board->flash) &&
            !uc_mem_map_ptr(uc, board->map.ram, board->ram_bytes, data, machine->ram) &&
            (!board->engine_hashes || !uc_mmio_map(uc, PQB_ENGINE_AT, PQB_PAGE_BYTES, pqb_bus_read,
@@ -141,7 +141,7 @@ static bool fill_registers(pqb_machine *machine)
 bool pqb_machine_open(pqb_machine *machine, const pqb_board *board)
 {
     const pqb_processor *cpu = &processors[board->architecture];
-    uint32_t stage = board->map.flash, back = (board->map.start + PQB_RETURN_OFFSET) | cpu->thumb;
+    uint32_t stage = board->map.flash, back = (board->map.start - PQB_RETURN_BEFORE) | cpu->thumb;
     uint32_t stack = board->map.ram + (uint32_t)board->ram_bytes - PQB_HEADROOM_BYTES;
     uc_hook hook;
 

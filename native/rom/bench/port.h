@@ -14,8 +14,11 @@
 #define PQB_AMPLE_RAM 0
 #define PQB_LONG_MULTIPLY 1
 #define PQB_MAX_N 64
-#define PQB_MAX_DIGEST 976      /* k = 255 and a = 30, and both indices */
+#define PQB_MAX_DIGEST 1528     /* BGS-CC with 256 layers, and both indices */
 #define PQB_MAX_LEAVES 64
+#define PQB_MAX_GRAPH_HEIGHT PQB_LARGEST_GRAPH_HEIGHT
+#define PQB_MAX_GRAPH_LAYERS 256
+#define PQB_MAX_WAYS ((PQB_LARGEST_GRAPH_HEIGHT + 1) * (PQB_LARGEST_WORD_SUM + 1))
 #define PQB_MAX_MASK (265 * 32) /* T_len at n = 32 and lg_w = 1 */
 #define PQB_CHAIN_BATCH 1
 

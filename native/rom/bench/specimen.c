@@ -38,7 +38,7 @@ static void walk_from_start(pqb_ctx *ctx, uint8_t *value, const pqb_place *at, u
 }
 
 void pqb_port_chains(pqb_ctx *ctx, uint8_t values[][PQB_MAX_N], const pqb_place *at,
-                     unsigned first, unsigned count, const uint8_t *digits)
+                     unsigned first, unsigned count, const uint16_t *digits)
 {
     if (ctx->port.survey)
         return pqb_survey_chain(ctx, values[0], at, first, digits[0]);
@@ -71,6 +71,24 @@ void pqb_port_node(pqb_ctx *ctx, uint8_t *out, const uint8_t *left, const uint8_
     const pqb_survey *survey = ctx->port.survey;
     survey->node(out);
     pqb_node(ctx, out, left, right, at, height, index);
+}
+
+void pqb_port_walk(pqb_ctx *ctx, uint8_t *value, const pqb_place *at, const pqb_graph_address *chain,
+                   unsigned from, unsigned end)
+{
+    const pqb_survey *survey = ctx->port.survey;
+    uint8_t start[PQB_MAX_N];
+    unsigned second = from < end ? from + 1 : end;
+    memcpy(start, value, ctx->port.params->n);
+    pqb_slh_walk(ctx, value, at, chain, from, second);
+    survey->walk(start, value);
+    pqb_slh_walk(ctx, value, at, chain, second, end);
+}
+
+void pqb_port_join(pqb_ctx *ctx, uint8_t *out, const uint8_t *left, const uint8_t *right,
+                   const pqb_place *at, const pqb_graph_address *parent)
+{
+    pqb_slh_join(ctx, out, left, right, at, parent);
 }
 
 void pqb_port_ground(pqb_ctx *ctx, uint8_t *digest, size_t length, bool of_message)

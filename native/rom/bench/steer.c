@@ -41,7 +41,6 @@ void pqb_steer(pqb_machine *machine, uint32_t address)
         size_t length = pqb_machine_register(machine, machine->cpu->first_argument + 2);
         if (pqb_machine_register(machine, machine->cpu->first_argument + 3)) {
             replace(machine, argument(machine, 1, length, true), steering->md, length);
-            steering->layer = 0;
         } else {
             const uint8_t *value = steering->signed_values + steering->layer++ * n;
             replace(machine, argument(machine, 1, n, true), value, n);
@@ -53,6 +52,7 @@ void pqb_steer(pqb_machine *machine, uint32_t address)
         size_t length = pqb_machine_register(machine, machine->cpu->first_argument + 3);
         replace(machine, argument(machine, 1, length, true), argument(machine, 2, length, false),
                 length);
+        steering->layer = 0; /* for the next pass */
         enter(machine, PQB_PHASE_REST);
     }
 }

@@ -40,15 +40,16 @@ void pqb_survey_chain(pqb_ctx *ctx, uint8_t *value, const pqb_place *at, unsigne
 {
     const pqb_survey *survey = ctx->port.survey;
     size_t n = ctx->port.params->n;
+    unsigned steps = pqb_chain_steps(ctx->port.params, at, chain) - from;
     pqb_seen_chain seen = {.offset = (uint32_t)pqb_chain_offset(ctx->port.params, at, chain),
                            .number = chain,
-                           .lg_w = at->lg_w,
-                           .steps = (1u << at->lg_w) - 1 - from};
+                           .lg_w = pqb_chain_bits(ctx->port.params, at, chain),
+                           .steps = steps < 255 ? steps : 255};
     memcpy(seen.signed_value, ctx->port.signed_value, n);
     memcpy(seen.values, value, n);
-    for (unsigned taken = 1; taken <= seen.steps; taken++) {
+    for (unsigned taken = 1; taken <= steps; taken++) {
         pqb_step(ctx, value, at, chain, from + taken - 1);
-        memcpy(seen.values + taken * n, value, n);
+        memcpy(seen.values + (taken < 255 ? taken : 255) * n, value, n);
     }
     survey->chain(&seen);
 }

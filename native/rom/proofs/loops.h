@@ -151,6 +151,12 @@
               (!verifier.port.open || IS_ABSORBING(&verifier, &verifier.message)))
 #endif
 
+/* verify.c, runs.c and sha256_chain.c, for chains that are too long to unroll. */
+#define pqb_chain_loop_1 ASSIGNS(step, BYTES(value, PQB_MAX_N) HASH_SCRATCH(AND, ctx)) INVARIANT(true)
+#define take_steps_loop_1 \
+    ASSIGNS(step, BYTES(words, PQB_MAX_N), head->address HASH_SCRATCH(AND, ctx)) INVARIANT(true)
+#define pqb_sha256_chain_loop_1 ASSIGNS(word, steps, block, state) INVARIANT(true)
+
 /* slh_pors.h. Each leaf, and each node that was spare, moves `sig` on by one value. */
 #if PQB_ROM_SERIAL
 #define SOURCE_MOVED(source, bytes) ((source) == BEFORE(source) + (bytes))

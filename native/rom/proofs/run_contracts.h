@@ -1,11 +1,11 @@
 /* The contracts of the chains and paths, which every hash-based scheme walks through the port. */
 
 void CONTRACT(pqb_port_chains)(pqb_ctx *ctx, uint8_t values[][PQB_MAX_N], const pqb_place *at,
-                               unsigned first, unsigned count, const uint8_t *digits)
+                               unsigned first, unsigned count, const uint16_t *digits)
 {
     REQUIRES(POINTS_TO_OBJECT(ctx) && can_hash(ctx, assumed));
     REQUIRES(POINTS_TO_OBJECT(at) && at->lg_w <= MOST_LG_W);
-    REQUIRES(count == 1 && spans(values, VALUE_BYTES) && spans(digits, 1));
+    REQUIRES(count == 1 && spans(values, VALUE_BYTES) && spans(digits, sizeof *digits));
     CALL(pqb_port_chains(ctx, values, at, first, count, digits));
     CHANGES_BYTES(values, VALUE_BYTES);
     RUN_SCRATCH(CHANGE, ctx);
@@ -41,7 +41,7 @@ void CONTRACT(pqb_reorder_value)(pqb_word *out, const pqb_word *in, enum pqb_ord
 #if PQB_ROM_CHAIN_HEAD_BYTES
 void CONTRACT(pqb_sha256_chain)(pqb_ctx *ctx, pqb_chain_run *run, unsigned steps)
 {
-    REQUIRES(POINTS_TO_OBJECT(run) && steps >= 1 && steps < 1u << MOST_LG_W);
+    REQUIRES(POINTS_TO_OBJECT(run) && steps >= 1 && steps <= MOST_STEPS);
     CALL(pqb_sha256_chain(ctx, run, steps));
     CHANGES(*run);
 }

@@ -4,7 +4,8 @@ void chain_proof(void)
 {
     pqb_ctx ctx;
     pqb_place at;
-    uint8_t values[1][PQB_MAX_N], digit;
+    uint8_t values[1][PQB_MAX_N];
+    uint16_t digit;
     make_arbitrary(&ctx);
 #if PQB_ENGINE_CHAINS || PQB_ENGINE_PATHS
     if (nondet_bool()) {
@@ -45,7 +46,7 @@ void sha256_chain_proof(void)
     pqb_chain_run run;
     unsigned steps = nondet_unsigned();
     pqb_sha256_chain_checked(NULL, &run, steps);
-    REACHABLE(steps == (1u << MOST_LG_W) - 1);
+    REACHABLE(steps == MOST_STEPS);
 }
 #endif
 

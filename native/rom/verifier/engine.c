@@ -253,7 +253,7 @@ void pqb_engine_chain(pqb_ctx *ctx, uint8_t *value, const pqb_place *at, unsigne
     size_t n = PQB_PARAMS(ctx)->n;
     alignas(4) uint8_t address[32];
     pqb_hash run;
-    begin_run(ctx, &run, PQB_CHAIN, at->lg_w);
+    begin_run(ctx, &run, PQB_CHAIN, pqb_chain_bits(PQB_PARAMS(ctx), at, chain));
     pqb_engine_update(ctx, &run, address, pqb_run_address(ctx, address, at, false, chain, from));
     pqb_engine_update(ctx, &run, value, n);
     pqb_engine_final(ctx, value, n, &run);

@@ -1,6 +1,7 @@
 /* What the core asks of a ROM, apart from hashing. */
 #include "engine.h"
 #include "runs.h"
+#include "schemes.h"
 #include "verify.h"
 #include "words.h"
 
@@ -51,7 +52,7 @@ void pqb_zero(void *out, size_t length)
 
 /* PQB_CHAIN_BATCH is 1, and so is `count`. */
 void pqb_port_chains(pqb_ctx *ctx, uint8_t values[][PQB_MAX_N], const pqb_place *at,
-                     unsigned first, unsigned count, const uint8_t *digits)
+                     unsigned first, unsigned count, const uint16_t *digits)
 {
     (void)count;
     if (PQB_ROM_FAST_RUNS && !first) {
@@ -84,6 +85,26 @@ void pqb_port_node(pqb_ctx *ctx, uint8_t *out, const uint8_t *left, const uint8_
         pqb_fast_node(ctx, out, left, right, at, height, index);
     } else {
         pqb_node(ctx, out, left, right, at, height, index);
+    }
+}
+
+void pqb_port_walk(pqb_ctx *ctx, uint8_t *value, const pqb_place *at, const pqb_graph_address *chain,
+                   unsigned from, unsigned end)
+{
+    if (PQB_ROM_FAST_RUNS && PQB_ROM_R != 0) {
+        pqb_fast_walk(ctx, value, at, chain, from, end);
+    } else if (PQB_ROM_SCHEME == PQB_SLH_DSA) {
+        pqb_slh_walk(ctx, value, at, chain, from, end);
+    }
+}
+
+void pqb_port_join(pqb_ctx *ctx, uint8_t *out, const uint8_t *left, const uint8_t *right,
+                   const pqb_place *at, const pqb_graph_address *parent)
+{
+    if (PQB_ROM_FAST_RUNS && PQB_ROM_R != 0) {
+        pqb_fast_join(ctx, out, left, right, parent);
+    } else if (PQB_ROM_SCHEME == PQB_SLH_DSA) {
+        pqb_slh_join(ctx, out, left, right, at, parent);
     }
 }
 

@@ -9,6 +9,9 @@
 #if PQB_ROM_SHAKE_CHAINS
 #include "shake256_chain.h"
 #endif
+#if PQB_ROM_R != 0
+#include "slh_adrs.h"
+#endif
 
 enum {
     N = PQB_MAX_N,
@@ -162,39 +165,54 @@ void pqb_fast_first_chain(pqb_ctx *ctx, uint8_t *value, const pqb_place *at, uns
     pqb_fast_chain(ctx, value, at, 0, from);
 }
 
-/* A chain's number takes two bytes and a step's one: RFC 8554, Algorithm 4b. The other schemes give
- * each a word, whose leading bytes stay zero. */
+/* A step's number takes one byte in LMS: RFC 8554, Algorithm 4b. The other schemes give it a word,
+ * whose leading bytes stay as they are. */
+PQB_INLINE void set_step(run_head *head, unsigned step)
+{
+    size_t bytes = PQB_ROM_LONG_CHAINS ? 2 : 1, end = LMS ? 23 : position_at() + 8;
+    pqb_patch(head->address, end - bytes, step, bytes, pqb_order_of(hash_of(false)));
+}
+
+/* The steps from `from` to `end` - 1, which no engine takes over. */
+PQB_INLINE void take_steps(pqb_ctx *ctx, uint32_t *words, run_head *head, unsigned from, unsigned end)
+{
+    if (PQB_ROM_CHAIN_HEAD_BYTES != 0 && !PQB_OWN_SHA256) {
+        set_step(head, from);
+        one_block_chain(ctx, words, head->address, from, end);
+        return;
+    }
+#if PQB_ROM_SHAKE_CHAINS
+    whole_lane_chain(ctx, words, head->address, from, end);
+#else
+    if (!LMS) {
+        pqb_load_value(head->seed, ctx->seed, pqb_order_of(hash_of(false)));
+    }
+    for (unsigned step = from; step < end; step++) {
+        set_step(head, step);
+        tweaked_hash(ctx, words, head, words, false);
+    }
+#endif
+}
+
+/* A chain's number takes two bytes in LMS, and the last two of a word in the other schemes. */
 __attribute__((noinline)) void pqb_fast_chain(pqb_ctx *ctx, uint8_t *value, const pqb_place *at,
                                               unsigned chain, unsigned from)
 {
     enum pqb_order order = pqb_order_of(hash_of(false));
-    size_t chain_at = LMS ? 20 : position_at() + 2, step_at = LMS ? 22 : position_at() + 7;
     uint32_t words[PQB_VALUE_WORDS];
     run_head head;
 
     (void)pqb_append(head.address, 0, ctx->port.address, address_bytes(false), order);
-    pqb_patch(head.address, chain_at, chain, 2, order);
+    pqb_patch(head.address, LMS ? 20 : position_at() + 2, chain, 2, order);
     pqb_reorder_value(words, (const void *)value, order);
     if (PQB_ENGINE_CHAINS) {
         uint32_t in[8 + PQB_VALUE_WORDS];
-        pqb_patch(head.address, step_at, from, 1, order);
+        set_step(&head, from);
         size_t length = pqb_append(in, 0, head.address, address_bytes(false), order);
-        pqb_engine_short_chain(words, at->lg_w, in, pqb_append(in, length, words, N, order));
-    } else if (PQB_ROM_CHAIN_HEAD_BYTES != 0 && !PQB_OWN_SHA256) {
-        pqb_patch(head.address, step_at, from, 1, order);
-        one_block_chain(ctx, words, head.address, from, (1u << at->lg_w) - 1u);
+        pqb_engine_short_chain(words, pqb_chain_bits(&pqb_rom_params, at, chain), in,
+                               pqb_append(in, length, words, N, order));
     } else {
-#if PQB_ROM_SHAKE_CHAINS
-        whole_lane_chain(ctx, words, head.address, from, (1u << at->lg_w) - 1u);
-#else
-        if (!LMS) {
-            pqb_load_value(head.seed, ctx->seed, order);
-        }
-        for (unsigned step = from, end = (1u << at->lg_w) - 1; step < end; step++) {
-            pqb_patch(head.address, step_at, step, 1, order);
-            tweaked_hash(ctx, words, &head, words, false);
-        }
-#endif
+        take_steps(ctx, words, &head, from, pqb_chain_steps(&pqb_rom_params, at, chain));
     }
     pqb_reorder_value((void *)value, words, order);
 }
@@ -228,11 +246,23 @@ void pqb_fast_climb(pqb_ctx *ctx, uint8_t *node, const pqb_place *at, uint32_t i
     pqb_store_value(node, own, order);
 }
 
+/* H, under an address that `head` already has. */
+PQB_INLINE void join_values(pqb_ctx *ctx, uint8_t *out, const uint8_t *left, const uint8_t *right,
+                            run_head *head)
+{
+    enum pqb_order order = pqb_order_of(hash_of(true));
+    uint32_t children[2 * PQB_VALUE_WORDS];
+    pqb_load_value(head->seed, ctx->seed, order);
+    pqb_load_value(children, left, order);
+    pqb_load_value(children + PQB_VALUE_WORDS, right, order);
+    tweaked_hash(ctx, children, head, children, true);
+    pqb_store_value(out, children, order);
+}
+
 void pqb_fast_node(pqb_ctx *ctx, uint8_t *out, const uint8_t *left, const uint8_t *right,
                    const pqb_place *at, unsigned height, uint32_t index)
 {
     enum pqb_order order = pqb_order_of(hash_of(true));
-    uint32_t children[2 * PQB_VALUE_WORDS];
     run_head head;
 
     if (height == 1) {
@@ -241,9 +271,48 @@ void pqb_fast_node(pqb_ctx *ctx, uint8_t *out, const uint8_t *left, const uint8_
     (void)pqb_append(head.address, 0, ctx->port.address, address_bytes(true), order);
     pqb_patch(head.address, position_at() + 3, height, 1, order);
     pqb_patch(head.address, position_at() + 4, index, 4, order);
-    pqb_load_value(head.seed, ctx->seed, order);
-    pqb_load_value(children, left, order);
-    pqb_load_value(children + PQB_VALUE_WORDS, right, order);
-    tweaked_hash(ctx, children, &head, children, true);
-    pqb_store_value(out, children, order);
+    join_values(ctx, out, left, right, &head);
 }
+
+#if PQB_ROM_R != 0
+/* The address that the last guard built, with these words, in the order of F or of H. */
+PQB_INLINE void graph_head(const pqb_ctx *ctx, run_head *head, const pqb_graph_address *words,
+                           bool path)
+{
+    enum pqb_order order = pqb_order_of(hash_of(path));
+    PQB_EACH_WORD
+    for (size_t i = 0; i < 8; i++) {
+        uint32_t in_memory = pqb_reorder(ctx->port.address[i], pqb_order_of(hash_of(false)));
+        head->address[i] = pqb_reorder(in_memory, order);
+    }
+    pqb_patch(head->address, position_at() - 5, words->type, 1, order);
+    pqb_patch(head->address, position_at(), words->tree, 4, order);
+    pqb_patch(head->address, position_at() + 4, words->position, 4, order);
+}
+
+void pqb_fast_walk(pqb_ctx *ctx, uint8_t *value, const pqb_place *at, const pqb_graph_address *chain,
+                   unsigned from, unsigned end)
+{
+    enum pqb_order order = pqb_order_of(hash_of(false));
+    uint32_t words[PQB_VALUE_WORDS];
+    run_head head;
+
+    if (chain->type == PQB_GRAPH_GUARD) {
+        build_address(ctx, ctx->port.address, at, false);
+    }
+    if (from < end) {
+        graph_head(ctx, &head, chain, false);
+        pqb_reorder_value(words, (const void *)value, order);
+        take_steps(ctx, words, &head, from, end);
+        pqb_reorder_value((void *)value, words, order);
+    }
+}
+
+void pqb_fast_join(pqb_ctx *ctx, uint8_t *out, const uint8_t *left, const uint8_t *right,
+                   const pqb_graph_address *parent)
+{
+    run_head head;
+    graph_head(ctx, &head, parent, true);
+    join_values(ctx, out, left, right, &head);
+}
+#endif

@@ -19,6 +19,12 @@ void pqb_fast_climb(pqb_ctx *ctx, uint8_t *node, const pqb_place *at, uint32_t i
 void pqb_fast_node(pqb_ctx *ctx, uint8_t *out, const uint8_t *left, const uint8_t *right,
                    const pqb_place *at, unsigned height, uint32_t index);
 
+/* As pqb_slh_walk and pqb_slh_join. Each guard builds the address that the calls after it patch. */
+void pqb_fast_walk(pqb_ctx *ctx, uint8_t *value, const pqb_place *at, const pqb_graph_address *chain,
+                   unsigned from, unsigned end);
+void pqb_fast_join(pqb_ctx *ctx, uint8_t *out, const uint8_t *left, const uint8_t *right,
+                   const pqb_graph_address *parent);
+
 /* What they ask of sha256_hook.c. */
 void pqb_port_sha256_words(pqb_ctx *ctx, uint32_t state[8], const uint32_t words[16]);
 

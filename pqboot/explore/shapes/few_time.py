@@ -10,14 +10,16 @@ hypertree.
 """
 
 from collections.abc import Iterator
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pqboot.base.errors import InputError
 from pqboot.base.progress import counting
+from pqboot.explore.shapes.bgs import graph_keys
 from pqboot.explore.shapes.requirements import Requirements
+from pqboot.model.bgs import Bgs
 from pqboot.model.components import FewTime, OpenedLeaves
 from pqboot.model.grids import axis, rows_of, unrolled
 from pqboot.model.reuse import MOST_TREES, Integers, few_time_bits, fewest_trees
@@ -77,6 +79,23 @@ def _last_useful(enough: Integers) -> Integers:
     return last
 
 
+def _last_within(enough: Integers, most: int, depth: int) -> Integers:
+    """Return the largest value in each cell that fewer than `depth` useful keys beat, or -1.
+
+    Those that beat a key have no larger a value, and lie no further along any axis.
+    """
+    last = np.full(enough.shape, -1, np.int8)
+    as_good = np.zeros(enough.shape, np.int32)
+    for value in range(most + 1):
+        is_useful = enough <= value
+        counts = is_useful.astype(np.int32)
+        for along in range(enough.ndim):
+            np.cumsum(counts, axis=along, out=counts)
+        as_good += counts
+        last[as_good - is_useful < depth] = value
+    return cast(Integers, last)
+
+
 def expanded(first: Integers, last: Integers) -> Iterator[tuple[Integers, Integers]]:
     """Yield, in pieces, every value from `first` to `last` in each cell, with the cell's index.
 
@@ -113,7 +132,10 @@ def _smallest_keys(kind: type[OpenedLeaves], h: Integers, needed: Requirements, 
         enough = first
         if needed.security_valued_after:
             enough = _fewest_zeros(kind, h, needed, needed.most_useful_security(n))
-        last = np.minimum(last, _last_useful(enough))
+        if needed.depth == 1:
+            last = np.minimum(last, _last_useful(enough))
+        else:
+            last = np.minimum(last, _last_within(enough, kind.most_zero_bits, needed.depth))
     for cells, zeros in expanded(first, last):
         if not needed.counts_grinding:
             # The zero bits, for which the signer grinds, fill whole bytes of the digest by
@@ -131,9 +153,12 @@ def _smallest_keys(kind: type[OpenedLeaves], h: Integers, needed: Requirements, 
 
 
 def few_time_shapes(kind: type[FewTime], h: Integers, needed: Requirements, n: int) -> _Keys:
-    """Yield the secure keys of this kind. If it is no `OpenedLeaves`, every candidate is tested."""
+    """Yield the secure keys of this kind. Of a user's own kind, each candidate is tested."""
     if issubclass(kind, OpenedLeaves):
         yield from _smallest_keys(kind, h, needed, n)
+        return
+    if kind is Bgs:
+        yield from graph_keys(h, needed, n)
         return
     keys = kind.candidates()
     for height in np.unique(h[h > 0]).tolist():

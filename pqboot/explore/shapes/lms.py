@@ -36,7 +36,7 @@ def _grids_of(scheme: str, needed: Requirements, n: int, approved: bool) -> Iter
     choices = _choices(needed, n, approved)
     most_levels = min(lms.MOST_LEVELS, needed.most_d) if scheme == "hss" else 1
     outlines = list(product(range(1, most_levels + 1), needed.stateful_heights))
-    if needed.for_code_size or needed.exhaustive:  # A single tree may then gain by being taller.
+    if needed.for_code_size or needed.keeps_beaten:  # A single tree may then gain by being taller.
         lowest = min(least.total for _, least in outlines)
         taller = range(lowest + choices.unit, choices.tallest + choices.unit, choices.unit)
         outlines += [(1, Heights(total)) for total in taller]

@@ -42,8 +42,17 @@ def unbeaten(points: NDArray[np.float64]) -> NDArray[np.bool_]:
     return np.asarray(moocore.is_nondominated(points, keep_weakly=True))
 
 
+def first_fronts(points: NDArray[np.float64], count: int) -> NDArray[np.bool_]:
+    """Return the rows of this many fronts in turn. Each row after them is beaten by as many."""
+    kept = np.zeros(len(points), bool)
+    for _ in range(count):
+        if len(rest := np.flatnonzero(~kept)):
+            kept[rest] = unbeaten(points[rest])
+    return kept
+
+
 def pruned(grid: _Grid, groups: int, needed: Requirements) -> _Grid:
-    """Return the rows that none of their own group beats. `groups` has a number for each row."""
+    """Return the rows that too few of their own group beat. `groups` has a number for each row."""
     if (figures := needed.figures(grid)) is None:
         return grid
     columns = [rounded(np.asarray(each, float)) for each in figures]
@@ -53,5 +62,5 @@ def pruned(grid: _Grid, groups: int, needed: Requirements) -> _Grid:
     by_group = np.argsort(numbers, kind="stable")
     _, starts = np.unique(numbers[by_group], return_index=True)
     rows_of_each_group = np.split(by_group, starts[1:])
-    kept = [rows[unbeaten(points[rows])] for rows in rows_of_each_group]
+    kept = [rows[first_fronts(points[rows], needed.depth)] for rows in rows_of_each_group]
     return rows_of(grid, np.sort(np.concatenate(kept)))

@@ -78,6 +78,7 @@ class Requirements:
     # The numbers of signatures after which more security than is needed is still worth having.
     security_valued_after: tuple[int, ...] = ()
     exhaustive: bool = False  # true where more of some cost may be better, so nothing is pruned
+    depth: int = 1  # A shape is left out only if this many others beat it.
     counts_grinding: bool = True  # false where a signer's tries count for nothing
     every_top_tree: bool = False  # true where it matters how HSS shares its work among its levels
     # The figures by which a grid's rows will be judged, where less is better. Each must be the sum
@@ -126,9 +127,14 @@ class Requirements:
         return tuple(n for n in LENGTHS if n >= least)
 
     @property
+    def keeps_beaten(self) -> bool:
+        """Return whether a shape may be wanted although another has less of every cost."""
+        return self.exhaustive or self.depth > 1
+
+    @property
     def every_length(self) -> bool:
         """Return whether a longer n than is needed may win, although it adds to every cost."""
-        return self.exhaustive or bool(self.security_valued_after)
+        return self.keeps_beaten or bool(self.security_valued_after)
 
     @property
     def stateful_heights(self) -> list[Heights]:

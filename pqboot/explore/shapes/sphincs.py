@@ -12,7 +12,9 @@ from pqboot.explore.shapes.requirements import Requirements
 from pqboot.model import slh_dsa
 from pqboot.model.components import OneTime
 from pqboot.model.grids import axis, joined, rows_of
+from pqboot.model.primitives import EVERY_HASH
 from pqboot.model.slh_dsa import SlhDsa
+from pqboot.model.slh_hashes import hash_families
 
 _FEW_ROWS = 100_000  # A grid of up to this many is priced sooner than it is pruned.
 
@@ -37,7 +39,7 @@ def _with_each_key(
             yield replace(rows_of(grid, shape), one_time=rows_of(others, other))
 
 
-def _lengths(needed: Requirements) -> tuple[int, ...]:
+def lengths_to_try(needed: Requirements) -> tuple[int, ...]:
     """Return the values of n to try.
 
     A longer n adds to every cost, except that 24 brings in SHA-512, which may be the faster.
@@ -50,16 +52,18 @@ def _lengths(needed: Requirements) -> tuple[int, ...]:
 
 def grids(scheme: str, needed: Requirements) -> Iterator[SlhDsa]:
     """Yield a grid of secure shapes for each few-time signature, n and one-time key."""
-    if needed.hash not in slh_dsa.HASH_FAMILIES or not needed.lengths or not needed.custom:
+    if needed.hash not in hash_families() or not needed.lengths or not needed.custom:
+        return
+    if any(bits > EVERY_HASH[needed.hash].strength_bits for bits, _ in needed.security):
         return
     few_times, one_time = slh_dsa.COMPONENTS[scheme]
-    family, version = slh_dsa.HASH_FAMILIES[needed.hash], slh_dsa.usual_version(scheme)
+    family, version = hash_families()[needed.hash], slh_dsa.usual_version(scheme)
     d, hp = np.indices((needed.most_d, needed.most_hp)) + 1
     is_large_enough = (d >= needed.least("d")) & (d * hp >= needed.least("h"))
     fits_an_address = (d - 1) * hp <= slh_dsa.TREE_ADDRESS_BITS
     heights = np.where(is_large_enough & fits_an_address, d * hp, 0)
-    for few_time, n in product(few_times, _lengths(needed)):
-        keys = [one_time.usual(n, lg_w) for lg_w in range(1, 9)]
+    for few_time, n in product(few_times, lengths_to_try(needed)):
+        keys = one_time.candidates(n)
         kept: list[SlhDsa] = []
         is_large = False  # Once one piece has made the grid large, it stays so.
         for hypertrees, shapes in few_time_shapes(few_time, heights, needed, n):

@@ -20,17 +20,17 @@ def _smallest(shapes: set[tuple[int, int]]) -> set[tuple[int, int]]:
     return {(d, hp) for d, hp in shapes if shapes.isdisjoint({(d - 1, hp), (d, hp - 1)})}
 
 
-def _hypertrees(needed: Requirements, least: Heights) -> set[tuple[int, int]]:
+def _hypertrees(needed: Requirements, least: Heights, most_height: int) -> set[tuple[int, int]]:
     """Return the pairs of d and h' that are worth pricing for a key of at least these heights."""
     enough = {
         (d, hp)
         for d, hp in product(range(1, needed.most_d + 1), range(1, needed.most_hp + 1))
-        if least.total <= d * hp <= MOST_HEIGHT
+        if least.total <= d * hp <= most_height
         and needed.least("d") <= d
         and least.top <= hp
         and least.below <= (d - 1) * hp
     }
-    if needed.exhaustive:
+    if needed.keeps_beaten:
         return enough
     index_bytes = {(d, hp): ceil_div(d * hp, 8) for d, hp in enough}
     aligned = {shape for shape in enough if index_bytes[shape] % 4 == 0}
@@ -38,10 +38,15 @@ def _hypertrees(needed: Requirements, least: Heights) -> set[tuple[int, int]]:
     return _smallest(enough) | _smallest(aligned) | single
 
 
+def hypertrees(needed: Requirements, most_height: int) -> set[tuple[int, int]]:
+    """Return the pairs of d and h' that are worth pricing."""
+    return {x for least in needed.stateful_heights for x in _hypertrees(needed, least, most_height)}
+
+
 def grids(scheme: str, needed: Requirements) -> Iterator[Xmss]:
     if not needed.custom:
         return  # Every approved set is bundled.
-    shapes = {each for least in needed.stateful_heights for each in _hypertrees(needed, least)}
+    shapes = hypertrees(needed, MOST_HEIGHT)
     robustness = (True, False) if needed.variants else (True,)
     for n, robust, d in product(needed.lengths, robustness, sorted({d for d, _ in shapes})):
         rows = product(sorted(d * hp for layers, hp in shapes if layers == d), range(1, 9))

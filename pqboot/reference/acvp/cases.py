@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum
-from typing import Annotated
+from typing import Annotated, Any
 
 from pqboot import reference
 from pqboot.base.errors import InputError
@@ -17,7 +17,7 @@ from pqboot.reference.sets import Scheme, SigningSet
 
 SLOW_COMPRESSIONS = 2e7  # about a second
 _MOST_LISTED = 10
-_SEED_FIELDS = {
+SEED_FIELDS = {
     "LMS": ("seed", "i"),
     "XMSS": ("S_XMSS", "SK_PRF", "I"),
     "SLH-DSA": ("skSeed", "skPrf", "pkSeed"),
@@ -61,7 +61,7 @@ def _set_name(case: Case) -> str:
 
 
 def _seed(case: Case) -> bytes:
-    return b"".join(map(case.hex, _SEED_FIELDS[case.algorithm]))
+    return b"".join(map(case.hex, SEED_FIELDS[case.algorithm]))
 
 
 def _public_key(case: Case) -> bytes:
@@ -96,16 +96,25 @@ class Runner:
     """Runs cases, keeping the last key, since a group of signatures shares one.
 
     `keygen_cost` gives the compressions in a key of a named set. It bears on no answer.
+    `intermediates` gives the values that a case may list beside its signature.
     """
 
     def __init__(
-        self, keygen_cost: Callable[[str], float], slow: bool, threads: int | None
+        self,
+        keygen_cost: Callable[[str], float],
+        intermediates: Callable[[Any, reference.Signed], object],
+        slow: bool,
+        threads: int | None,
     ) -> None:
+        self._intermediates = intermediates
         self._keygen_cost, self._slow, self._threads = keygen_cost, slow, threads
         self._last: reference.Key | None = None
 
     def summary(self, suite: Suite) -> Summary:
-        outcomes = [(case, self._run(suite.mode, case)) for case in suite.cases]
+        outcomes = [
+            (case, self._run(str(case.fields.get("mode", suite.mode)), case))
+            for case in suite.cases
+        ]
         totals = Counter(outcome.result for _, outcome in outcomes)
         reasons = Counter(outcome for _, outcome in outcomes if outcome.reason)
         notes = [f"{count} {each.result}: {each.reason}" for each, count in reasons.items()]
@@ -117,7 +126,7 @@ class Runner:
 
     def _run(self, mode: str, case: Case) -> CaseOutcome:
         answer = {"sigVer": ["testPassed"], "sigGen": ["signature"], "keyGen": ["pk", "publicKey"]}
-        if case.algorithm not in _SEED_FIELDS or mode not in answer:
+        if case.algorithm not in SEED_FIELDS or mode not in answer:
             return CaseOutcome.OTHER_ALGORITHM
         if not any(key in case for key in answer[mode]):
             return CaseOutcome.NO_ANSWER
@@ -127,7 +136,7 @@ class Runner:
                 return _judged(_verifies(chosen, case) == case.get("testPassed", bool))
             if mode == "keyGen":
                 return self._generates(case) if chosen.hash_based else CaseOutcome.NO_KEYGEN
-            secret = _SEED_FIELDS[case.algorithm] if chosen.stateful else ["sk"]
+            secret = SEED_FIELDS[case.algorithm] if chosen.stateful else ["sk"]
             if chosen.hash_based and all(key in case for key in secret) and self._has_time(case):
                 return self._signs(chosen.hash_based, case)
             if "pk" not in case and "publicKey" not in case:
@@ -163,4 +172,6 @@ class Runner:
         opt_rand = case.hex("additionalRandomness", "") or None
         options = reference.Options(self._threads)
         signed = reference.sign(key, _message(chosen, case), index, 1, opt_rand, options)
-        return _judged(signed.signature == _signature(chosen, case))
+        listed = case.fields.get("intermediateValues")
+        is_as_listed = listed is None or listed == self._intermediates(chosen, signed)
+        return _judged(signed.signature == _signature(chosen, case) and is_as_listed)

@@ -1,4 +1,4 @@
-"""Signatures of compact SPHINCS+ that fail only one of its added conditions."""
+"""Signatures of a compact set that fail only one of its added conditions."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -68,7 +68,9 @@ def condition_inputs(chosen: HashBased, prehash: Prehash | None) -> Iterator[Mad
             yield lax(name, "wots_zero_bits", 0, layer)
         else:
             yield LeftOut(InputKind.CONDITION, name, "the set asks for none")
-    name = "FORS+C digest without its zero bits"
+    if chosen.stateful:
+        return
+    name = f"{'BGS-CC' if 'graph' in chosen.native() else 'FORS+C'} digest without its zero bits"
     if "auth_nodes" in fields:
         yield _pors_padding(chosen, prehash)
     elif not fields["zero_bits"]:

@@ -83,11 +83,41 @@ def _leaf_for_secret(chosen: HashBased, signed: SignatureSurvey) -> Fitted:
     return Fitted(InputKind.FEW_TIME, vector, signed.valid, partial(_leaf_window, tree), gates)
 
 
+def _walk_window(number: int, course: Course) -> Window:
+    """From the hash before a walk, and so from the word of a guard, to the next node."""
+    start = course.entries("pqb_port_walk")[number]
+    before = course.last_entry(start, "pqb_port_ground", "pqb_port_join", "pqb_port_walk")
+    return Window(before, course.next_entry(start, "pqb_port_join") + LEAD, depth=4)
+
+
+def _walks_ahead(signed: SignatureSurvey, height: int) -> Iterator[Made]:
+    """A forger has the later values of a chain of BGS-CC, from the key's other signatures."""
+    each_layer = 2 * height + 1  # the guard, and then the path's edge and the sibling's by turns
+    kinds = {"guard": [0], "sibling's edge": range(2, each_layer, 2)}
+    for what, places in kinds.items():
+        name = f"BGS-CC {what} a step ahead"
+        walks = enumerate(signed.walks)
+        found = [(i, x) for i, x in walks if i % each_layer in places and x.next != x.start]
+        if not found:
+            yield LeftOut(InputKind.FEW_TIME, name, "the test signature leaves no step on one")
+        # The first is of the last layer, and the last has the least hashing after it.
+        for where, (number, walk) in zip(
+            ("first", "last"), found[:1] + found[1:][-1:], strict=False
+        ):
+            at = signed.valid.signature.index(walk.start)
+            vector = signed.overwritten(f"{name}, the {where}", {at: walk.next})
+            window = partial(_walk_window, number)
+            yield Fitted(InputKind.FEW_TIME, vector, signed.valid, window, signed.key_gates)
+
+
 def few_time_inputs(chosen: HashBased, prehash: Prehash | None) -> Iterator[Made]:
     if chosen.stateful:
         yield LeftOut(InputKind.FEW_TIME, ALL, "the scheme has no few-time signature")
         return
     signed = signed_image(chosen, prehash, vectors.IMAGE)
+    if signed.walks:
+        yield from _walks_ahead(signed, int(chosen.symbols()["l"] or 0))
+        return
     yield _leaf_for_secret(chosen, signed)
     others: dict[str, Callable[[Path], int]] = {
         "FORS tree opened at its first leaf": lambda path: path.index >> path.height << path.height,

@@ -43,11 +43,11 @@ class ImageHash:
         before += reference.frame(chosen, b"").head
         if not (trees := chosen.hash_based):
             return cls(primitive, state[:size], absorbed - waiting, before, b"", _MU_BYTES)
-        counter = (
-            signed.valid.signature[trees.n :][:COUNTER_BYTES] if chosen.grinding_counts else b""
-        )
+        ends_with_counter = chosen.grinding_counts and not chosen.stateful
+        counter = signed.valid.signature[trees.n :][:COUNTER_BYTES] if ends_with_counter else b""
         # SLH-DSA takes the whole digest of SHA-2, and stretches it by MGF1.
-        length = trees.n if chosen.stateful else primitive.digest_bytes or trees.digest_bytes
+        is_slh_dsa = chosen.native()["scheme"] == "SLH_DSA"
+        length = (primitive.digest_bytes or trees.digest_bytes) if is_slh_dsa else trees.n
         return cls(primitive, state[:size], absorbed - waiting, before, counter, length)
 
     @classmethod

@@ -28,6 +28,13 @@ class WinternitzChain(NamedTuple):
         return len(self.values) - 1
 
 
+class Walk(NamedTuple):
+    """A chain of BGS-CC: where the verifier starts on it, and the next value if it takes a step."""
+
+    start: bytes
+    next: bytes
+
+
 @dataclass(frozen=True)
 class Path:
     offset: int
@@ -66,6 +73,7 @@ class SignatureSurvey:
     paths: list[Path] = field(default_factory=list)
     fors_paths: list[Path] = field(default_factory=list)
     pors_nodes: list[bytes] = field(default_factory=list)
+    walks: list[Walk] = field(default_factory=list)
 
     def forged(self, name: str, **changes: Any) -> Vector:
         return replace(self.valid, name=name, valid=False, **changes)
@@ -117,7 +125,10 @@ def survey(chosen: ParameterSet, valid: Vector) -> SignatureSurvey:
         (found.fors_paths if seen.few_time else found.paths).append(path)
 
     on_node = ffi.callback("void(uint8_t *)", lambda value: found.pors_nodes.append(read(value)))
-    listeners = ffi.new("pqb_survey *", (on_message, on_chain, on_path, on_node))
+    on_walk = ffi.callback(
+        "void(uint8_t *, uint8_t *)", lambda *values: found.walks.append(Walk(*map(read, values)))
+    )
+    listeners = ffi.new("pqb_survey *", (on_message, on_chain, on_path, on_node, on_walk))
     params = ffi.new("pqb_params *", reference.native_fields(chosen))
     message = vectors.message_of(chosen, valid)
     if not lib.pqb_bench_survey(

@@ -63,7 +63,7 @@ def _root_window(course: Course) -> Window:
 def _ascent_window(layer: int, course: Course) -> Window:
     """From the top of the tree below to the start of this layer's key."""
     stop = _key_begins(course, layer)
-    return Window(course.last_entry(stop, "pqb_port_climb", "pqb_port_node"), stop)
+    return Window(course.last_entry(stop, "pqb_port_climb", "pqb_port_node", "pqb_port_join"), stop)
 
 
 def _top_level_window(top: int, course: Course) -> Window:
@@ -178,7 +178,9 @@ def _between_layers(chosen: HashBased, signed: SignatureSurvey) -> Iterator[Made
         if chosen.stateful and not top:
             return  # its one key signs the digest, which has an input of its own
         below = signed.fors_paths + signed.paths[:-1]
-        at = below[-1].offset if below else chosen.n + COUNTER_BYTES  # PORS+FP's first value
+        at = (
+            below[-1].offset if below else chosen.n + COUNTER_BYTES
+        )  # the few-time key's first value
         vector = replace(valid, valid=False, signature=vectors.flipped(valid.signature, at))
     vector = replace(vector, name="RAM filled with what the top key signs")
     window, value = partial(_ascent_window, top), signed.layers[top].value

@@ -38,6 +38,7 @@ def _layers(design: Design) -> list[str]:
         "option": bool(design.features.drivers),
         **dict.fromkeys(_LAYERS[design.scheme], True),
         "pors": "auth_nodes" in design.fields,
+        "bgs": "graph" in design.fields,
         **dict.fromkeys(["scheme", "rom"], True),
     }
     return [name for name in wanted if wanted[name]]
@@ -54,7 +55,10 @@ def proof_files(design: Design) -> dict[str, str]:
     constants = {"PQB_LONG_MULTIPLY": int(not is_first_thumb)}
     if design.chosen.hash_based:
         constants["MOST_LG_W"] = most_lg_w(design.fields)
+        constants["MOST_STEPS"] = design.longest_chain
         constants["MOST_HEIGHT"] = most_height(design.fields)
+    if graph := design.fields.get("graph"):
+        constants["MOST_GRAPH_STEPS"] = max(graph["c"])
     copied = [*_ALWAYS, *states, *(["ring_states.h"] if "ring" in layers else [])]
     copied += [layer + ending for layer in layers for ending in ("_contracts.h", "_proofs.c")]
     faults = [fault for proof in proofs for fault in proof.faults]

@@ -12,6 +12,7 @@ _HALVES = ("pqb_verify_init_sized", "pqb_verify_final")
 _BELOW_HALVES = (
     *(*BELOW_SCHEMES, *STEPS, *RUNS, *INIT_STEPS, "pqb_ring_ntt"),
     *("xmss_root_from_sig", "xmss_pk_from_sig", "pqb_pors_select", "pqb_pors_root"),
+    *("pqb_bgs_choose", "pqb_bgs_layer", "pqb_port_join"),
 )
 _SMALL_HELD = shrunk("small_held", "context.h", "held[PQB_HELD_BYTES]", 5)  # XMSS may spare four
 _SMALL_HINTS = Fault("small_hints", "ml_dsa.c", "hints[MOST_HINT_BYTES]", "hints[60]")

@@ -9,6 +9,10 @@ from pqboot.rom.proofs.records import Fault, SafetyProof, shrunk
 
 # PORS+FP keeps at most 31 nodes waiting. With this many leaves, counting them shows that they fit.
 MOST_PORS_LEAVES = 32
+_BELOW_RUNS = (
+    *(*BELOW_SCHEMES, *STEPS, "tweaked_hash", "pqb_reorder_value", "send"),
+    *("pqb_sha256_start", "pqb_sha256_chain", "pqb_shake256_chain"),
+)
 
 
 def most_lg_w(fields: Mapping[str, Any]) -> int:
@@ -25,7 +29,8 @@ def most_height(fields: Mapping[str, Any]) -> int:
 def longest_loop(design: Design) -> int:
     """Returns a bound on the loops over chains, trees, layers and the bytes of a padded seed."""
     chains = max(key.len for key in design.chosen.one_time_keys)
-    return int(max(chains, design.fields.get("k", 0), design.fields["d"], 128))
+    few_time = design.fields.get("k", 0), design.fields.get("graph", {}).get("r", 0)
+    return int(max(chains, *few_time, design.fields["d"], 128))
 
 
 def _step_proof(design: Design, scheme: str) -> SafetyProof:
@@ -52,8 +57,9 @@ def _step_proof(design: Design, scheme: str) -> SafetyProof:
 
 def _run_proofs(design: Design) -> Iterator[SafetyProof]:
     fields = design.fields
-    whole_chains = "pqb_sha256_start", "pqb_sha256_chain", "pqb_shake256_chain"
-    stubs = (*BELOW_SCHEMES, *STEPS, "tweaked_hash", "pqb_reorder_value", "send", *whole_chains)
+    # A chain that is too long to unroll has an invariant.
+    is_long = design.chosen.has_long_chains
+    unrolled_steps = 0 if is_long else design.longest_chain + 1
     if "sha256_chain.c" in design.sources():
         yield SafetyProof(
             "sha256_chain",
@@ -61,7 +67,9 @@ def _run_proofs(design: Design) -> Iterator[SafetyProof]:
             ("pqb_sha256_chain",),
             (Fault("small_chain_block", "sha256_chain.c", "block[16]", "block[15]"),),
             stubs=KERNELS,
-            unwind=max(2 ** most_lg_w(fields), 16) + 1,
+            invariants=is_long,
+            unrolled="pqb_append.0:17" if is_long else "",
+            unwind=max(unrolled_steps, 16) + 1,
         )
     if design.has_fast_runs:
         yield SafetyProof(
@@ -88,8 +96,10 @@ def _run_proofs(design: Design) -> Iterator[SafetyProof]:
         "A chain, from any digit, changes only its value.",
         ("pqb_port_chains", *(["pqb_engine_seed"] if has_seed else [])),
         tuple(faults),
-        stubs=stubs,
-        unwind=max(2 ** most_lg_w(fields), fields["n"], 16) + 1,
+        stubs=_BELOW_RUNS,
+        invariants=is_long,
+        unrolled="pqb_patch.0:5" if is_long and design.has_fast_runs else "",
+        unwind=max(unrolled_steps, fields["n"], 16) + 1,
     )
     if design.takes_over("path"):
         old = "height < at->height" if design.features.serial else "at->height * n"
@@ -106,7 +116,7 @@ def _run_proofs(design: Design) -> Iterator[SafetyProof]:
         "An authentication path, from any leaf, reads only its own nodes.",
         ("pqb_port_climb",),
         tuple(faults),
-        stubs=stubs,
+        stubs=_BELOW_RUNS,
         unwind=max(most_height(fields) + 1, fields["n"], 16) + 1,
     )
 
@@ -139,11 +149,41 @@ def _pors_proofs(design: Design) -> Iterator[SafetyProof]:
         )
 
 
+def _bgs_proofs(design: Design) -> Iterator[SafetyProof]:
+    graph = design.fields["graph"]
+    yield SafetyProof(
+        "bgs_hashes",
+        "A walk along a chain of BGS-CC, and a node of its trees, stay within their values.",
+        ("pqb_port_walk", "pqb_port_join"),
+        (Fault("far_sibling", "port.c", "{", "{ left++;", "void pqb_port_join"),),
+        stubs=_BELOW_RUNS,
+        unwind=max(*graph["c"], design.fields["n"], 16) + 2,
+    )
+    yield SafetyProof(
+        "bgs_choices",
+        "Drawing the leaves and the words, and counting the words, stay within their arrays.",
+        ("pqb_bgs_choose",),
+        (Fault("extra_draw", "slh_bgs.h", "i < graph->r;", "i <= graph->r;"),),
+        stubs=BELOW_SCHEMES,
+        unwind=max(design.chosen.hash_based.digest_bytes, graph["r"], graph["e"], 16) + 2,  # type: ignore[union-attr]
+    )
+    yield SafetyProof(
+        "bgs_layer",
+        "For any rank and any table, one layer of BGS-CC reads only its own part of the signature.",
+        ("pqb_bgs_layer",),
+        (shrunk("short_word", "slh_bgs.h", "word[PQB_MAX_GRAPH_HEIGHT + 1]"),),
+        stubs=(*BELOW_SCHEMES, "pqb_port_walk", "pqb_port_join"),
+        unwind=max(graph["l"], graph["e"]) + 3,
+    )
+
+
 def tree_proofs(design: Design, scheme: str) -> Iterator[SafetyProof]:
     yield _step_proof(design, scheme)
     yield from _run_proofs(design)
     if "auth_nodes" in design.fields:
         yield from _pors_proofs(design)
+    if "graph" in design.fields:
+        yield from _bgs_proofs(design)
     if scheme == "LMS":  # whose levels may differ, and so are all in the proof of its final
         return
     old = "wots->signature + (chain + count)"

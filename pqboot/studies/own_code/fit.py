@@ -19,7 +19,7 @@ from pqboot.rom.timing import ENGINE_BLOCK_CYCLES
 
 # For each field of Phases. Where the runs cannot tell a term from those before it, it is left at 0.
 _PHASE_TERMS = {
-    "rest": ("fors_node", "fors_tree", "message_byte", "fixed", "layer", "draw"),
+    "rest": ("fors_node", "fors_step", "fors_tree", "message_byte", "fixed", "layer", "draw"),
     "keys": ("chain_step", "chain", "walked_chain", "layer"),
     "paths": ("node", "layer"),
 }

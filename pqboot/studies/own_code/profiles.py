@@ -78,7 +78,7 @@ def accelerator_of(device: Device) -> Accelerator:
 
 def _shapes(family: SetFamily, has_engine: bool) -> tuple[Shape, ...]:
     """Return the shapes that settle a row. In software, the blocks dwarf what a layer adds."""
-    if "auth_nodes" in family.spelling:
+    if "auth_nodes" in family.spelling or "{graph}" in family.spelling:
         return _SHAPES + _MORE_SHAPES + _SPARE_SHAPES
     if family.example.grinding_counts:
         return _SHAPES + _MORE_SHAPES
