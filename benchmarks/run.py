@@ -183,6 +183,8 @@ def command_rows():
         "search --scheme sphincs+c --signatures 2^16": "at most 8",
         "search --scheme sphincs+c --signatures 2^24 --device ibex-sha2-chain": "at most 8",
         "search --scheme sphincs+c --signatures 2^64 --hash shake --security-bits 256": "at most 8",
+        "search --scheme bgs-cc --signatures 2^10 --max-sign-calls 2^32": "at most 20",
+        "search --scheme bgs-cc --signatures 2^24 --max-sign-calls 2^32": "at most 20",
         "cost SLH-DSA-SHA2-128s --device ibex-sha2-chain": "at most 2",
         "--help": "under 1",
     }

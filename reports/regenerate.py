@@ -182,15 +182,16 @@ def chain_headline():
 
 def size_headline():
     picks = next(iter(surveyed().surveys[128, 2**16].values())).picks
-    custom, compact = (
+    custom, compact, bgs = (
         min(pick.cost.signature_bytes for pick in picks if pick.cost.scheme == scheme)
-        for scheme in ("slh-dsa", "sphincs+c")
+        for scheme in ("slh-dsa", "sphincs+c", "bgs-cc")
     )
     standard = pqboot.parameter_set("SLH-DSA-SHA2-128s").signature_bytes
     return (
         "**A key that signs less can have smaller signatures.** For 2^16 signatures at 128 bits, a "
         f"custom SLH-DSA set has {custom:,}-byte signatures (counted), {custom / standard:.0%} of "
-        f"the smallest in FIPS 205. A [compact set](docs/compact.md) needs {compact:,} bytes. See "
+        f"the smallest in FIPS 205. A [compact set](docs/compact.md) needs {compact:,} bytes, "
+        f"and [BGS-CC](docs/constructions.md), which rests on an unreviewed preprint, {bgs:,}. See "
         "[the tables](reports/recommended-parameters/report.md) from `pqboot recommend`."
     )
 

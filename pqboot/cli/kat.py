@@ -12,7 +12,7 @@ from pqboot.cli import common
 )
 @click.option("--make", metavar="SET", help="Write known answers for this set, and run them.")
 @click.option("--seed", metavar="HEX", help="With --make: what its key and messages follow from.")
-@click.option("-o", "--output", type=click.Path(path_type=Path), help="With --make: the JSON file to write.")
+@click.option("-o", "--output", type=common.NEW_FILE, help="With --make: the JSON file to write.")
 @common.threads_option
 @common.format_option
 def command(
