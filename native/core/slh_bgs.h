@@ -186,7 +186,7 @@ static inline bool pqb_bgs_recover(pqb_ctx *ctx, uint8_t *pk, pqb_place *at, uin
 /* The rest is the signer's. */
 
 /* Whether `words` and `rank_bits` are those of the chains and their sum. The count is made in 64
- * bits and held below 2^33, so that it cannot wrap round. */
+ * bits and capped at 2^32, so that it cannot wrap round. */
 static inline bool pqb_bgs_counts_its_words(const pqb_params *params)
 {
     const pqb_graph *graph = &params->graph;
@@ -207,7 +207,8 @@ static inline bool pqb_bgs_counts_its_words(const pqb_params *params)
     return graph->words != 0u && ways[graph->e] == graph->words && bits == graph->rank_bits;
 }
 
-/* Past these limits, two hashes would share an address. */
+/* The limits on l, r, b, u and c keep the addresses of any two hashes apart. That on e bounds the
+ * table of words, and that on the zero bits keeps the signer's counter from running out. */
 static inline bool pqb_bgs_valid(const pqb_params *params)
 {
     const pqb_graph *graph = &params->graph;

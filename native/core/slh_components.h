@@ -1,6 +1,9 @@
 /* The contract between the hypertree of SLH-DSA and its two components:
  *
- *   SIG = R || a few-time signature || d times (a one-time signature || AUTH || any counter)
+ *   SIG = any index || R || a few-time signature
+ *         || d times (a one-time signature || AUTH || any counter)
+ *
+ * Only a stateful set has an index, which pqb_slh_verify_init reads and holds for slh_index.h.
  *
  * A component is one header of static functions, such as slh_fors.h or slh_wots.h, and one line in
  * a list of cases below. Each switch here calls one of those functions, and says what it must do.

@@ -36,7 +36,7 @@ static pqb_status begin(pqb_ctx *ctx, uint8_t *signature, uint8_t *value, const 
     pqb_place at;
 
     if (pqb_high_bits(options->index, params->h) || options->trials != 1 || options->counter ||
-        (options->opt_rand_bytes && options->opt_rand_bytes != n))
+        ((options->opt_rand_bytes || options->is_randomizer) && options->opt_rand_bytes != n))
         return PQB_BAD_ARGUMENT;
     pqb_slh_open_top(ctx, &at, secret->seed);
     pqb_store32(signature, (uint32_t)options->index);

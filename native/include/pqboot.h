@@ -110,11 +110,13 @@ pqb_status pqb_sign(uint8_t *signature, size_t signature_bytes, pqb_job *job,
 
 /* SLH-DSA. Works out again from the seed what each one-time key of this signature should have
  * signed, into job->signed_values. A fault in the signer can give a valid signature in which one
- * signed something else, and that must never be released. `copy` is wiped. */
+ * signed something else, and that must never be released. PQB_OK does not mean that there was no
+ * fault: the caller must compare the values with a verifier's. `copy` is a copy of the signature,
+ * which is used as room to work in and then wiped. */
 pqb_status pqb_recheck(uint8_t *copy, size_t signature_bytes, pqb_job *job, const pqb_secret *secret,
                        const pqb_message *message);
 
-/* LMS and XMSS, for a signer that keeps its lower trees. Both calls write their own part of
+/* For a stateful signer that keeps its lower trees. Both calls write their own part of
  * `signature`, and leave the rest as it was. pqb_open_tree fills `tree` with the tree at `level` (the
  * top is 0) that `index` lies under, and has the tree `above` sign it. pqb_sign_bottom signs the
  * message. */

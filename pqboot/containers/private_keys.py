@@ -21,6 +21,7 @@ from pqboot.keys import classical
 from pqboot.keys.algorithm import Algorithm
 from pqboot.keys.framing import Data, Framing, classical_input, opened
 from pqboot.keys.library_keys import ML_DSA_KEYS, MlDsaKey, sign_ml_dsa
+from pqboot.keys.recheck import refuse_if_faulty
 from pqboot.model.catalog import parameter_set
 from pqboot.model.parameter_set import ParameterSet
 
@@ -140,5 +141,11 @@ class StatelessKey:
             message = framing.message(self.chosen, source)
             if not isinstance(self._secret, reference.Key):
                 return sign_ml_dsa(self._secret, message)
-            opt_rand = None if deterministic else secrets.token_bytes(self._secret.chosen.n)
-            return reference.sign(self._secret, message, opt_rand=opt_rand).signature
+            key = self._secret
+            opt_rand = None if deterministic else secrets.token_bytes(key.chosen.n)
+            signature = reference.sign(key, message, opt_rand=opt_rand).signature
+            refuse_if_faulty(
+                reference.verify(key.chosen, key.public_key, signature, message),
+                reference.recheck(key, message, signature),
+            )
+            return signature

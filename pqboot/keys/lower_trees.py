@@ -1,4 +1,4 @@
-"""KEY.trees: the current lower trees of an HSS or XMSS^MT key, and the signatures above them.
+"""KEY.trees: the current lower trees of a stateful key, and the signatures above them.
 
 SP 800-208, section 8.1, wants the root of each lower tree signed only once. The file holds nothing
 secret. All of it follows from the seed, so that if it is lost an upper key gives the very same
@@ -32,6 +32,7 @@ class Turn(NamedTuple):
     private: PrivateKey  # as it was before the count
     key: reference.Key
     compressions: int = 0  # spent on new trees
+    recheck_compressions: int = 0  # spent on making them a second time
     remade: bool = False  # whether a tree that was already in use had to be made again
 
 
@@ -88,26 +89,26 @@ def _span(chosen: HashBased, level: int) -> int:
 def _open(private: PrivateKey, key: reference.Key, first: int, effort: Effort) -> Turn:
     """New trees from level `first` down."""
     chosen, index, depths = private.chosen, private.used, cache.depths_of(private)
-    # A tree that is under way may have been signed, and a fault must not have its parent sign
-    # another root. Nothing is left to compare it with, so it is made twice.
-    passes = {
-        level: 2 if index % _span(chosen, level) else 1 for level in range(first, chosen.trees)
-    }
-    bills, spent = chosen.lower_keygen_works(), 0
-    expected = sum(work.compressions(bills[level - 1]) * passes[level] for level in passes)
+    levels, bills = range(first, chosen.trees), chosen.lower_keygen_works()
+    expected = 2 * sum(work.compressions(bills[level - 1]) for level in levels)
+    spent = rechecked = 0
     with effort.step("Making lower trees", expected) as options:
-        for level, count in passes.items():
-            made = [
-                reference.open_tree(key, level, index, depths[level], options) for _ in range(count)
-            ]
-            if (key := made[0]) != made[-1]:
+        for level in levels:
+            # A fault can give a wrong root under which a signature still verifies. The upper key
+            # would then sign the right one as its second message, once KEY.trees was lost.
+            again = reference.open_tree(key, level, index, depths[level], options)
+            key = reference.open_tree(key, level, index, depths[level], options)
+            if key != again:
                 raise Refused(
                     "one of the key's lower trees came out differently when it was built twice, "
                     "so nothing was signed; suspect the hardware of this computer, such as its "
                     "memory"
                 )
-            spent += sum(each.counters.compressions for each in made if each.counters)
-    return Turn(private, key, spent, remade=2 in passes.values())
+            assert key.counters and again.counters
+            spent += key.counters.compressions
+            rechecked += again.counters.compressions
+    remade = any(index % _span(chosen, level) for level in levels)
+    return Turn(private, key, spent, rechecked, remade)
 
 
 @contextmanager

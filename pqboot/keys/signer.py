@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import Annotated, BinaryIO, NamedTuple
 
 from pqboot import reference
-from pqboot.base.errors import InputError, Refused
+from pqboot.base.errors import InputError
 from pqboot.base.records import Field, Name, counted
 from pqboot.keys import cache, lower_trees, signature_files, state
 from pqboot.keys.cache import Effort
 from pqboot.keys.framing import Data, Framing, opened
 from pqboot.keys.keyfile import PrivateKey
+from pqboot.keys.recheck import refuse_if_faulty
 from pqboot.keys.status import BuildSettings, Left, Note, cautions, joined_notes, weak_digest
 from pqboot.model import work
 from pqboot.model.catalog import name_of
@@ -99,25 +100,6 @@ def _unspent(path: Path, expected: PrivateKey, whole: reference.Key) -> Signatur
     return Signature(name, None, left, b"", None, None, DRY_RUN, None, None)
 
 
-def _refuse_if_faulty(
-    path: Path, verdict: reference.Verdict, again: reference.Counters | None
-) -> None:
-    """A stateless key's one-time keys are used again and again, and must sign the same each time.
-
-    After one wrong hash they sign something else, in a signature that still verifies.
-    """
-    if not verdict:
-        raise Refused(
-            f"{path}: the new signature did not verify, and was destroyed; the key's "
-            "files may be damaged, or this computer may have a hardware fault"
-        )
-    if again and again.signed_values != verdict.counters.signed_values:
-        raise Refused(
-            f"{path}: two computations of the new signature differ, so it was destroyed; this "
-            "computer may have a hardware fault"
-        )
-
-
 def sign_counted(
     path: Path, image: Data, target: Path | None, framing: Framing, manner: Manner
 ) -> Signature:
@@ -165,7 +147,7 @@ def sign_counted(
                         again = reference.recheck(whole, message, signed.signature, options)
                 if _stamp(source) != stamp:
                     raise InputError(f"{image!s}: changed while it was being signed; sign it again")
-                _refuse_if_faulty(path, verdict, again)
+                refuse_if_faulty(verdict, again, f"{path}: ")
             if publish:
                 publish(signed.signature, signed.counter)
 
@@ -189,5 +171,5 @@ def sign_counted(
         note=joined_notes(*notes, weak_digest(chosen, digest, private.signatures)),
         counter=signed.counter,
         signature_bytes=len(signed.signature),
-        recheck_compressions=again.compressions if again else None,
+        recheck_compressions=again.compressions if again else turn.recheck_compressions or None,
     )

@@ -169,7 +169,7 @@ def reveal_chances(code: Code) -> Floats:
         rests.insert(0, _times_ones(rests[0], length + 1))
     cases = _Cases(np.zeros((1, 0), int), np.zeros(1, int), one, one, _powers(np.zeros(1)))
     for j, length in enumerate(edges):
-        # A visitor whose path leaves the forger's here goes through the sibling, and reveals it all.
+        # A visitor whose path leaves the forger's here goes through the sibling, and reveals it.
         parting = 2 ** (height - 1 - j) / (2**height - 1)
         cases = _after_edge(cases, length, e, parting * (cases.below @ rests[j][0, ::-1]) / words)
 

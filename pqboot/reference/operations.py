@@ -159,7 +159,7 @@ def sign(
 ) -> Signed:
     """Sign with one-time key `index`, which the caller must never use again.
 
-    SLH-DSA and LMS are deterministic without `opt_rand`, and XMSS always is. Bytes are signed as
+    Every scheme is deterministic without `opt_rand`, and XMSS always is. Bytes are signed as
     they are, which is the internal interface; `frame` makes the external one. `trials` are of
     counters if the message is Unfinished, and otherwise of randomizers. A key with lower trees
     signs with the bottom one alone, which `index` must lie under. Compact SPHINCS+ takes a new

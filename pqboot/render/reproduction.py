@@ -31,8 +31,8 @@ _REMARKS = {
     "and 1,000 to verify. The score weighs size and the calls to verify equally, by their "
     "logarithms. That program takes each chain as half walked, and ours is the exact mean.",
     "fenner": "These are the first ten rows of a table in chrisfenner/slh-dsa-rls. Its calls to "
-    "verify are fewer than ours, apparently because it takes each chain as half walked. Signing "
-    "and verifying are in calls, and ours are means.",
+    "verify are more than ours. They come out if each chain takes w / 2 steps, where the mean is "
+    "near (w - 1) / 2. Signing and verifying are in calls, and ours are means.",
     "bgs-cc": f"{PREPRINT}. These are the figures that Blockstream's SPHINCS-Parameters gives for "
     "its sets, with their way of grinding. pqboot's own sets grind for zero bits.",
     "campos": "These are the figures in the running text; its tables were not available.",

@@ -164,7 +164,7 @@ def test_search_and_sweep_take_trials():
 def test_top_ranks_as_pricing_every_set_does():
     job = {"signatures": 2**10, "max_d": 1, "max_k": 12, "max_sign_calls": 1e7, "where": "lg_w>=6"}
     found = pqboot.search("slh-dsa", **job, minimize="signature_bytes,sign_calls", top=40)
-    shapes = np.indices((16, 22, 12, 3)).reshape(4, -1).T + [1, 1, 1, 6]
+    shapes = np.indices((16, 22, 12, 3)).reshape(4, -1).T + np.array([1, 1, 1, 6])
     sets = [f"slh-dsa:hash=sha2,n=16,h={h},d=1,a={a},k={k},lg_w={w}" for h, a, k, w in shapes]
     costs = pqboot.cost(sets, signatures=2**10).query("security_bits >= 128 and sign_calls <= 1e7")
     best = costs.sort_values(["signature_bytes", "sign_calls"]).head(40)

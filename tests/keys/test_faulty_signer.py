@@ -55,3 +55,18 @@ def test_a_faulty_signature_that_verifies_is_destroyed(tmp_path, monkeypatch):
     with pytest.raises(Refused, match="two computations"):
         pqboot.sign(key, image, output)
     assert made and not output.exists()
+
+
+def test_another_programs_key_is_rechecked_too(tmp_path, monkeypatch):
+    chosen, seed = pqboot.parameter_set("SLH-DSA-SHA2-128f"), bytes(range(48))
+    public_key = reference.keygen(chosen, seed).public_key
+    pkcs8 = bytes.fromhex("3052020100300b06096086480165030403150440")  # RFC 9909
+    (key := tmp_path / "key.der").write_bytes(pkcs8 + seed[:32] + public_key)
+    assert pqboot.verify(chosen, public_key, pqboot.sign(key, b"image").signature, b"image")
+
+    def faulty(held, *rest, real=reference.recheck):
+        return real(replace(held, seed=b"!" + held.seed[1:]), *rest)
+
+    monkeypatch.setattr(reference, "recheck", faulty)
+    with pytest.raises(Refused, match="two computations"):
+        pqboot.sign(key, b"image")

@@ -30,7 +30,7 @@ def in_own_folder(tmp_path, monkeypatch):
 
 @pytest.fixture
 def openings(tmp_path_factory, monkeypatch):
-    """The level and index of each tree that any process has had signed."""
+    """The level and index of each tree that any process has built, once for each build."""
     log = tmp_path_factory.mktemp("log") / "openings"
     log.touch()
 
@@ -121,7 +121,10 @@ def test_racing_processes_have_each_tree_signed_once(name, openings):
         True
     ] * 64
     assert openings() == [
-        (level, index) for level, span in ((1, 16), (2, 4)) for index in range(0, 64, span)
+        (level, index)
+        for level, span in ((1, 16), (2, 4))
+        for index in range(0, 64, span)
+        for _build in range(2)
     ]
 
 
@@ -152,8 +155,8 @@ def test_a_kill_at_each_line_of_opening_a_tree_gives_out_nothing_unstored(openin
         Path("sig").unlink(missing_ok=True)
         if not died:
             break
-    # Untouched; an index wasted, and the tree made again twice or found stored; signed.
-    assert outcomes == {(0, False, 1), (1, False, 2), (1, False, 0), (1, True, 0)}
+    # Untouched; an index wasted, and the tree made again or found stored; signed.
+    assert outcomes == {(0, False, 2), (1, False, 2), (1, False, 0), (1, True, 0)}
 
 
 def test_a_disk_that_fills_at_each_call_gives_out_nothing_unstored(monkeypatch, openings):
@@ -182,12 +185,12 @@ def test_a_disk_that_fills_at_each_call_gives_out_nothing_unstored(monkeypatch, 
     assert costs[:5] == [0] * 5  # room for the signature and the store comes before the count
 
 
-def faulty(monkeypatch, spoils):
+def faulty(monkeypatch, *spoils):
     calls = itertools.count()
 
     def open_tree(*arguments, real=reference.open_tree):
         key = real(*arguments)
-        if spoils == next(calls):
+        if next(calls) in spoils:
             return replace(key, upper=key.upper[:50] + bytes([key.upper[50] ^ 1]) + key.upper[51:])
         return key
 
@@ -196,11 +199,22 @@ def faulty(monkeypatch, spoils):
 
 def test_a_faulty_upper_signature_is_neither_stored_nor_given_out(monkeypatch):
     pqboot.keygen(SET, "key")
-    faulty(monkeypatch, 0)
+    faulty(monkeypatch, 0, 1)  # A lasting fault spoils both builds alike.
     with pytest.raises(Refused, match="did not verify"):
         pqboot.sign("key", b"", "sig")
     assert set(folder()) == {"key", "key.pub", "key.cache"}
     assert pqboot.sign("key", b"").index == 1
+
+
+@pytest.mark.parametrize("spoils", range(2))
+@pytest.mark.parametrize("name", [SET, "xmss+c:hash=sha2,n=16,h=4,d=2,len=32,steps=240"])
+def test_a_fault_in_the_first_making_of_a_tree_is_caught(monkeypatch, name, spoils):
+    pqboot.keygen(name, "key")
+    before = folder()
+    faulty(monkeypatch, spoils)
+    with pytest.raises(Refused, match="came out differently"):
+        pqboot.sign("key", b"", "sig")
+    assert folder() == before
 
 
 @pytest.mark.parametrize("spoils", range(4))

@@ -21,7 +21,7 @@ INLINE message step_block(const lanes *l, shape s, v32 *words, const v32 *value,
     return m;
 }
 
-/* In LMS and SLH-DSA a step is one block, which ends with the step's last byte and the value. */
+/* In LMS and SLH-DSA a step is one block, which ends with the step's number and the value. */
 INLINE void walk_single_blocks(lanes *l, shape s, v32 values[][VALUE_WORDS], v32 leaf, v32 chain,
                                v32 step, unsigned count, unsigned sets)
 {

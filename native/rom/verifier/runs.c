@@ -165,8 +165,13 @@ void pqb_fast_first_chain(pqb_ctx *ctx, uint8_t *value, const pqb_place *at, uns
     pqb_fast_chain(ctx, value, at, 0, from);
 }
 
+/* A graph's address has part of its node's number where a long chain has its step's first byte. */
+#if PQB_ROM_LONG_CHAINS && PQB_ROM_R != 0
+#error "BGS-CC cannot be used with chains of more than 256 steps"
+#endif
+
 /* A step's number takes one byte in LMS: RFC 8554, Algorithm 4b. The other schemes give it a word,
- * whose leading bytes stay as they are. */
+ * of which the last byte changes, or the last two in a set with long chains. */
 PQB_INLINE void set_step(run_head *head, unsigned step)
 {
     size_t bytes = PQB_ROM_LONG_CHAINS ? 2 : 1, end = LMS ? 23 : position_at() + 8;
