@@ -30,8 +30,10 @@ def kat_records(
     output: str | Path | None = None,
 ) -> list[Summary]:
     if make is not None:
-        if files or seed is None or output is None:
-            raise InputError("make: give a seed and an output, and no file to run")
+        if files:
+            raise InputError("make: runs the file that it writes, so give no other")
+        if seed is None or output is None:
+            raise InputError(f"make: needs {'a seed' if seed is None else 'an output'}")
         make_known_answers(make, seed, Path(output), threads)
         files = [output]
     elif seed is not None or output is not None:

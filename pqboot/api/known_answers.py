@@ -123,7 +123,9 @@ def _is_own(path: Path) -> bool:
 
 def make_known_answers(name: SetLike, seed: str | bytes, path: Path, threads: int | None) -> None:
     if not (chosen := (named := parameter_set(name)).hash_based):
-        raise InputError(f"set = {name_of(named)!r}: must be hash-based, since only those can sign")
+        raise InputError(
+            f"set = {name_of(named)!r}: must be hash-based, since the C reference signs no other"
+        )
     chosen.native()  # A set that has no C is refused here.
     if isinstance(seed, str):
         if not re.fullmatch(r"([0-9a-f]{2})+", digits := seed.strip().lower().removeprefix("0x")):

@@ -9,7 +9,7 @@ from click.shell_completion import CompletionItem
 
 from pqboot.base import bundled
 from pqboot.base.records import Records, Words, legend, tabulate
-from pqboot.render.tabular import FORMATS, as_table, for_a_paper
+from pqboot.render.tabular import FORMATS, as_table, cautions_for, for_a_paper
 
 _Command: TypeAlias = Callable[..., None]
 
@@ -196,12 +196,8 @@ def note(message: str) -> None:
 
 
 def note_cautions(names: Iterable[object]) -> None:
-    """Says what must be said wherever these sets appear. Only a spelled-out set has any such."""
-    if spelled := [name for name in names if isinstance(name, str) and ":" in name]:
-        from pqboot.model.catalog import cautions_of
-
-        for caution in cautions_of(spelled):
-            note(f"{caution}.")
+    for caution in cautions_for(names):
+        note(caution)
 
 
 def emit(
@@ -221,8 +217,10 @@ def emit_table(
     elif columns and format_ not in ("json", "csv"):
         table = table.only(columns)
     if table.rows or format_ == "json":
-        text = for_a_paper(table) if format_ == "latex" else FORMATS[format_](table.rows)
-        click.echo(text, nl=False)
+        if format_ == "latex":
+            click.echo(for_a_paper(table, cautions_for(names)), nl=False)
+        else:
+            click.echo(FORMATS[format_](table.rows), nl=False)
     if format_ != "json" and table.bases:
         note(legend(table.bases, table.fields))
     if "note" not in table.fields:  # which would have them

@@ -11,8 +11,12 @@ from pqboot.cli import common
     "--slow", is_flag=True, help="Also run the key generation tests that take over a second each."
 )
 @click.option("--make", metavar="SET", help="Write known answers for this set, and run them.")
-@click.option("--seed", metavar="HEX", help="With --make: what its key and messages follow from.")
-@click.option("-o", "--output", type=common.NEW_FILE, help="With --make: the JSON file to write.")
+@click.option(
+    "--seed", metavar="HEX", help="Needed by --make: what its key and messages follow from."
+)
+@click.option(
+    "-o", "--output", type=common.NEW_FILE, help="Needed by --make: the JSON file to write."
+)
 @common.threads_option
 @common.format_option
 def command(

@@ -61,7 +61,7 @@ _SHOWN = (*_ASKED, "name", "signature_bytes", "verify_ms_bound", "sign_calls")
 )
 @common.format_option
 def command(output: Path | None, format_: str, **options: Any) -> None:
-    """Tabulate the best stateless sets for common needs.
+    """Tabulate the best custom sets for common needs.
 
     For each security level, number of signatures and device, this finds the smallest set, the
     fastest set and a balance of the two. You may repeat --security-bits, --signatures, --device and

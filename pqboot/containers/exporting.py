@@ -131,7 +131,8 @@ def _encoded(holder: Holder, form: str, symbol: str) -> Export:
     if form == "raw":
         content = key.raw
     elif form == "c":
-        content = armor.c_array(symbol, f"The public key of {holder.name}", key.raw)
+        said = f"The public key of {holder.name}", holder.caution
+        content = armor.c_array(symbol, ". ".join(filter(None, said)), key.raw)
     else:
         spki = to_spki(key, holder.chosen)
         content = spki if form == "der" else armor.pem("PUBLIC KEY", spki)

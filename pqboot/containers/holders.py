@@ -81,6 +81,10 @@ class Holder:
         return cls(replace(PublicKey.of_set(chosen, key.raw), note=key.note), chosen)
 
     @property
+    def caution(self) -> str | None:
+        return self.chosen.caution if self.chosen else None
+
+    @property
     def name(self) -> str:
         return name_of(self.chosen) if self.chosen else self.public.kind
 

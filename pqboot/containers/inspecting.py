@@ -16,6 +16,7 @@ from pqboot.containers.holders import Holder
 from pqboot.containers.public_keys import PublicKey
 from pqboot.containers.reading import Contents
 from pqboot.keys.framing import Data, loaded
+from pqboot.keys.status import joined_notes
 from pqboot.model import type_codes
 from pqboot.model.catalog import entries, name_of
 
@@ -113,7 +114,8 @@ def items(source: Data) -> list[InspectedItem]:
     blank = InspectedItem(None if isinstance(source, bytes) else Path(source), "")
     if blank.file and is_private_key(blank.file) and not reading.is_image(blank.file):
         holder = Holder.of_private(blank.file)
-        return [_key(replace(blank, container="private key"), holder.public, holder.name)]
+        item = _key(replace(blank, container="private key"), holder.public, holder.name)
+        return [replace(item, note=joined_notes(item.note, holder.caution))]
     with about(source, "file"):
         data = loaded(source, MOST_IMAGE_BYTES)
         if contents := reading.signed_file(data):
@@ -127,6 +129,7 @@ def items(source: Data) -> list[InspectedItem]:
                 raise
             raise InputError(
                 "is not a key, a signature, a certificate, or a PE, MCUboot or wolfBoot image. "
-                "For a UEFI signature list, see `pqboot siglist`"
+                "For a UEFI signature list, see `pqboot siglist`, and for a raw signature of a "
+                "custom set, `pqboot verify --set`"
             ) from None
         return [_key(replace(blank, container=key.container), key, key.name) for key in keys]

@@ -97,7 +97,8 @@ def _unspent(path: Path, expected: PrivateKey, whole: reference.Key) -> Signatur
         lower_trees.stored_trees(path, reservation, whole)
     private = reservation.private
     name, left = name_of(private.chosen), private.signatures - private.used
-    return Signature(name, None, left, b"", None, None, DRY_RUN, None, None)
+    note = joined_notes(DRY_RUN, private.chosen.caution)
+    return Signature(name, None, left, b"", None, None, note, None, None)
 
 
 def sign_counted(

@@ -161,7 +161,7 @@ def layered_steps(keys: Sequence[OneTime], trials: int) -> Steps:
     if not keys:
         return NO_STEPS
     if trials == 1:  # In a fixed order, many sums share their start in the cache.
-        return _summed_steps(tuple(sorted(keys, key=lambda key: -key.lg_w)))
+        return _summed_steps(tuple(sorted(keys, key=lambda key: -key.longest_chain)))
     bottom = layered_steps(keys[:1], 1).best_of(trials)
     return bottom + layered_steps(keys[1:], 1) if len(keys) > 1 else bottom
 

@@ -78,6 +78,7 @@ def tradeoff(
     unit, basis = ("ms", "estimated") if "ms" in time else ("compressions", "counted")
     y_label = f"Verification, {unit} ({basis}, 99.9% bound)"
     ax = style.prepared(ax, "Signature, bytes (counted)", y_label)
+    style.mark_cautions(ax, (x for frame, _ in series.values() for x in frame.get("name", ())))
 
     obstacles, labels = [], []
     for (label, (frame, _)), (colour, marker, dashes) in zip(series.items(), cycle(style.SERIES)):
@@ -141,6 +142,7 @@ def front(
     everything = pd.concat([*frames.values(), named])
     x, y = style.column(everything, x), style.column(everything, y)
     ax = style.prepared(ax, style.heading(x), style.heading(y))
+    style.mark_cautions(ax, everything["name"])
     signs = [-1 if name in style.BITS else 1 for name in (x, y)]
 
     def points(frame: pd.DataFrame) -> pd.DataFrame:

@@ -26,7 +26,7 @@ from pqboot.plot.labels import along, place_labels
 
 _PARTS = {
     Part.MESSAGE: "Message and image",
-    Part.FORS: "FORS",
+    Part.FORS: "Few-time signature",
     Part.CHAINS: "Winternitz chains",
     Part.KEY: "Key compression",
     Part.TREE: "Merkle paths",

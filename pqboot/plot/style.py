@@ -1,5 +1,6 @@
 """The look of every figure."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -12,7 +13,7 @@ from pqboot.base.errors import InputError, quoted, suggestion
 from pqboot.base.figures import cell
 from pqboot.costs.record import NUMERIC
 from pqboot.explore.found import SCORE
-from pqboot.model.catalog import describe, parameter_set
+from pqboot.model.catalog import cautions_of, describe, parameter_set
 
 # Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
 # Series also differ in marker or dash, for print in grey.
@@ -132,6 +133,12 @@ def legend_above(ax: Axes, columns: int = 3) -> None:
                 text.set_text(label[: _LONGEST_LABEL - 1] + "…")
         if legend.get_window_extent().width <= _room(ax):
             return
+
+
+def mark_cautions(ax: Axes, names: Iterable[str]) -> None:
+    """Put the start of any caution for these sets under the plot, which may be copied alone."""
+    starts = [caution.partition(" (")[0] for caution in cautions_of(names)]
+    ax.set_xlabel("\n".join([ax.get_xlabel(), *starts]))
 
 
 def short_name(name: str) -> str:

@@ -90,7 +90,8 @@ def _about_the_set(what: RaisedCaveat, answer: StageAnswer) -> str:
         case Caveat.TWO_LEVELS:
             return "The signers share one public key: each has a tree of its own under the top one."
         case Caveat.SUB_TREES:
-            return f"Each signer has a sub-tree of one key, and {SUB_TREES}."
+            limit = "" if chosen.scheme == "lms" else " pqboot keygen can split only a key of LMS."
+            return f"Each signer has a sub-tree of one key, and {SUB_TREES}.{limit}"
         case Caveat.COUNTERS:
             return (
                 f"The time holds only if the signer tries {stage.trials:,} counters after each "

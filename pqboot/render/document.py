@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TypeAlias
 
 from markupsafe import Markup, escape
@@ -232,7 +232,9 @@ class Document:
         yield "report.json", tabular.as_json({"format": 1, **self.data, "files": index})
         for block in blocks:
             if isinstance(block, TableBlock):
-                texts = tabular.as_csv(block.records.rows), block.as_shown(tabular.as_latex)
+                notes = tabular.cautions_for(row.get("name") for row in block.records.rows)
+                latex = block.as_shown(partial(tabular.as_latex, notes=notes))
+                texts = tabular.as_csv(block.records.rows), latex
                 yield from zip(block.files, texts, strict=True)
 
     def files(self) -> dict[str, str | bytes]:

@@ -232,10 +232,10 @@ class ScenarioReport:
                 f"Policy {each.name}, as of {each.as_of}: {each.description}. {each.source}."
             )
         yield Text(
-            "Classical bits are the least of 8n, the hash's own strength, and the FORS term after "
-            "all the signatures. For a hash-based set, quantum bits are half of that. They leave "
-            "out faults, side channels, a reused one-time key, and the slack in the security "
-            "proofs."
+            "Classical bits are the least of 8n, the hash's own strength, and the few-time "
+            "signature's after all its uses. For a hash-based set, quantum bits are half of that. "
+            "They leave out faults, side channels, a reused one-time key, and the slack in the "
+            "security proofs."
         )
 
     def _blocks(self) -> Iterator[Block]:

@@ -8,7 +8,7 @@ from pqboot.explore.sweeping import Sweep, in_full
 from pqboot.render.document import Block, Document, Heading, TableBlock, Text
 from pqboot.render.drawing import Figure
 from pqboot.render.explorer import searched
-from pqboot.render.wording import sweep_columns, sweep_notes, sweep_records, words
+from pqboot.render.wording import cautions, sweep_columns, sweep_notes, sweep_records, words
 
 _CAPTION = (
     "A dotted line stands where the best set changes. The large markers are at the given values, "
@@ -44,7 +44,7 @@ def document(swept: Sweep) -> Document:
     blocks: list[Block] = [
         Heading("The best sets"),
         Figure("sweep", _CAPTION, partial(plot.sweep, frame, swept.objective), wide=True),
-        *map(Text, sweep_notes(swept)),
+        *map(Text, sweep_notes(swept) + cautions(swept.ends[0].schemes)),
         TableBlock("sweep", swept.points, sweep_columns(swept), words),
         Heading("Where the best set changes"),
     ]

@@ -5,7 +5,7 @@ import io
 import json
 import re
 from collections import Counter
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from typing import cast
 
 from pqboot.base.figures import cell
@@ -98,7 +98,7 @@ def _paper_heading(key: str, field: Field) -> str:
     return f"{field.title} ({', '.join(cases)})" if cases else field.title
 
 
-def for_a_paper(table: Records) -> str:
+def for_a_paper(table: Records, notes: Sequence[str] = ()) -> str:
     """Return LaTeX that has headings in words, and each number as a report shows it."""
     fields = {key: table.fields.get(key, Field(key)) for key in columns_of(table.rows)}
     titles = {key: _paper_heading(key, field) for key, field in fields.items()}
@@ -110,11 +110,13 @@ def for_a_paper(table: Records) -> str:
         return show(cast(float, value)) if show and is_number(value) else value
 
     rows = [{titles[key]: shown(key, row.get(key)) for key in fields} for row in table.rows]
-    return as_latex(rows, {titles[key] for key in fields if _numeric(table.rows, key)})
+    return as_latex(rows, {titles[key] for key in fields if _numeric(table.rows, key)}, notes)
 
 
-def as_latex(records: Sequence[Row], numeric: Container[str] = ()) -> str:
-    """Return a tabular for the booktabs package."""
+def as_latex(
+    records: Sequence[Row], numeric: Container[str] = (), notes: Sequence[str] = ()
+) -> str:
+    """Return a tabular for the booktabs package, with any notes under its last rule."""
 
     def row(cells: list[str]) -> str:
         return " & ".join(map(_latex_cell, cells)) + r" \\"
@@ -123,7 +125,18 @@ def as_latex(records: Sequence[Row], numeric: Container[str] = ()) -> str:
     alignment = "".join("r" if key in numeric or _numeric(records, key) else "l" for key in columns)
     body = [row([cell(record.get(key)) for key in columns]) for record in records]
     lines = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", row(columns), r"\midrule", *body]
-    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])
+    across = rf"\multicolumn{{{len(columns)}}}{{p{{0.8\linewidth}}}}"
+    feet = [rf"{across}{{\footnotesize {latex_text(note)}}} \\" for note in notes]
+    return "\n".join([*lines, r"\bottomrule", *feet, r"\end{tabular}", ""])
+
+
+def cautions_for(names: Iterable[object]) -> list[str]:
+    """Return what must be said wherever these sets appear. Only a spelled-out set has any such."""
+    if not (spelled := [name for name in names if isinstance(name, str) and ":" in name]):
+        return []
+    from pqboot.model.catalog import cautions_of  # which would slow the commands that need no model
+
+    return [f"{caution}." for caution in cautions_of(spelled)]
 
 
 def _inert(value: object) -> object:

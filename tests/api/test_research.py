@@ -201,6 +201,27 @@ def test_the_preprint_is_named_wherever_bgs_cc_appears(command):
     assert result.exit_code == 0 and "unreviewed preprint" in result.output
 
 
+def test_the_preprint_is_named_in_what_may_be_copied_alone(tmp_path):
+    said, key = "unreviewed preprint", tmp_path / "key"
+    assert said in run("cost", BGS, "--columns", "signature_bytes", "--format", "latex").stdout
+    assert said not in run("cost", XMSS_C, "--format", "latex").stdout
+    assert said in plot.front(pqboot.cost(BGS, XMSS_C)).get_xlabel()
+    assert said in plot.tradeoff(pqboot.cost(BGS)).get_xlabel()
+    pqboot.keygen(BGS, key, signatures=1, test=True)
+    assert said in pqboot.inspect(key).note[0]
+    assert said in pqboot.sign(key, b"image", dry_run=True).note
+    assert run("key", key, "--export", "c", "-o", tmp_path / "key.h").exit_code == 0
+    assert said in (tmp_path / "key.h").read_text()
+
+
+def test_the_steps_of_ones_own_one_time_key_can_be_drawn():
+    counts = {"chains": lambda n, s: 40, "key_steps": lambda n, s: 600}
+    own = extend.one_time("Own", {"s": [1]}, **counts, verify_steps=lambda n, s: 250)
+    extend.define_scheme("own", one_time=own)
+    [line] = plot.distribution("own:hash=sha2,n=16,h=4,d=2,a=4,k=8,s=1").lines
+    assert line.get_xydata().tolist() == [[500, 1]]
+
+
 @pytest.mark.parametrize(
     "name",
     [
