@@ -35,7 +35,7 @@ HEIGHT, LAYERS, BITS, LENGTH = Range(1, 15), Range(2, 256), Range(0, 16), Range(
 MOST_OUTER_BITS = 31
 _SUM = Range(0, 512)  # which bounds the verifier's table
 _MOST_WORDS = 2**32 - 1
-_MOST_WORK = 2e7  # a code's cases times their length, which then take a few seconds and under 1 GB
+_MOST_WORK = 2e7  # a code's cases times their length, which then take seconds and about 1.5 GB
 
 
 @dataclass(frozen=True)

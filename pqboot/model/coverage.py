@@ -57,7 +57,7 @@ class Code(NamedTuple):
 
     @property
     def states(self) -> int:
-        """Return how many cases `reveal_chances` must tell apart at its last step."""
+        """Return the most cases that `reveal_chances` tells apart, which set its time and memory."""
         ways = np.zeros(self.e + 1)
         ways[0] = 1
         *edges, guard = self.c
@@ -158,6 +158,9 @@ def reveal_chances(code: Code) -> Floats:
     inclusion and exclusion over the sets X of positions that it lacks,
 
         f(m, v) = the mean over its words of the sum over X of (-1)^|X| A(X)^v D(X)^(m - v).
+
+    The terms cancel. With nearly 2^32 words, rounding then moves a layer's bits by about 1e-5,
+    either way. In the codes that a search tries, it is far less.
 
     >>> reveal_chances(Code((1, 2, 2, 3), 3))[2, 1:3].round(6)
     array([0.22626 , 0.327988])
@@ -265,13 +268,19 @@ class Graphs(NamedTuple):
 
     def chances(self, rows: Integers, most: int) -> Floats:
         """Return C(G) for these rows."""
-        shapes = zip(rows.tolist(), self.r[rows].tolist(), self.u[rows].tolist(), strict=True)
-        found = [_chances_up_to(self.codes[row], r, most)[r - 1, u] for row, r, u in shapes]
+        codes, layers = [self.codes[row] for row in rows], self.r[rows].tolist()
+        deepest = dict(sorted(zip(codes, layers, strict=True)))  # A code's last entry stays.
+        tables = {code: _chances_up_to(code, r, most) for code, r in deepest.items()}
+        shapes = zip(codes, layers, self.u[rows].tolist(), strict=True)
+        found = [tables[code][r - 1, u] for code, r, u in shapes]
         return np.reshape(found, (len(rows), most + 1))
 
 
 def cover_bits(graphs: Graphs, signatures: Floats) -> Floats:
-    """Return -log2 of the chance that a digest is covered, after each row's signatures."""
+    """Return -log2 of the chance that a digest is covered, after each row's signatures.
+
+    It is at most 1,022, where floats end.
+    """
     found, is_open = np.zeros(len(signatures)), np.ones(len(signatures), bool)
     for most in _BUCKET_LIMITS:
         loads, beyond = _loads(signatures, graphs.bucket_bits, most)
@@ -283,9 +292,13 @@ def cover_bits(graphs: Graphs, signatures: Floats) -> Floats:
 
 
 def lg_most_signatures(graphs: Graphs, bits: Floats) -> Floats:
-    """Return lg q at which each row's `cover_bits` fall to these, or -inf if one signature does."""
+    """Return lg q at which each row's `cover_bits` fall to these, or -inf if one signature does.
+
+    It is a lower bound. It leaves out the two largest limits on a bucket, whose tables take up to
+    seconds each, and so is loose for a key that is still secure with 50 signatures in a bucket.
+    """
     found, rows = np.zeros(len(bits)), np.arange(len(bits))
-    for most in _BUCKET_LIMITS:
+    for most in _BUCKET_LIMITS[:-2]:
         chances, bucket_bits = graphs.chances(rows, most), graphs.bucket_bits[rows]
         low, span = np.full(len(rows), -1.0), bucket_bits + math.log2(most) + 2
         allowed, shares = np.exp2(-bits[rows]), np.zeros(len(rows))
