@@ -57,7 +57,7 @@ class Code(NamedTuple):
 
     @property
     def states(self) -> int:
-        """Return the most cases that `reveal_chances` tells apart, which set its time and memory."""
+        """Return the most cases that `reveal_chances` tells apart, which decide its cost."""
         ways = np.zeros(self.e + 1)
         ways[0] = 1
         *edges, guard = self.c
