@@ -43,7 +43,7 @@
     }
 
 /* bytes.h */
-#define pqb_unpack_bits_loop_1 ASSIGNS(have, value) INVARIANT(have >= BEFORE(have))
+#define pqb_bits_from_loop_1 ASSIGNS(have, value) INVARIANT(have >= BEFORE(have))
 
 /* port.c */
 #define COPY_LOOP                                \
