@@ -28,7 +28,7 @@ _PROBES = (
     "SLH-DSA-SHAKE-128-24",
     "xmss:hash=sha256,n=32,h=20,d=2,lg_w=2",
     "sphincs+:version=3.1,thash=robust,hash=sha2,n=16,h=8,d=1,a=8,k=8,lg_w=2",
-    "ML-DSA-65",
+    *("ML-DSA-44", "ML-DSA-65", "ML-DSA-87"),
     "lms:hash=sha256,n=24,h=5,lg_w=6",
     "xmss:hash=sha256,n=16,h=5,lg_w=5",
 )

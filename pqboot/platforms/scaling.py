@@ -75,6 +75,11 @@ def _blocks(function: str) -> PriceGroup:
     return PriceGroup(("block", function), is_wide=True)
 
 
+def _arithmetic_of(row: str) -> PriceGroup:
+    """Each ML-DSA set has its own mix of routines, which only some platforms have in assembly."""
+    return PriceGroup(("arithmetic", row))
+
+
 def _streaming(function: str) -> PriceGroup:
     """Return the group whose change is in cycles for each byte of a long message, and no share.
 
@@ -121,6 +126,8 @@ def _cycles_by_group(timed: Timed, reference: Device) -> tuple[float, dict[Price
     chosen, bill = timed.trial.chosen, timed.bill
     price = price_verification(chosen, bill, reference)
     cycles: dict[PriceGroup, float] = defaultdict(float, {_ARITHMETIC: price.arithmetic})
+    if price.arithmetic:
+        cycles[_arithmetic_of(chosen.code_name)] = price.arithmetic
     rows: Rows = getattr(reference.own_code, reference.optimize)
     for row, use, charged in charges(bill, reference, chosen):
         if row and (group := _kernel_group(reference, row, use.term)):
@@ -205,7 +212,8 @@ def _scale_arithmetic(
     row, whole = parameter_set(name).code_name, {}
     for build in BUILDS:
         added = getattr(reference.own_code, build)[row].get("arithmetic", 0)
-        factor = max(1 + changes[build][_ARITHMETIC], _LEAST_ARITHMETIC)
+        change = changes[build][_ARITHMETIC] + changes[build][_arithmetic_of(row)]
+        factor = max(1 + change, _LEAST_ARITHMETIC)
         whole[build] = round(factor * (reference.operations[name].cycles + added))
     least: int = min(whole.values())
     for build in BUILDS:
