@@ -271,19 +271,25 @@ def _plans(scenario: Scenario, stages: Sequence[StageOptions]) -> list[StagePlan
     return plans
 
 
-def _after_running(plan: StagePlan) -> StageOptions:
-    """Return a stage's options with what a run of its winner shows, if that has a deadline."""
-    if plan.row is None or not plan.options.has_deadline:
+def _after_running(plan: StagePlan, only_deadlines: bool) -> StageOptions:
+    """Return a stage's options with what a run of its winner shows."""
+    if plan.row is None or (only_deadlines and not plan.options.has_deadline):
         return plan.options
     return plan.options.after_running(plan.row)
 
 
-def make_plan(scenario: ScenarioLike, with_ruled_out: bool = True, run: bool = True) -> Plan:
+def make_plan(
+    scenario: ScenarioLike,
+    with_ruled_out: bool = True,
+    run: bool = True,
+    only_deadlines: bool = False,
+) -> Plan:
     """Choose a set for every stage of a scenario.
 
     `with_ruled_out` also prices sets that cannot be chosen, to show what they would save.
 
     With `run`, each winner's verifier is run, and the choice is made again if one is too slow.
+    A caller that shows no margins can save runs with `only_deadlines`, which changes no choice.
 
     >>> make_plan("wagner").stages[0].recommended.cost.name
     'LMS_SHA256_M32_H15/LMOTS_SHA256_N32_W8'
@@ -299,7 +305,9 @@ def make_plan(scenario: ScenarioLike, with_ruled_out: bool = True, run: bool = T
     while True:
         plans = _plans(scenario, stages)
         if run:
-            stages = [_after_running(plan) for plan in counting("Running verifiers", plans)]
+            stages = [
+                _after_running(x, only_deadlines) for x in counting("Running verifiers", plans)
+            ]
         # A stage has new options only if its run was slower than its range allowed.
         if all(options is plan.options for options, plan in zip(stages, plans, strict=True)):
             return Plan(scenario, tuple(plans))

@@ -85,14 +85,14 @@ def comparison(plan: Plan, devices: Iterable[Device]) -> list[OnDevice]:
     columns = [list(_rows(plan, plan))]
     for device, name in counting("Comparing devices", list(zip(others, names, strict=True))):
         # Each plan is let go once it has been read, since a long chain's takes much memory.
-        there = make_plan(plan.scenario.on(device), with_ruled_out=False)
+        there = make_plan(plan.scenario.on(device), with_ruled_out=False, only_deadlines=True)
         columns.append([replace(row, device=name) for row in _rows(plan, there)])
     return [row for rows in zip(*columns, strict=True) for row in rows]
 
 
 def comparison_records(scenario: ScenarioLike, devices: Iterable[DeviceLike]) -> list[OnDevice]:
     loaded = [load_device(device) for device in devices]
-    plan = make_plan(scenario, with_ruled_out=False)
+    plan = make_plan(scenario, with_ruled_out=False, only_deadlines=True)
     if not (compared := loaded or plan.scenario.compare_devices):
         raise InputError("device is missing: give one or more, or compare_devices in the scenario")
     return comparison(plan, compared)

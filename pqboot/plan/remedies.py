@@ -173,7 +173,9 @@ def _next_changes(stages: Sequence[StagePlan], places: Sequence[int]) -> Iterato
 
 def _tried(scenario: Scenario, changes: Sequence[KeyChange], places: Sequence[int]) -> Plan | None:
     try:
-        return make_plan(_changed(scenario, changes, places), with_ruled_out=False)
+        return make_plan(
+            _changed(scenario, changes, places), with_ruled_out=False, only_deadlines=True
+        )
     except InputError:  # such as a digest that the device has no price for
         return None
 

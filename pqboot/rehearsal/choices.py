@@ -35,7 +35,11 @@ def choices(
 ) -> Iterator[tuple[Stage, ParameterSet]]:
     """Yield the stages of these numbers, with their sets and the builds that a report gives."""
     own = _own_sets(scenario, sets)
-    plan = None if all(own[number - 1] for number in numbers) else make_plan(scenario)
+    plan = (
+        None
+        if all(own[number - 1] for number in numbers)
+        else make_plan(scenario, only_deadlines=True)
+    )
     for number in numbers:
         stage, chosen = scenario.stages[number - 1], own[number - 1]
         if chosen is None:
