@@ -54,8 +54,7 @@ static inline unsigned pqb_wots_c_chains(const pqb_params *params)
     return pqb_wots_c_len(params);
 }
 
-/* The digits and the zero bits must fit the digest, and fill it where the set gives its own number
- * of chains. A digit must fit 16 bits. */
+/* The digits and the zero bits must fit the digest, and a digit must fit 16 bits. */
 static inline bool pqb_wots_c_valid(const pqb_params *params)
 {
     unsigned wide = params->wide_chains, most_lg_w = params->len == 0u ? 8u : wide != 0u ? 15u : 16u;
@@ -64,8 +63,7 @@ static inline bool pqb_wots_c_valid(const pqb_params *params)
     }
     unsigned len = pqb_wots_c_len(params), steps = (1u << params->lg_w) - 1u;
     unsigned bits = len * params->lg_w + wide + params->wots_zero_bits;
-    return params->wots_zero_bits <= 24u &&
-           (params->len == 0u ? bits <= 8u * params->n : bits == 8u * params->n) &&
+    return params->wots_zero_bits <= 24u && bits <= 8u * params->n &&
            params->steps <= len * steps + wide * (steps + 1u);
 }
 
