@@ -70,7 +70,7 @@ _OF_A_RANGE = Trend.RISES | Trend.NOT_A_SUM
 
 
 @dataclass(frozen=True)
-class Reserve:
+class Headroom:
     """What a stateless set's few-time key has to spare. No other set wears out by degrees."""
 
     security_margin_bits: Annotated[
@@ -224,7 +224,7 @@ class Cost:
     security_bits: Annotated[float, estimated("Classical bits", show=bits), Trend.SECURITY]
     quantum_bits: Annotated[float | None, estimated("Quantum bits", show=bits), Trend.SECURITY]
     nist_category: Annotated[int | None, Field("NIST category"), Trend.CATEGORY]
-    reserve: Annotated[Reserve, INLINE]
+    reserve: Annotated[Headroom, INLINE]
     overuse: Annotated[Overuse | None, INLINE]
     message_bytes: Annotated[int, Field("Image", "bytes"), Trend.FREE]
     prehash: Annotated[str | None, Field("Pre-hash")]
@@ -255,7 +255,7 @@ class Cost:
 
 
 def _every_field() -> Iterator[tuple[str, Field, Trend | None]]:
-    for kind in (Cost, Compact, Reserve, Overuse, Signing, Grinding, SignerTimes, VerifierTimes):
+    for kind in (Cost, Compact, Headroom, Overuse, Signing, Grinding, SignerTimes, VerifierTimes):
         for name, (field, *trends) in marks(kind).items():
             if field is INLINE:
                 continue

@@ -13,10 +13,10 @@ from pqboot.costs.record import (
     Compact,
     Cost,
     Grinding,
+    Headroom,
     Note,
     Overuse,
     Remark,
-    Reserve,
     SignerTimes,
     Signing,
     VerifierTimes,
@@ -84,7 +84,7 @@ class Recorder:
     def _field(self, name: str) -> object:
         costs, chosen = self._costs, self._chosen
         for kind, part in (
-            (Reserve, "_reserve"),
+            (Headroom, "_reserve"),
             (Overuse, "_overuse"),
             (Signing, "_signing"),
             (Grinding, "_grinding"),
@@ -143,7 +143,7 @@ class Recorder:
             security_bits=bits,
             quantum_bits=chosen.quantum_bits(bits),
             nist_category=self._category(),
-            reserve=Reserve(),
+            reserve=Headroom(),
             overuse=None,
             message_bytes=self._workload.message_bytes,
             prehash=costs.prehash.name if costs.prehash else None,
@@ -204,8 +204,8 @@ class Recorder:
         return known_where(is_within, category) if category else None
 
     @cached_property
-    def _reserve(self) -> Reserve:
-        return Reserve(self.security_margin_bits, self._chosen.signatures_at(_LEGACY_BITS))
+    def _reserve(self) -> Headroom:
+        return Headroom(self.security_margin_bits, self._chosen.signatures_at(_LEGACY_BITS))
 
     @cached_property
     def _overuse(self) -> Overuse | None:

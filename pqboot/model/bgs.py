@@ -16,7 +16,7 @@ from pqboot.base.numbers import Range
 from pqboot.model import coverage
 from pqboot.model.components import FewTime
 from pqboot.model.counts import Part
-from pqboot.model.coverage import Code
+from pqboot.model.coverage import SumCode
 from pqboot.model.fors_c import ForsC, parse_zero_bits
 from pqboot.model.grids import axis, by_row, ceil_div, is_axis, power_of_two, real
 from pqboot.model.grinding import COUNTER_BYTES, fraction_bytes
@@ -44,7 +44,7 @@ class Bgs(FewTime):
 
     A grid holds only keys whose edges all have one length.
 
-    >>> key = Bgs.of(Code((4, 4, 4, 4, 4, 4, 4, 8), 11), r=5, b=5, u=1, zero_bits=28)
+    >>> key = Bgs.of(SumCode((4, 4, 4, 4, 4, 4, 4, 8), 11), r=5, b=5, u=1, zero_bits=28)
     >>> key.signature_bytes(16), round(key.security_bits(h=15, signatures=2**16), 2)
     (740, 128.89)
     """
@@ -72,7 +72,7 @@ class Bgs(FewTime):
     caution = PREPRINT
 
     @classmethod
-    def of(cls, code: Code, r: int, b: int, u: int, zero_bits: int) -> Self:
+    def of(cls, code: SumCode, r: int, b: int, u: int, zero_bits: int) -> Self:
         *edges, guard = code.c
         uneven = tuple(edges) if len(set(edges)) > 1 else ()
         rank_bits = (code.words - 1).bit_length()
@@ -89,7 +89,7 @@ class Bgs(FewTime):
                 f"c = {quoted(spec.text('c'))}: must be l + 1 = {height + 1} lengths, joined by +: "
                 "the edges from the root down, and then the guard"
             )
-        code = Code(c, spec.integer("e", Range(0, min(sum(c), _SUM.most))))
+        code = SumCode(c, spec.integer("e", Range(0, min(sum(c), _SUM.most))))
         if code.words > _MOST_WORDS:
             raise InputError(
                 f"c and e give {code.words:,} words, and must give fewer than 2^32; lower e"
@@ -101,15 +101,15 @@ class Bgs(FewTime):
             )
         return cls.of(code, r, b, u, parse_zero_bits(spec))
 
-    def _code(self, height: int, e: int, guard: int, edge: int) -> Code:
-        return Code((*(self.uneven or (edge,) * height), guard), e)
+    def _code(self, height: int, e: int, guard: int, edge: int) -> SumCode:
+        return SumCode((*(self.uneven or (edge,) * height), guard), e)
 
     @property
     def _code_axes(self) -> tuple[int, int, int, int]:
         return self.l, self.e, self.guard, self.edge
 
     @property
-    def code(self) -> Code:
+    def code(self) -> SumCode:
         return self._code(*self._code_axes)
 
     @property

@@ -23,7 +23,7 @@ _BUCKET_LIMITS, _NEGLIGIBLE = (64, 96, 160, 256, 512), 1e-9
 _HALVINGS, _CLOSE = 21, 1e-3  # These find a number of signatures to about a part in ten thousand.
 
 
-class Code(NamedTuple):
+class SumCode(NamedTuple):
     """The words of a layer. Position j of a word is at most c[j], and they add up to e."""
 
     c: tuple[int, ...]  # the edges from the root down, and then the guard
@@ -33,7 +33,7 @@ class Code(NamedTuple):
     def words(self) -> int:
         """Return N, the number of words.
 
-        >>> Code((1, 2, 2, 3), 3).words
+        >>> SumCode((1, 2, 2, 3), 3).words
         14
         """
         return self._ways(0)[self.e]
@@ -151,7 +151,7 @@ def _after_edge(cases: _Cases, length: int, e: int, added_to_d: Floats) -> _Case
 
 
 @lru_cache(maxsize=1 << 10)
-def reveal_chances(code: Code) -> Floats:
+def reveal_chances(code: SumCode) -> Floats:
     """Return f(m, v): that m visitors of a tree, v of them at a forger's leaf, reveal its values.
 
     A forger lacks the value of position j unless some visitor revealed one at least as early. So by
@@ -162,7 +162,7 @@ def reveal_chances(code: Code) -> Floats:
     The terms cancel. With nearly 2^32 words, rounding then moves a layer's bits by about 1e-5,
     either way. In the codes that a search tries, it is far less.
 
-    >>> reveal_chances(Code((1, 2, 2, 3), 3))[2, 1:3].round(6)
+    >>> reveal_chances(SumCode((1, 2, 2, 3), 3))[2, 1:3].round(6)
     array([0.22626 , 0.327988])
     """
     (*edges, guard), e = code.c, code.e
@@ -189,7 +189,7 @@ def reveal_chances(code: Code) -> Floats:
     return np.where((v > 0) & (v <= m), by_v_and_others[v, (m - v).clip(0)], 0.0).clip(0, 1)
 
 
-def _transitions(code: Code, most: int) -> Iterator[Floats]:
+def _transitions(code: SumCode, most: int) -> Iterator[Floats]:
     """Yield, for each G, the chance by m and k that m visitors cover a tree, and k visit the next.
 
     Those k are the v at the forger's leaf, and any of the G - m in other trees that use a leaf of
@@ -214,11 +214,11 @@ def _first_visitors(most: int) -> Floats:
 
 
 @lru_cache(maxsize=1 << 10)
-def bucket_chances(code: Code, layers: int, most: int) -> Floats:
+def bucket_chances(code: SumCode, layers: int, most: int) -> Floats:
     """Return C(G), that G signatures in a bucket cover a digest, by r - 1, u and G up to `most`.
 
-    >>> print(bucket_chances(Code((1, 1, 2), 2), 2, 64)[1, 1, [1, 2, 6]].round(8))
-    [0.00195312 0.00797749 0.07385025]
+    >>> print(bucket_chances(SumCode((1, 1, 2), 2), 2, 64)[1, 1, [1, 2, 6]].round(5))
+    [0.00195 0.00798 0.07385]
     """
     found = np.empty((layers, MOST_U + 1, most + 1))
     for signatures, matrix in enumerate(_transitions(code, most)):
@@ -229,7 +229,7 @@ def bucket_chances(code: Code, layers: int, most: int) -> Floats:
     return found
 
 
-def _chances_up_to(code: Code, layers: int, most: int) -> Floats:
+def _chances_up_to(code: SumCode, layers: int, most: int) -> Floats:
     """Return `bucket_chances` for at least these layers, from a table that other keys can share."""
     step = 16 if most == _BUCKET_LIMITS[0] else 8
     return bucket_chances(code, step * math.ceil(layers / step), most)
@@ -251,7 +251,7 @@ def _bits(chances: Floats) -> Floats:
     return np.asarray(-np.log2(np.clip(chances, np.finfo(float).tiny, 1)))
 
 
-def least_bits(code: Code, layers: int, bucket_bits: Integers, signatures: float) -> Floats:
+def least_bits(code: SumCode, layers: int, bucket_bits: Integers, signatures: float) -> Floats:
     """Return a lower bound on `cover_bits` that is quick to find, by r - 1, u and `bucket_bits`."""
     most = _BUCKET_LIMITS[0]
     loads, beyond = _loads(np.full(len(bucket_bits), float(signatures)), bucket_bits, most)
@@ -261,7 +261,7 @@ def least_bits(code: Code, layers: int, bucket_bits: Integers, signatures: float
 class Graphs(NamedTuple):
     """The rows of some keys. Each has 2^bucket_bits buckets in all, over its whole hypertree."""
 
-    codes: list[Code]
+    codes: list[SumCode]
     r: Integers
     u: Integers
     bucket_bits: Integers

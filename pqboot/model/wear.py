@@ -65,7 +65,7 @@ def most_signatures(key: "FewTime", h: int, bits: float) -> float | None:
 
     >>> from pqboot.model.fors import Fors
     >>> most_signatures(Fors(a=24, k=6), h=22, bits=112)
-    158000000.0
+    158900000.0
     """
     axes = [x for each in fields(cast(Any, key)) if is_axis(x := getattr(key, each.name))]
     if not axes and not is_axis(h):

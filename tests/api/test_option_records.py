@@ -18,7 +18,7 @@ from pqboot.studies.recommendations import recommendations
 @pytest.mark.parametrize(
     ("taker", "positional", "record"),
     [
-        (Search, {"scheme"}, SearchOptions),
+        (Search, {"scheme", "top"}, SearchOptions),
         (Design.parse, {"chosen", "cpu"}, DesignOptions),
         (recommendations, set(), RecommendOptions),
         (Workload.parse, set(), CostOptions),

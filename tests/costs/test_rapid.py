@@ -116,7 +116,7 @@ def test_an_option_that_cannot_apply_is_refused(command, complaint):
 
 def test_a_mixed_table_says_where_trials_do_not_apply():
     stateless, stateful = pqboot.cost(STATELESS, SMALL, trials=1000).note
-    assert "do not apply" in stateless and "does not conform" in stateful
+    assert "apply only to LMS and XMSS" in stateless and "does not conform" in stateful
 
 
 def test_a_plot_refuses_trials_for_a_stateless_set():

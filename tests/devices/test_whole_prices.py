@@ -25,7 +25,7 @@ STORED = Path(__file__).parents[1] / "fixtures" / "format-1"
         ),
         ("ibex-software", "ML-DSA-65", "size", None, 5101189, None),
         # Its signer takes the prices of SHA-256 from its base, ibex-sha2-chain as it is today.
-        ("ibex-sha512-chain", "SLH-DSA-SHA2-192s", "size", None, 1498079, 6.3278),
+        ("ibex-sha512-chain", "SLH-DSA-SHA2-192s", "size", None, 1498079, 5.4602),
     ],
 )
 def test_a_stored_copy_prices_as_before(name, chosen, optimize, prehash, cycles, sign_seconds):

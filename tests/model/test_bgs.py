@@ -13,7 +13,7 @@ from model.test_compact_bytes import tweaked
 from pqboot import InputError, parameter_set, reference
 from pqboot.model import work
 from pqboot.model.bgs import PREPRINT, Bgs
-from pqboot.model.coverage import Code, bucket_chances, reveal_chances
+from pqboot.model.coverage import SumCode, bucket_chances, reveal_chances
 from pqboot.studies import ren_yu
 
 # bits, lg q, h, lg_w, steps, l, edge, guard, e, r, u, b; and then N, cover, z, graph, verify, bytes
@@ -57,7 +57,7 @@ def test_the_published_sets():
     assert len(findings) == 11
     for each in findings:
         assert (each.counted or each.held_out) == pytest.approx(each.published, abs=1e-3)
-    challenge = Bgs.of(Code((8,) * 6, 16), r=7, b=4, u=1, zero_bits=0)
+    challenge = Bgs.of(SumCode((8,) * 6, 16), r=7, b=4, u=1, zero_bits=0)
     assert (challenge.signature_bytes(16), challenge.graph_calls) == (756, 2_629_119)
 
 
@@ -70,10 +70,10 @@ def test_overuse():
 
 
 def test_small_chances():
-    assert reveal_chances(Code((1, 2, 2, 3), 3))[2, 1:3] == pytest.approx(
+    assert reveal_chances(SumCode((1, 2, 2, 3), 3))[2, 1:3] == pytest.approx(
         [0.226260, 0.327988], 1e-5
     )
-    found = bucket_chances(Code((1, 1, 2), 2), 2, 64)[1, 1, [1, 2, 6]]
+    found = bucket_chances(SumCode((1, 1, 2), 2), 2, 64)[1, 1, [1, 2, 6]]
     assert found == pytest.approx([1 / 512, 0.00797749, 0.07385], 1e-4)
 
 
@@ -91,7 +91,9 @@ def known_after(code, visits):
     return known
 
 
-@pytest.mark.parametrize("code", [Code((1, 2, 2), 2), Code((2, 2, 1), 3), Code((0, 1, 1, 2), 1)])
+@pytest.mark.parametrize(
+    "code", [SumCode((1, 2, 2), 2), SumCode((2, 2, 1), 3), SumCode((0, 1, 1, 2), 1)]
+)
 def test_the_chance_for_one_tree_is_that_of_trying_every_visit(code):
     words = [x for x in itertools.product(*(range(c + 1) for c in code.c)) if sum(x) == code.e]
     assert [list(each) for each in words] == [code.word(rank) for rank in range(code.words)]

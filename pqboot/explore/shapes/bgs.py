@@ -16,7 +16,7 @@ from pqboot.explore.shapes.pruning import first_fronts
 from pqboot.explore.shapes.requirements import Requirements, height_for
 from pqboot.model import bgs, coverage
 from pqboot.model.bgs import Bgs
-from pqboot.model.coverage import Code
+from pqboot.model.coverage import SumCode
 from pqboot.model.fors_c import ForsC
 from pqboot.model.grids import axis, joined, rows_of
 from pqboot.model.reuse import Integers
@@ -30,14 +30,14 @@ _SPARE_BITS = range(-2, 17)
 
 
 @cache
-def _codes() -> list[Code]:
+def _codes() -> list[SumCode]:
     lengths = ((*(k,) * height, g * k) for height, k, g in product(_HEIGHTS, _EDGES, (1, 2)))
-    codes = (Code(c, round(share * sum(c))) for c in lengths for share in _SUMS)
+    codes = (SumCode(c, round(share * sum(c))) for c in lengths for share in _SUMS)
     return [code for code in dict.fromkeys(codes) if code.states <= _MOST_STATES]
 
 
 def _secure_keys(
-    code: Code, demands: tuple[tuple[float, int], ...], sums: Integers, least: tuple[int, ...]
+    code: SumCode, demands: tuple[tuple[float, int], ...], sums: Integers, least: tuple[int, ...]
 ) -> tuple[Bgs, Integers]:
     """Return the keys of a code that need all their layers, with b = 0, and the h + b of each."""
     (least_r, least_u, least_zeros), too_many = least, ForsC.most_zero_bits + 1
