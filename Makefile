@@ -86,7 +86,7 @@ qemu-arm:
 test-peers: .venv/built .venv/with-test $(OPENSSL)/lib/libcrypto.so.4
 	PQBOOT_OPENSSL=$(OPENSSL)/bin/openssl $(BIN)/pytest tests/peers
 
-# The proofs of docs/proofs.md, and their planted faults. CASES=NAME runs those of one verifier.
+# The proofs of docs/assurance.md, and their planted faults. CASES=NAME runs those of one verifier.
 proofs: .venv/built .venv/with-rom build/cbmc/bin/cbmc
 	PATH="$(CURDIR)/build/cbmc/bin:$$PATH" $(BIN)/python -m tests.proofs.run build/proofs $(CASES)
 

@@ -4,15 +4,18 @@ import random
 import statistics
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 from pqboot.devices.memory import Memory
 from pqboot.devices.processors import simulator_error
+from pqboot.render.tabular import as_json
 from pqboot.rom import vectors
 from pqboot.rom.bench import Board
 from pqboot.rom.binary import build
 from pqboot.rom.design import Design
 from pqboot.rom.ibex import IbexBoard
 
+FOR_THE_MANUAL = Path(__file__).parents[1] / "reports/manual/runs/flash.json"
 SEED = 2
 RUNS_OF_EACH_CHIP = 10
 SETS = (
@@ -74,8 +77,12 @@ def main() -> int:
             misses += abs(error) > simulator_error(design.build.cpu, design.memory)
             row = label.name, *chip[:2], label.optimize, label.compiler, len(image), design.memory
             print(f"{error:+.2%}", *row, flush=True)
+    rows = {}
     for name, own in errors.items():
-        print(f"{name}: {len(own)} runs, median {statistics.median(own):.2%}, worst {max(own):.2%}")
+        median, worst = statistics.median(own), max(own)
+        print(f"{name}: {len(own)} runs, median {median:.2%}, worst {worst:.2%}")
+        rows[name] = {"runs": len(own), "median_error": median, "worst_error": worst}
+    FOR_THE_MANUAL.write_text(as_json({"written_by": "python benchmarks/flash.py", "rows": rows}))
     return int(misses > 0)
 
 

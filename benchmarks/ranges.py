@@ -3,6 +3,7 @@
 Usage: ranges.py [--devices N] [--first-seed N] [--stated]
 
 It exits with 1 if under 95% of the ranges hold the truth, or any truth is over 25% outside one.
+On the default devices, it also stores its figures for the manual.
 """
 
 import argparse
@@ -22,7 +23,7 @@ from pqboot.devices.engines import SHORT_HASH_KINDS
 from pqboot.devices.pricing import price_bill
 from pqboot.model import work
 from pqboot.model.primitives import find_prehash
-from pqboot.render.tabular import as_markdown
+from pqboot.render.tabular import as_json, as_markdown
 
 LEAST_COVERAGE, MOST_OUTSIDE = 0.95, 0.25
 KINDS = tuple(map(str, SHORT_HASH_KINDS))
@@ -31,6 +32,8 @@ NOISES = (0.005, 0.01, 0.02, 0.03, 0.05)  # the standard deviation of a timing
 FAMILIES = [["sha256"]] * 5 + [["keccak"], ["sha256", "keccak"], ["sha256", "sha512"]]
 BARE = {"sha256": "SHA-256", "sha512": "SHA-512", "keccak": "SHAKE256"}
 SHORT_JOBS, IMAGE_JOBS = 8, 4
+MANUAL_SEEDS = range(300_000, 301_000)
+RUNS = Path(__file__).parents[1] / "reports/manual/runs"
 
 
 class Outcome(NamedTuple):
@@ -192,24 +195,35 @@ def summary(outcomes):
     }
 
 
-def table(outcomes, key):
+def summaries(outcomes, key):
     groups = defaultdict(list)
     for outcome in outcomes:
         groups[getattr(outcome, key) if key else "all"].append(outcome)
+    return {str(value): summary(groups[value]) for value in sorted(groups)}
+
+
+def table(outcomes, key):
     rows = []
-    for value in sorted(groups):
-        row = {key or "devices": str(value)}
-        for name, figure in summary(groups[value]).items():
+    for value, figures in summaries(outcomes, key).items():
+        row = {key or "devices": value}
+        for name, figure in figures.items():
             style = "," if name == "jobs" else ".2f" if name.startswith("median") else ".2%"
             row[name] = format(figure, style)
         rows.append(row)
     return as_markdown(rows)
 
 
+def store(outcomes, stated):
+    name, option = ("ranges-stated", " --stated") if stated else ("ranges", "")
+    rows = summaries(outcomes, "timings") | summaries(outcomes, None)
+    run = {"written_by": f"python benchmarks/ranges.py{option}", "rows": rows}
+    (RUNS / f"{name}.json").write_text(as_json(run))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--devices", type=int, default=1000)
-    parser.add_argument("--first-seed", type=int, default=300_000)
+    parser.add_argument("--devices", type=int, default=len(MANUAL_SEEDS))
+    parser.add_argument("--first-seed", type=int, default=MANUAL_SEEDS.start)
     parser.add_argument("--stated", action="store_true", help="give calibrate the true kind")
     options = parser.parse_args()
     seeds = range(options.first_seed, options.first_seed + options.devices)
@@ -218,6 +232,8 @@ def main():
         print(table(outcomes, key))
     print("Short messages only:\n")
     print(table([each for each in outcomes if each.job == "short message"], "timings"))
+    if seeds == MANUAL_SEEDS:
+        store(outcomes, options.stated)
     whole = summary(outcomes)
     return int(whole["covered"] < LEAST_COVERAGE or whole["worst_outside"] > MOST_OUTSIDE)
 

@@ -1,4 +1,4 @@
-"""A hash, or a component of SPHINCS+, of one's own. docs/extending.md has examples.
+"""A hash, or a component of SPHINCS+, of one's own. docs/api.md has examples.
 
 A definition lasts as long as the Python process, and replaces any earlier one of its name. `cost`,
 `search`, `sweep` and the plots take it. It has no C code, so nothing checks its formulas.

@@ -3,11 +3,11 @@
 import doctest
 import os
 import re
-import runpy
 import subprocess
 import sys
 from pathlib import Path
 
+import manual
 import nbformat
 import pytest
 from nbclient import NotebookClient
@@ -17,8 +17,10 @@ import pqboot
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 NEEDS_QEMU = ROOT / "docs/uefi.md"  # tests/uefi runs its examples
-TUTORIAL = ROOT / "docs/tutorial.md"  # and tests/board/simulated runs this one's
-BOOT_ROM = ROOT / "docs/boot-rom.md"  # and this one's
+WAYS_IN = [ROOT / f"docs/{name}.md" for name in ("choosing", "shipping", "research")]
+# tests/board/simulated runs the examples of these, which need QEMU or build many verifiers.
+SLOW = [ROOT / f"docs/{name}.md" for name in ("choosing", "shipping", "boards")]
+BOOT_ROM = ROOT / "docs/boot-rom.md"  # and of this one, in a copy of the example bootloader
 EXAMPLE = re.compile(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
 
 
@@ -60,8 +62,7 @@ def test_output_is_compared_whole_and_in_order(shown, matches):
     [
         x
         for x in PAGES
-        if x not in (NEEDS_QEMU, TUTORIAL, BOOT_ROM)
-        and {"console", "python"} & dict(blocks(x)).keys()
+        if x not in (NEEDS_QEMU, *SLOW, BOOT_ROM) and {"console", "python"} & dict(blocks(x)).keys()
     ],
     ids=lambda page: page.name,
 )
@@ -114,13 +115,24 @@ def test_links_lead_somewhere(page):
     assert list(broken_links(page)) == []
 
 
+def test_the_readme_leads_with_the_ways_in_and_reaches_every_page():
+    linked = [ROOT / name for name in re.findall(r"\]\((docs/[\w-]+\.md)", prose(PAGES[0]))]
+    assert linked[:3] == WAYS_IN
+    assert set(linked) == set(PAGES[1:])
+
+
 def test_a_generated_table_is_current_and_an_edit_to_it_is_undone():
     """`make check-reports` covers the README's figures too, which are slow to work out."""
-    updated = runpy.run_path(ROOT / "reports/regenerate.py")["PAGES"]["docs/accuracy.md"]
     page = (ROOT / "docs/accuracy.md").read_text()
     figure = f"| {pqboot.load_device('pqm4').accuracy.worst_error:.2%} |"
     assert figure in page
-    assert updated(page.replace(figure, "| 0% |")) == page
+    assert manual.updated("docs/accuracy.md", page.replace(figure, "| 0% |")) == page
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_a_page_has_the_blocks_that_are_generated_for_it(page):
+    marked = [block[2] for block in manual.BLOCK.finditer(page.read_text())]
+    assert marked == list(manual.PAGES.get(page.relative_to(ROOT).as_posix(), ()))
 
 
 @pytest.mark.parametrize(

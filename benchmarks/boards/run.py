@@ -3,10 +3,12 @@
 Usage: python benchmarks/boards/run.py [--quick | --seed WORD] [RIG...]
 
 Each rig runs the probes once, and then boots that were held out. The exit status is 1 if an error
-is past its limit, or a range misses the truth.
+is past its limit, or a range misses the truth. With `--seed later`, it also stores each rig's
+figures for the manual.
 """
 
 import argparse
+import json
 import statistics
 import sys
 import tempfile
@@ -23,7 +25,10 @@ from pqboot.board.jobs import VerifierJob
 from pqboot.costs.costing import Costs
 from pqboot.devices.profile import Device
 from pqboot.plan.measured import measured_pass, more_steps_ms
+from pqboot.render.tabular import as_json
 
+_MANUAL_SEED = "later"
+_FOR_THE_MANUAL = Path(__file__).parents[2] / "reports/manual/runs/boards.json"
 _CLOCK_MHZ = 100
 # The most that the median and the worst error may be. On QEMU only the ranges are tested.
 _LIMITS = {"picorv32": (0.02, 0.02), "ibex": (0.05, 0.10), "ibex-gcc": (0.05, 0.10)}
@@ -78,13 +83,28 @@ def summary(title: str, outcomes: list[Outcome], limits: tuple[float, float] = (
     return median <= limits[0] and worst <= limits[1] and held == len(outcomes)
 
 
-def passes(rig: Rig, cases: Sequence[Case]) -> bool:
+def store(rig: Rig, device: Device, outcomes: list[Outcome]) -> None:
+    run, errors = json.loads(_FOR_THE_MANUAL.read_text()), [abs(x.error) for x in outcomes]
+    run["rows"][rig.name] = {
+        "compiler": f"{rig.compiler} -O{rig.level}",
+        "median_error": statistics.median(errors),
+        "worst_error": max(errors),
+        "stated_range": device.accuracy.worst_error,
+        "in_range": sum(x.in_range for x in outcomes),
+        "boots": len(outcomes),
+    }
+    _FOR_THE_MANUAL.write_text(as_json(run))
+
+
+def passes(rig: Rig, cases: Sequence[Case], for_the_manual: bool = False) -> bool:
     with tempfile.TemporaryDirectory() as folder:
         profile = Path(folder, "board.toml")
         device = calibrated(rig, profile)
         cache = "a cache" if device.board.has_cache else "no cache"
         print(f"{rig.name}: {cache}, and a range of {device.accuracy.worst_error:.1%}")
         held_out = [from_the_probes(rig, device, case) for case in cases]
+        if for_the_manual:
+            store(rig, device, held_out)
         is_good = summary(f"{rig.name}, from the probes", held_out, _LIMITS.get(rig.name, (1, 1)))
         if cases != CASES or not rig.is_rtl:
             return is_good
@@ -100,5 +120,6 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     cases = QUICK_CASES if arguments.quick else CASES
     cases = random_cases(arguments.seed) if arguments.seed else cases
-    results = [passes(RIGS[name], cases) for name in arguments.rigs or RIGS]
+    for_the_manual = arguments.seed == _MANUAL_SEED
+    results = [passes(RIGS[name], cases, for_the_manual) for name in arguments.rigs or RIGS]
     sys.exit(not all(results))

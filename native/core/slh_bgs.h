@@ -1,5 +1,5 @@
 /* BGS-CC: Ren and Yu, ePrint 2026/2502, which is an unreviewed preprint. It bounds only the chance
- * that earlier signatures cover a digest. The bytes are our own, and docs/constructions.md has the
+ * that earlier signatures cover a digest. The bytes are our own, and docs/compact.md has the
  * graph. The contract is in slh_components.h.
  *
  * A key has 2^b buckets of r layers of trees. Each leaf has a chain of its own, its guard, and each

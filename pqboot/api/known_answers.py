@@ -1,4 +1,4 @@
-"""Known answers for any hash-based set, in ACVP's JSON. docs/extending.md has the fields."""
+"""Known answers for any hash-based set, in ACVP's JSON. docs/cost-model.md has the fields."""
 
 import hashlib
 import json

@@ -136,7 +136,7 @@ class Range:
         return _BYTE_UNITS.get(unit, 1)
 
 
-# Limits lie far above real use. docs/scenarios.md lists them.
+# Limits lie far above real use.
 SIGNATURES = Range(1, 2**96)
 BYTES = Range(0, 2**40, is_bytes=True)
 SECURITY_BITS = Range(1, 512)

@@ -1,7 +1,7 @@
 """A profile's [peripheral]: a vendor's hash unit, which stands beside the hashes in software.
 
 It holds one hash at a time, cannot resume one, and is reached through the user's own start, update
-and finish. docs/peripherals.md describes the driver.
+and finish. docs/boot-rom.md describes the driver.
 """
 
 from collections.abc import Iterator

@@ -118,7 +118,7 @@ _ARMV6M = _thumb("cortex-m0plus", "CORTEX_M0", thumb2=False)
 
 
 class Errors(NamedTuple):
-    """The share of a time by which the real core may differ. docs/simulator.md has the reasons."""
+    """The share of a time by which the real core may differ. docs/accuracy.md has the reasons."""
 
     no_wait_states: float
     wait_states: float

@@ -1,4 +1,4 @@
-"""A bill of work in 32-bit bus words, for the register interface in docs/rom.md.
+"""A bill of work in 32-bit bus words, for the register interface in docs/hardware.md.
 
 These are the bytes that pricing.py charges for, rounded up to words in each transfer. To them come
 a command for each call or run, and a few words of set-up that pricing leaves out.

@@ -1,4 +1,4 @@
-"""The chance that earlier signatures cover a digest of BGS-CC. docs/constructions.md derives it.
+"""The chance that earlier signatures cover a digest of BGS-CC. docs/compact.md derives it.
 
 A signature visits one tree in each layer of its bucket, and reveals a value on each of l + 1 chains
 there. A digest is covered if all of its own values have been revealed, or can be hashed from ones

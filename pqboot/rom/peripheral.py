@@ -1,4 +1,4 @@
-"""The share of a verifier's hashing that a vendor's peripheral takes. See docs/peripherals.md."""
+"""The share of a verifier's hashing that a vendor's peripheral takes. See docs/boot-rom.md."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass

@@ -41,12 +41,12 @@ KERNELS = (
 )
 
 RUNS = (
-    PeerRun("SLH-DSA-SHA2-128s", "cortex-m4", "pqm4, `clean`", 7_471_794),
-    PeerRun("SLH-DSA-SHA2-192s", "cortex-m4", "pqm4, `clean`", 13_494_855),
-    PeerRun("SLH-DSA-SHAKE-128s", "cortex-m4", "pqm4, `clean`", 24_366_771),
-    PeerRun("ML-DSA-44", "cortex-m4", "pqm4, `m4f`", 1_421_623, 8_912),
-    PeerRun("ML-DSA-65", "cortex-m4", "pqm4, `m4f`", 2_415_944, 9_888),
-    PeerRun("ML-DSA-87", "cortex-m4", "pqm4, `m4f`", 4_193_104, 12_060),
+    PeerRun("SLH-DSA-SHA2-128s", "cortex-m4", "pqm4, clean", 7_471_794),
+    PeerRun("SLH-DSA-SHA2-192s", "cortex-m4", "pqm4, clean", 13_494_855),
+    PeerRun("SLH-DSA-SHAKE-128s", "cortex-m4", "pqm4, clean", 24_366_771),
+    PeerRun("ML-DSA-44", "cortex-m4", "pqm4, m4f", 1_421_623, 8_912),
+    PeerRun("ML-DSA-65", "cortex-m4", "pqm4, m4f", 2_415_944, 9_888),
+    PeerRun("ML-DSA-87", "cortex-m4", "pqm4, m4f", 4_193_104, 12_060),
     PeerRun("SLH-DSA-SHA2-128s", "cortex-m0plus", "wolfCrypt, on an RP2040", 20_300_000),
     PeerRun("ML-DSA-44", "cortex-m0plus", "PQClean, on an RP2040", 5_500_000),
 )

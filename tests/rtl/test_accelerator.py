@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 from click.testing import CliRunner
+from manual.long_runs import stored
 
 import pqboot
 from pqboot import InputError, rtl
@@ -50,12 +51,21 @@ def test_the_test_bench_sees_a_chain_that_stops_a_step_short(tmp_path):
     assert done.returncode and ": read " in done.stdout
 
 
-def test_a_profile_has_the_area_of_its_hardware():
+def check_area(stated, found):
     """Another version of Yosys maps a little differently."""
-    stated, found = pqboot.load_device("ibex-sha2").area, rtl.area("engine")
-    near = 0 if stated.mapping == found.mapping else 0.3
+    near = 0 if stated["mapping"] == found.mapping else 0.3
     for key in ("gate_equivalents", "luts", "flip_flops"):
-        assert getattr(found, key) == pytest.approx(getattr(stated, key), rel=near)
+        assert getattr(found, key) == pytest.approx(stated[key], rel=near)
+
+
+@pytest.mark.parametrize("stated", stored("area"), ids=lambda row: row["sets"][-1])
+def test_the_manual_has_the_area_of_a_trimmed_design(stated):
+    check_area(stated, rtl.area("chain", sets=stated["sets"]))
+
+
+def test_a_profile_has_the_area_of_its_hardware():
+    found = rtl.area("engine")
+    check_area(vars(pqboot.load_device("ibex-sha2").area), found)
     # Two blocks and two states, the schedule and the working variables: FIPS 180-4.
     assert found.flip_flops > 2 * (512 + 256) + 256
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from boot_bench import run
+from manual.long_runs import stored
 from virt.firmware.varstore.edk2 import Edk2VarStore
 
 import pqboot
@@ -65,6 +66,16 @@ def test_only_the_dual_signed_image_starts(rehearsed, number):
     log = (folder / f"{number}/serial.log").read_text()
     assert log.count("The stand-in image is running.") == 1
     assert "dual-signed.efi: started\nThe stand-in image is running." in log
+
+
+@pytest.mark.parametrize("name", SETS)
+def test_the_manual_has_the_sizes(rehearsed, name):
+    """A signature is padded to eight bytes, and a certificate's serial number varies in length."""
+    rows = {row["image"]: row for row in json.loads(rehearsed[1].stdout) if row["name"] == name}
+    signed, stated = rows["dual-signed.efi"], stored("uefi")[name]
+    assert signed["first_stage_bytes"] == stated["first_stage_bytes"]
+    added_bytes = signed["image_bytes"] - rows["rsa-only.efi"]["image_bytes"]
+    assert added_bytes == pytest.approx(stated["added_bytes"], abs=16)
 
 
 def test_the_output_says_what_it_is_and_there_is_no_network(rehearsed):

@@ -1,4 +1,4 @@
-/* Time on a chip whose flash has wait states. docs/simulator.md describes the model.
+/* Time on a chip whose flash has wait states. docs/accuracy.md describes the model.
  *
  * Every time is a cycle's number. A word that is requested in one cycle arrives in the next at the
  * soonest, and its instruction begins in the cycle after that. Nothing here steps through cycles:

@@ -1,4 +1,4 @@
-// The flash of docs/simulator.md, one cycle at a time. It shares no code with the simulator's
+// The flash of docs/accuracy.md, one cycle at a time. It shares no code with the simulator's
 // model of it, which works out each delay in one step.
 #pragma once
 

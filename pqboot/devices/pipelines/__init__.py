@@ -1,4 +1,4 @@
 """What each instruction of a straight run of code costs, from memory without wait states.
 
-docs/simulator.md gives the rules, and what each set of them was checked against.
+docs/accuracy.md says what each processor's rules were checked against.
 """

@@ -8,7 +8,7 @@ from pqboot.devices.pipelines.blocks import BlockTiming, Instruction
 
 @dataclass(frozen=True)
 class CortexM0Plus:
-    """Cortex-M0+ Technical Reference Manual, section 3.3. A jump adds one cycle."""
+    """Cortex-M0+ Technical Reference Manual (Arm DDI 0484C), Table 3.1. A jump adds one cycle."""
 
     multiply_cycles: int  # 1 or 32, as the chip's maker chose
 

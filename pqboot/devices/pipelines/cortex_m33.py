@@ -1,4 +1,9 @@
-"""The Cortex-M33, by section 3.7.4.9 of the RP2350 datasheet, since Arm publishes no timings."""
+"""The Cortex-M33, by section 3.7.4.9 of the RP2350 datasheet, since Arm publishes no timings.
+
+Three savings are left out, which errs on the slow side: a `nop` that is issued with its neighbour,
+a jump after a `push` or `pop` to an instruction that straddles, and a branch that is issued with an
+unaligned instruction straight after another branch.
+"""
 
 import re
 from collections.abc import Sequence
@@ -16,7 +21,7 @@ _OF_ONE_OPERAND = ("mov", "mvn", "uxt", "sxt", "rev", "rbit", "clz", "adr")
 _LONG_MULTIPLIES = ("umull", "smull", "umlal", "smlal", "umaal")
 _MULTIPLIES = ("mul", "mla", "mls", "smul", "smla", "smls", "smmu", "smml")
 _DIVISIONS = ("udiv", "sdiv")
-_DIVISION_CYCLES = 11  # the most that one takes
+_DIVISION_CYCLES = 11  # the most that one takes (3.7.4.9.4)
 
 
 def _registers(text: str) -> list[str]:
@@ -78,6 +83,7 @@ def _late_results(instruction: Instruction) -> list[str]:
 
 
 def _own_cycles(instruction: Instruction, after: Instruction | None) -> int:
+    """Return its cycles. The rule for `ldm` (3.7.4.9.5) is assumed for stores and `ldrd` too."""
     name = instruction.mnemonic
     if name.startswith(("push", "pop", "ldm", "stm")):
         return len(_registers(instruction.operands.partition("{")[2]))
@@ -86,7 +92,7 @@ def _own_cycles(instruction: Instruction, after: Instruction | None) -> int:
     if name.startswith(_DIVISIONS):
         return _DIVISION_CYCLES
     if name.startswith("it") and after and after.size == 2:
-        return 0
+        return 0  # 3.7.4.9.9
     return 1 + (_is_complex(instruction) and _sets_flags(instruction))
 
 

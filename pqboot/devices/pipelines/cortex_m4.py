@@ -16,7 +16,8 @@ def _is_single(instruction: Instruction | None, kind: str) -> bool:
 def _m4_load(load: Instruction, before: Instruction | None) -> int:
     """Return a load's cycles (section 3.3.2).
 
-    It overlaps a load just before it, unless that one gives its address.
+    It overlaps a load just before it, unless that one gives its address. The manual says that a
+    PC-relative load might take an extra cycle. The cycle after a store is fitted to measurements.
     """
     address = load.words[1:]
     overlaps = before is not None and _is_single(before, "ldr") and before.words[0] not in address
@@ -24,6 +25,7 @@ def _m4_load(load: Instruction, before: Instruction | None) -> int:
 
 
 def _m4_instruction(instruction: Instruction, before: Instruction | None) -> int:
+    """Return its cycles by Table 3-1. The amount of note b's penalty for straddling is fitted."""
     name, operands = instruction.mnemonic, instruction.operands
     if _is_single(instruction, "ldr"):
         return _m4_load(instruction, before) + instruction.straddles
@@ -42,7 +44,7 @@ def _m4_instruction(instruction: Instruction, before: Instruction | None) -> int
 def _m4_fetch_stalls(block: Sequence[Instruction]) -> Iterator[bool]:
     """Yield whether each instruction finds the prefetcher empty.
 
-    That happens to the third in a row that straddles two words.
+    That happens to the third in a row that straddles two words, by compendium.i-0.nl.
     """
     for straddles, run in groupby(block, lambda each: each.straddles):
         yield from (straddles and place == 2 for place, _ in enumerate(run))
@@ -57,8 +59,8 @@ def cortex_m4(block: Sequence[Instruction]) -> BlockTiming:
     return BlockTiming([a + b for a, b in zip(cycles, _m4_fetch_stalls(block), strict=True)], 0, 2)
 
 
-# What the Cortex-M3 takes beyond the M4's one cycle. A long multiply ends early on small values,
-# and is charged the most.
+# What the Cortex-M3 takes beyond the M4's one cycle (Arm DDI 0337I, Table 3.1). A long multiply
+# ends early on small values, and is charged the most.
 _M3_MULTIPLIES = {"mla": 1, "mls": 1, "umull": 4, "smull": 4, "umlal": 6, "smlal": 6}
 
 

@@ -1,4 +1,4 @@
-"""Invalid inputs that are each fitted to one slip of a verifier. docs/faults.md lists them."""
+"""Invalid inputs that are each fitted to one slip of a verifier. docs/assurance.md lists them."""
 
 from collections.abc import Iterator
 from functools import lru_cache

@@ -19,7 +19,7 @@ LEAD = 100  # instructions: enough for the calls that lead to a place, and their
 
 
 class InputKind(StrEnum):
-    """docs/faults.md says what each is fitted to."""
+    """docs/assurance.md says what each is fitted to."""
 
     FIXED = "fixed"
     RUN = "change in a run"

@@ -1,4 +1,4 @@
-"""The proofs, by CBMC, that a verifier is free of undefined behaviour. See docs/proofs.md."""
+"""The proofs, by CBMC, that a verifier is free of undefined behaviour. See docs/assurance.md."""
 
 from pqboot.rom.proofs.catalog import proofs_of
 from pqboot.rom.proofs.files import proof_files

@@ -61,8 +61,9 @@ def test_parts_fit_a_smaller_chip_and_make_one_profile(tmp_path):
     assert pqboot.calibrate(logs, 100).device.builds
 
 
-def test_the_tutorial_runs(tmp_path, monkeypatch):
-    test_docs.test_examples_run(test_docs.TUTORIAL, tmp_path, monkeypatch)
+@pytest.mark.parametrize("page", test_docs.SLOW, ids=lambda page: page.name)
+def test_the_manuals_slow_examples_run(page, tmp_path, monkeypatch):
+    test_docs.test_examples_run(page, tmp_path, monkeypatch)
 
 
 def test_the_two_key_bootloader_runs(tmp_path, monkeypatch):
