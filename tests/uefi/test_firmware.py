@@ -70,7 +70,7 @@ def test_only_the_dual_signed_image_starts(rehearsed, number):
 
 @pytest.mark.parametrize("name", SETS)
 def test_the_manual_has_the_sizes(rehearsed, name):
-    """A signature is padded to eight bytes, and a certificate's serial number varies in length."""
+    """The added bytes vary with the keys, by the padding of the image's signatures."""
     rows = {row["image"]: row for row in json.loads(rehearsed[1].stdout) if row["name"] == name}
     signed, stated = rows["dual-signed.efi"], stored("uefi")[name]
     assert signed["first_stage_bytes"] == stated["first_stage_bytes"]
