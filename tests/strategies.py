@@ -5,7 +5,7 @@ from dataclasses import replace
 from hypothesis import strategies as st
 
 from pqboot.model.bgs import Bgs
-from pqboot.model.coverage import Code
+from pqboot.model.coverage import SumCode
 from pqboot.model.fors import Fors
 from pqboot.model.fors_c import ForsC
 from pqboot.model.lms import Lms
@@ -56,7 +56,7 @@ def compact_sets(draw, hash_name, pors):
 def bgs_sets(draw, hash_name):
     n, d, hp = draw(usual_n), draw(st.integers(1, 2)), draw(st.integers(1, 3))
     c = tuple(draw(st.lists(st.integers(0, 5), min_size=2, max_size=6)))
-    code, outer = Code(c, draw(st.integers(0, sum(c)))), st.integers(0, 5)
+    code, outer = SumCode(c, draw(st.integers(0, sum(c)))), st.integers(0, 5)
     key = Bgs.of(code, draw(st.integers(2, 5)), draw(outer) // 2, draw(outer), draw(outer))
     one_time = WinternitzC.usual(n, draw(st.integers(1, 5)))
     return SlhDsa(hash_name, n, d * hp, d, key, one_time, "3.1", prefix="bgs-cc")

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 from pqboot.base import bundled
 from pqboot.model.bgs import Bgs
-from pqboot.model.coverage import Code
+from pqboot.model.coverage import SumCode
 from pqboot.model.grids import ceil_div
 from pqboot.studies.figures import Finding, figure
 
@@ -19,7 +19,7 @@ _N = 16
 
 def _findings(row: dict[str, str]) -> Iterator[Finding]:
     h, r, b, u, delta = (int(row[key]) for key in ("h", "r", "b", "u", "delta"))
-    code = Code(tuple(map(int, row["c"].split())), int(row["E"]))
+    code = SumCode(tuple(map(int, row["c"].split())), int(row["E"]))
     key, name = Bgs.of(code, r, b, u, zero_bits=0), f"{row['source']}, h = {h}"
     word_bits = (code.words**r - 1).bit_length()
     accepted = delta * code.words**r / 2 ** (32 + word_bits)
