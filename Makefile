@@ -4,6 +4,9 @@ SCENARIO ?= wagner
 FUZZ_SECONDS ?= 600
 OPENSSL ?= build/openssl
 
+VECTORS_SERVER ?= https://raw.githubusercontent.com
+export PQBOOT_VECTORS ?= $(if $(wildcard build/vectors/SOURCES.csv),$(CURDIR)/build/vectors)
+
 BIN := .venv/bin
 BIOME := build/biome/node_modules/.bin/biome
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
@@ -20,7 +23,7 @@ C_TESTS := tests/reference/test_computed_vectors.py tests/reference/test_operati
     tests/costs/test_checking.py
 DRAFT_SETS := $(foreach hash,SHA2 SHAKE,$(foreach bits,128 192 256,SLH-DSA-$(hash)-$(bits)-24))
 
-.PHONY: report notebook test test-long laws test-faults test-rtl tools review-tools cross-gcc test-browser browser \
+.PHONY: report notebook test vectors test-long laws test-faults test-rtl tools review-tools cross-gcc test-browser browser \
     test-uefi firmware test-boards qemu-arm boards test-peers proofs test-all lint sanitize fuzz check-wheel reports check-reports devices \
     ranges bench clean
 
@@ -32,6 +35,10 @@ notebook: .venv/built .venv/with-rom .venv/with-notebook
 
 test: .venv/built .venv/with-test .venv/with-rom
 	$(BIN)/pytest -n auto --dist worksteal -m "not long"
+
+# The published known answers, which the tests run once they are here.
+vectors:
+	$(PYTHON) tests/download_vectors.py build/vectors --server $(VECTORS_SERVER)
 
 test-long: .venv/built .venv/with-test .venv/with-rom cross-gcc review-tools
 	$(BIN)/pytest -n auto --dist worksteal -m long
@@ -169,6 +176,7 @@ $(BIN)/python:
 # An editable install does not notice a change to the C, so make does.
 .venv/built: pyproject.toml setup.py native/build_ffi.py $(HOST_C) $(HOST_H) | $(BIN)/python
 	$(PIP) --editable .
+	$(BIN)/python -m compileall -q pqboot
 	touch $@
 
 # An extra's packages alone: asking pip for .[extra] would compile the C once more.

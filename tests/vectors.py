@@ -8,9 +8,14 @@ import re
 from pathlib import Path
 
 import pytest
+from download_vectors import WHEN_COMPLETE
 
 KAT = Path(__file__).parent / "kat"
 PUBLIC = Path(os.environ["PQBOOT_VECTORS"]).resolve() if os.environ.get("PQBOOT_VECTORS") else None
+# `make vectors` fetches only files that are published whole, and no certificates or keys.
+IS_DOWNLOADED = bool(PUBLIC and (PUBLIC / WHEN_COMPLETE).exists())
+_NOT_DOWNLOADED = "PQBOOT_VECTORS does not have the files that make vectors cannot fetch"
+needs_containers = pytest.mark.skipif(not PUBLIC or IS_DOWNLOADED, reason=_NOT_DOWNLOADED)
 
 
 def computed(name):
@@ -27,8 +32,10 @@ def figures(name):
 
 def public(pattern):
     if not PUBLIC:
-        return [pytest.param(None, marks=pytest.mark.skip(reason="PQBOOT_VECTORS is not set"))]
+        return [pytest.param(None, marks=pytest.mark.skip(reason="run make vectors first"))]
     paths = sorted(PUBLIC.glob(pattern))
+    if IS_DOWNLOADED and not paths:
+        return [pytest.param(None, marks=pytest.mark.skip(reason=_NOT_DOWNLOADED))]
     assert paths, f"PQBOOT_VECTORS holds no {pattern}"
     return [pytest.param(path, id=path.name) for path in paths]
 

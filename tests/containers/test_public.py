@@ -6,16 +6,18 @@ import re
 
 import pytest
 from containers_bench import flipped, reasons, rows, run
-from vectors import PUBLIC
+from vectors import IS_DOWNLOADED, PUBLIC, needs_containers
 
 import pqboot
 from pqboot.containers import cms, reading
 from pqboot.containers.inspecting import items
 from pqboot.model.catalog import name_of
 
-pytestmark = pytest.mark.skipif(not PUBLIC, reason="PQBOOT_VECTORS is not set")
+pytestmark = needs_containers
 FOLDER = PUBLIC and PUBLIC / "containers"
-INDEX = [*csv.DictReader((FOLDER / "INDEX.csv").read_text().splitlines())] if PUBLIC else []
+INDEX = []
+if PUBLIC and not IS_DOWNLOADED:
+    INDEX = [*csv.DictReader((FOLDER / "INDEX.csv").read_text().splitlines())]
 CONTAINERS = {"X.509": "certificate", "PKCS#10": "request", "CMS": "cms", "SPKI": "spki"}
 
 

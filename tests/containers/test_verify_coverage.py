@@ -25,7 +25,7 @@ from pyasn1.codec.ber import decoder
 from pyasn1.codec.der import encoder
 from pyasn1.type import namedtype, univ
 from pyasn1_alt_modules import rfc5652
-from vectors import PUBLIC
+from vectors import PUBLIC, needs_containers
 
 import pqboot
 from pqboot import InputError
@@ -391,13 +391,13 @@ FORMATS = {
 }
 
 
-@pytest.mark.skipif(not PUBLIC, reason="PQBOOT_VECTORS is not set")
+@needs_containers
 @pytest.mark.parametrize("file", FORMATS)
 def test_a_published_file_of_another_format_is_named(file):
     assert_named(PUBLIC / "formats" / file, FORMATS[file], file.endswith((".cbor", ".bin")))
 
 
-@pytest.mark.skipif(not PUBLIC, reason="PQBOOT_VECTORS is not set")
+@needs_containers
 @pytest.mark.parametrize("file", ["cose-wg-hss.pub", "hackathon-bc-catalyst-mldsa44.pub"])
 def test_a_published_key_is_no_signed_file(file):
     assert "is a public key" in run("verify", PUBLIC / "formats" / file, status=2).stderr

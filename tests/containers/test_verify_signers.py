@@ -30,7 +30,7 @@ from cryptography.hazmat.primitives.serialization import (
 from pyasn1.codec.der import decoder, encoder
 from pyasn1.type import univ
 from pyasn1_alt_modules import rfc5280
-from vectors import PUBLIC
+from vectors import PUBLIC, needs_containers
 
 import pqboot
 from pqboot import InputError
@@ -157,7 +157,7 @@ def test_a_certificates_second_signature_is_checked():
     assert [x["subject_set"] for x in rows("inspect", zeros)] == ["ECDSA-P256", "ML-DSA-44"]
 
 
-@pytest.mark.skipif(not PUBLIC, reason="PQBOOT_VECTORS is not set")
+@needs_containers
 def test_bouncy_castles_hybrid_certificate_is_valid_twice():
     file = PUBLIC / "formats/hackathon-bc-catalyst-p256-mldsa44.der"
     second = PUBLIC / "formats/hackathon-bc-catalyst-mldsa44.pub"
