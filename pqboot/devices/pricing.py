@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import NamedTuple, TypeAlias
 
-from pqboot.devices.engines import HARDWARE_KINDS, Kind
+from pqboot.devices.engines import HARDWARE_KINDS, HASH_TERMS, Kind
 from pqboot.devices.own_code import (
     CODE_TERMS,
     Rows,
@@ -129,18 +129,24 @@ def _terms(line: Hashes | Midstate | Runs, kind: Kind) -> Iterator[tuple[str, fl
     yield "stream_byte", streamed
 
 
-def usage(bill: Bill, kinds: Mapping[str, Kind]) -> Usage:
-    """Return how many of each priced thing the bill needs. `kinds` is by compression function."""
-    used: Usage = defaultdict(int)
+def usage(
+    bill: Bill, kinds: Mapping[str, Kind], only: Mapping[str, Container[str]] | None = None
+) -> Usage:
+    """Return how many of each priced thing the bill needs, or of `only` these terms.
+
+    Both tables are by compression function.
+    """
+    used: Usage = {}
     for line in bill:
-        function = line.primitive.function
-        if function not in kinds:
+        function, part = line.primitive.function, part_of(line)
+        if (kind := kinds.get(function)) is None:
             raise Unpriced(Missing.FUNCTION, (function,))
-        if kinds[function] == Kind.STREAM and not (isinstance(line, Hashes) and line.bulk):
+        if kind == Kind.STREAM and not (isinstance(line, Hashes) and line.bulk):
             raise Unpriced(Missing.SHORT_HASHES, (function,))
-        for term, quantity in _terms(line, kinds[function]):
-            use = Use(part_of(line), function, term)
-            used[use] = used[use] + quantity
+        for term, quantity in _terms(line, kind):
+            if only is None or term in only[function]:
+                use = Use(part, function, term)
+                used[use] = used[use] + quantity if use in used else quantity
     return used
 
 
@@ -191,6 +197,17 @@ def _from_rows(added: Iterable[tuple[str, Use, float]], rows: Rows) -> Iterator[
             yield Charge(row, use, amount * price)
 
 
+def _prices(device: Device, function: str) -> dict[str, float]:
+    """Return a function's own prices, without the terms that are free in its rows too.
+
+    Most terms are, and a search would spend half of its time on counting them.
+    """
+    rows: Rows = getattr(device.own_code, device.optimize) if device.own_code else {}
+    in_rows = {"block", *rows.get(function, ()), *rows.get(signer_row(function), ())}
+    unit = device.hashes[function]
+    return {term: price for term in HASH_TERMS if (price := unit.cycles(term)) or term in in_rows}
+
+
 def charges(bill: Bill, device: Device, chosen: ParameterSet | None = None) -> Iterator[Charge]:
     """Yield each thing that a bill uses, with its amount times its price.
 
@@ -198,9 +215,11 @@ def charges(bill: Bill, device: Device, chosen: ParameterSet | None = None) -> I
     those, for each function that has the kind of unit, and so the driver, that they were made for.
     `chosen` is the set that is verified, if the bill is that of a verification.
     """
-    used = usage(bill, device.kinds)
+    functions = {line.primitive.function for line in bill} & device.hashes.keys()
+    prices = {function: _prices(device, function) for function in functions}
+    used = usage(bill, device.kinds, prices)
     for use, amount in used.items():
-        yield Charge(None, use, amount * device.hashes[use.function].cycles(use.term))
+        yield Charge(None, use, amount * prices[use.function][use.term])
     if not device.own_code:
         return
     if _is_signing(bill, chosen):

@@ -283,9 +283,7 @@ def device_from(
                 f"{where}: base: more than {_MOST_BASES} profiles build on each other; check that "
                 "none is its own base"
             )
-        base = _load_file(
-            bundled.locate("devices", "base", str(table.pop("base")), beside), depth + 1
-        )
+        base = _load(bundled.locate("devices", "base", str(table.pop("base")), beside), depth + 1)
         table = overlay(base.document(), {"name": f"{base.name} (changed)"} | table, where)
     known = (*_KEYS, *every_function())
     for key in table:
@@ -314,6 +312,11 @@ _load_bundled = cache(_load_file)
 forget_bundled = _load_bundled.cache_clear
 
 
+def _load(path: Path, depth: int = 0) -> Device:
+    is_bundled = path.parent == bundled.folder("devices")
+    return _load_bundled(path) if is_bundled else _load_file(path, depth)
+
+
 def load_device(device: DeviceLike, beside: Path = Path(), field: str = "device") -> Device:
     """Load a bundled profile by name, a profile file, or a table with a profile's keys."""
     if isinstance(device, Device):
@@ -323,4 +326,4 @@ def load_device(device: DeviceLike, beside: Path = Path(), field: str = "device"
     path = bundled.locate(
         "devices", field, device if isinstance(device, Path) else str(device), beside
     )
-    return _load_bundled(path) if path.parent == bundled.folder("devices") else _load_file(path)
+    return _load(path)

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, reduce
 from itertools import product
-from typing import NamedTuple, TypeAlias
+from typing import Generic, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,12 +23,13 @@ from pqboot.explore.shapes import searchable
 from pqboot.explore.shapes.pruning import check_size
 from pqboot.explore.shapes.requirements import Requirements
 from pqboot.model import catalog
-from pqboot.model.grids import row_of
+from pqboot.model.grids import axis, row_of
 from pqboot.model.hash_based import HashBased
 from pqboot.model.parameter_set import ParameterSet
 from pqboot.model.primitives import EVERY_HASH, PRIMITIVES
 from pqboot.model.trends import Trend
 
+_T = TypeVar("_T")
 Column: TypeAlias = NDArray[np.float64]
 Rows: TypeAlias = NDArray[np.intp]
 Mask: TypeAlias = NDArray[np.bool_]
@@ -164,22 +165,38 @@ class Family:
         return row_of(self.grid, row - self.rows.start)
 
 
-def _slowest_tree_seconds(chosen: HashBased, signer: Device | None) -> float:
+class _Same(Generic[_T]):
+    """A key that stands for one object, which may be a grid or slow to compare."""
+
+    def __init__(self, held: _T) -> None:
+        self.held = held
+
+    def __hash__(self) -> int:
+        return id(self.held)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Same) and other.held is self.held
+
+
+# Most stages are offered the very same sets and grids, and have the same signer.
+@lru_cache(maxsize=1024)
+def _slowest_tree_seconds(trees: _Same[HashBased], signer: Device | None) -> float:
+    chosen = trees.held
     costs = Costs(chosen, Workload(1, signer=signer))
-    trees = (chosen.keygen_work(), *chosen.lower_keygen_works())
-    return reduce(np.maximum, map(costs.signer_seconds, trees))
+    bills = (chosen.keygen_work(), *chosen.lower_keygen_works())
+    return reduce(np.maximum, map(costs.signer_seconds, bills))
 
 
-# Every stage, on every device compared, asks this of every bundled set.
-_slowest_tree_of_one_set = lru_cache(maxsize=1024)(_slowest_tree_seconds)
+@lru_cache(maxsize=128)
+def _signing_figures(name: ColumnName, signing: Workload) -> dict[ParameterSet, float]:
+    """Return the place for one figure of the bundled sets, which no verifier changes."""
+    return {}
 
 
 class _Figures(Recorder):
     """Every column of one family's rows."""
 
     def __init__(self, family: Family, workload: Workload, needed: Requirements) -> None:
-        if family.optimize and workload.device and workload.device.builds:
-            workload = replace(workload, device=workload.device.built(family.optimize))
         super().__init__(Costs(family.grid, workload))
         self._family, self._needed = family, needed
 
@@ -230,8 +247,7 @@ class _Figures(Recorder):
     @property
     def slowest_tree_seconds(self) -> float:
         assert self._chosen.hash_based
-        slowest = _slowest_tree_seconds if self._family.is_grid else _slowest_tree_of_one_set
-        return slowest(self._chosen.hash_based, self._workload.signer)
+        return _slowest_tree_seconds(_Same(self._chosen.hash_based), self._workload.signer)
 
     @property
     def verify_ms_bound(self) -> float:
@@ -241,6 +257,10 @@ class _Figures(Recorder):
     def verify_ms_high(self) -> float:
         """Return what a deadline is tested against. With no known error, it is the estimate."""
         return self._costs.verify_ms_high()
+
+    def top_of(self, bound_ms: float) -> float:
+        """Return `verify_ms_high`, for a caller that has `verify_ms_bound` already."""
+        return self._costs.verify_ms_high(bound_ms)
 
     @property
     def check_ms_high(self) -> float:
@@ -295,17 +315,48 @@ class Candidates:
     def __len__(self) -> int:
         return int(self.families[-1].rows.stop) if self.families else 0
 
+    @cached_property
+    def _workloads(self) -> dict[str | None, Workload]:
+        """Return the workload of each build that a family names."""
+        workload, device = self.workload, self.workload.device
+        return {
+            optimize: replace(workload, device=device.built(optimize))
+            if optimize and device and device.builds
+            else workload
+            for optimize in {family.optimize for family in self.families}
+        }
+
+    def _figure(self, family: Family, name: ColumnName) -> float:
+        figures = _Figures(family, self._workloads[family.optimize], self._needed)
+        if name == "verify_ms_high":
+            estimates = self["verify_ms_bound"][family.rows]
+            if ("verify_ms_bound", family.rows.start) not in self._unknown:
+                return figures.top_of(axis(estimates))
+        return figures.figure(name)
+
+    def _column(self, name: ColumnName) -> Column:
+        column = np.full(len(self), np.nan)
+        of_signer = _field_of(name) in (*_OF_SIGNER, *declared(SignerTimes))
+        known = {}
+        if name in _OF_SIGNER:  # A comparison of devices asks for each of these again.
+            signing = replace(self.workload, device=None, passes=None)
+            known = _signing_figures(name, signing)
+        for family in self.families:
+            try:
+                if name in _OF_SIGNER and family.bundled and not family.is_grid:
+                    if family.grid not in known:
+                        known[family.grid] = self._figure(family, name)
+                    column[family.rows] = known[family.grid]
+                else:
+                    column[family.rows] = self._figure(family, name)
+            except Unpriced as reason:
+                why = Unknown(reason.with_traceback(None), of_signer)
+                self._unknown[name, family.rows.start] = why
+        return column
+
     def __getitem__(self, name: ColumnName) -> Column:
         if name not in self._columns:
-            column = np.full(len(self), np.nan)
-            of_signer = _field_of(name) in (*_OF_SIGNER, *declared(SignerTimes))
-            for family in self.families:
-                try:
-                    column[family.rows] = _Figures(family, self.workload, self._needed).figure(name)
-                except Unpriced as reason:
-                    why = Unknown(reason.with_traceback(None), of_signer)
-                    self._unknown[name, family.rows.start] = why
-            self._columns[name] = column
+            self._columns[name] = self._column(name)
         return self._columns[name]
 
     def grouped(self, key: Callable[[Family], str]) -> dict[str, Mask]:

@@ -8,6 +8,7 @@ import numpy as np
 from pqboot.devices.engines import Placement
 from pqboot.explore.shapes.pruning import rounded
 from pqboot.explore.space import Proposal, enumerate_sets
+from pqboot.model.parameter_set import ParameterSet
 from pqboot.plan.options import StageOptions
 from pqboot.plan.scenario import Scenario
 from pqboot.plan.stage import Stage
@@ -44,8 +45,29 @@ def proposals_for(stages: Sequence[Stage], with_ruled_out: bool) -> list[Proposa
     return [each._replace(optimize=optimize) for optimize in builds for each in sets] or sets
 
 
+def _may_serve(stage: Stage, chosen: ParameterSet) -> bool:
+    """Return false if the set needs a state that the signer lacks, or its hashes are too short."""
+    if chosen.stateful and not stage.stateful:
+        return False
+    return not chosen.hash_based or 8 * chosen.hash_based.n >= stage.security_bits
+
+
+def options_for(stage: Stage, with_ruled_out: bool, total_ms: float | None) -> StageOptions:
+    """Return the options of a stage that has a verifier of its own.
+
+    Without `with_ruled_out`, a set that can never serve is priced only if nothing else fits, when
+    it may be the nearest.
+    """
+    proposals = proposals_for([stage], with_ruled_out)
+    if not with_ruled_out and (likely := [x for x in proposals if _may_serve(stage, x.chosen)]):
+        options = StageOptions.of(stage, likely, total_ms)
+        if len(likely) == len(proposals) or options.best_alone is not None:
+            return options
+    return StageOptions.of(stage, proposals, total_ms)
+
+
 def _tried(stage: Stage, total_ms: float | None) -> StageOptions:
-    return StageOptions.of(stage, proposals_for([stage], with_ruled_out=False), total_ms)
+    return options_for(stage, with_ruled_out=False, total_ms=total_ms)
 
 
 def _merit(options: StageOptions) -> tuple[float, ...]:
@@ -67,11 +89,7 @@ def _with_best_prehash(stage: Stage, total_ms: float | None) -> Stage:
     if len(stage.prehash_choices) < 2:
         return stage
     forms = [stage.model_copy(update={"prehash": each}) for each in stage.prehash_choices]
-    tried = (
-        StageOptions.of(each, proposals_for([each], with_ruled_out=False), total_ms)
-        for each in forms
-    )
-    return min(tried, key=_merit).stage
+    return min((_tried(each, total_ms) for each in forms), key=_merit).stage
 
 
 def _with_best_placement(stages: Sequence[Stage], total_ms: float | None) -> list[Stage]:

@@ -90,13 +90,15 @@ def stage_bytes(stage: Stage, chosen: ParameterSet, column: str) -> int | None:
 def _bundled_device(stage: Stage, design: Design) -> str | None:
     """Return a bundled profile that gives the same binary, with the same flash if one has it."""
     compiled_alike = stage.build.model_copy(update={"compiler": design.build.compiler})
-    alike = {}
+    with_other_flash = None
     for name in sorted(bundled.names("devices"), key=lambda name: name != stage.device.name):
         if (device := load_device(name)).builds:
             there = stage.model_copy(update={"device": device, "build": compiled_alike})
             if replace(design_of(there, design.chosen), memory=design.memory) == design:
-                alike[name] = device.platform["memory"] == stage.device.platform["memory"]
-    return max(alike, key=alike.__getitem__, default=None)
+                if device.platform["memory"] == stage.device.platform["memory"]:
+                    return name
+                with_other_flash = with_other_flash or name
+    return with_other_flash
 
 
 def _hardware_options(stage: Stage, design: Design) -> list[str]:

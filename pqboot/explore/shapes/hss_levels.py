@@ -13,7 +13,7 @@ There are 20^8 approved shapes of eight levels alone, but few can be the best at
   width of the top tree is tried, and only the levels between are shared out so.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations_with_replacement, product
 from typing import TypeAlias
@@ -40,7 +40,7 @@ class LevelChoices:
     unit: int  # heights are multiples of it
     tallest: int
     most_mixed: int  # with more levels than this, all have one width
-    tallest_in_time: Mapping[int, int]  # for each width, the tallest tree that the signer can make
+    tallest_in_time: tuple[tuple[int, int], ...]  # each width, and the tallest tree that is made
     every_top: bool = False  # whether to try every height and width of the top tree
 
     def _widths(self, levels: int, any_top: bool) -> Levels:
@@ -49,7 +49,7 @@ class LevelChoices:
         The bottom level takes every width, and so does the top one if `any_top`. The order of the
         others does not matter, so they are tried only from the widest down.
         """
-        allowed = sorted(self.tallest_in_time)
+        allowed = sorted(width for width, _ in self.tallest_in_time)
         if levels == 1 or levels > self.most_mixed:
             return np.array([[width] * levels for width in allowed])
         tops = [(width,) for width in allowed] if any_top else [()]
@@ -63,7 +63,7 @@ class LevelChoices:
         # Each chain takes a secret and w - 1 steps. The key, the leaf and a node take a call each.
         calls_a_leaf = wots.len * wots.w + 3
         calls: NDArray[np.float64] = calls_a_leaf * np.exp2(heights)
-        for width, tallest in self.tallest_in_time.items():
+        for width, tallest in self.tallest_in_time:
             calls[(widths == width) & (heights > tallest)] *= _TOO_SLOW
         return calls
 

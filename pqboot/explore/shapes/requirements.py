@@ -154,14 +154,6 @@ class Requirements:
     def of_every_stage(self) -> list["Requirements"]:
         return [self, *self.others]
 
-    def can_generate(self, trees: HashBased, approved: bool) -> bool:
-        """Return which of a grid of single trees every stage's signer can build in time."""
-        able = True
-        for each in self.of_every_stage:
-            if each.keygen_limit:
-                able = able & each.keygen_limit.allows(trees, approved)
-        return able
-
     def figures(self, grid: HashBased) -> list[ArrayLike] | None:
         """Return all that any stage judges a grid's rows by, or None if one does not say."""
         found: list[ArrayLike] = []

@@ -6,6 +6,7 @@ index sooner. Every n is tried, since only at 32 does SHA-256 get a midstate for
 """
 
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import product
 
 import numpy as np
@@ -43,13 +44,19 @@ def hypertrees(needed: Requirements, most_height: int) -> set[tuple[int, int]]:
     return {x for least in needed.stateful_heights for x in _hypertrees(needed, least, most_height)}
 
 
+@lru_cache(maxsize=512)  # The stages of a chain mostly ask for the same heights.
+def _grid(hash_name: str, n: int, heights: tuple[int, ...], d: int, robust: bool) -> Xmss:
+    rows = product(heights, range(1, 9))
+    custom = [(h, w) for h, w in rows if not Xmss(hash_name, n, h, d, w, robust).oid]
+    h, lg_w = np.array(custom).T
+    return Xmss(hash_name, n, h, d, lg_w, robust)
+
+
 def grids(scheme: str, needed: Requirements) -> Iterator[Xmss]:
     if not needed.custom:
         return  # Every approved set is bundled.
     shapes = hypertrees(needed, MOST_HEIGHT)
     robustness = (True, False) if needed.variants else (True,)
     for n, robust, d in product(needed.lengths, robustness, sorted({d for d, _ in shapes})):
-        rows = product(sorted(d * hp for layers, hp in shapes if layers == d), range(1, 9))
-        custom = [(h, w) for h, w in rows if not Xmss(needed.hash, n, h, d, w, robust).oid]
-        h, lg_w = np.array(custom).T
-        yield Xmss(needed.hash, n, h, d, lg_w, robust)
+        heights = tuple(sorted(d * hp for layers, hp in shapes if layers == d))
+        yield _grid(needed.hash, n, heights, d, robust)
