@@ -191,8 +191,15 @@ def given(options: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in options.items() if value is not None}
 
 
+def echo(text: str, nl: bool = True, err: bool = False) -> None:
+    from pqboot.base.progress import clock
+
+    with clock.hidden():
+        click.echo(text, nl=nl, err=err)
+
+
 def note(message: str) -> None:
-    click.echo(message, err=True)
+    echo(message, err=True)
 
 
 def note_cautions(names: Iterable[object]) -> None:
@@ -218,9 +225,9 @@ def emit_table(
         table = table.only(columns)
     if table.rows or format_ == "json":
         if format_ == "latex":
-            click.echo(for_a_paper(table, cautions_for(names)), nl=False)
+            echo(for_a_paper(table, cautions_for(names)), nl=False)
         else:
-            click.echo(FORMATS[format_](table.rows), nl=False)
+            echo(FORMATS[format_](table.rows), nl=False)
     if format_ != "json" and table.bases:
         note(legend(table.bases, table.fields))
     if "note" not in table.fields:  # which would have them
@@ -239,11 +246,11 @@ def emit_sideways(results: Iterable[object], format_: str, words: Words | None =
         if key not in ("name", "note", "binary_sha256")
         and (table.bases.get(key) == "estimated" or any(row.get(key) for row in table.rows))
     ]
-    click.echo(as_table(rows), nl=False)
+    echo(as_table(rows), nl=False)
     for row in table.rows:
         if row.get("binary_sha256"):  # too wide for a column
-            click.echo(f"{row['name']}: binary_sha256 {row['binary_sha256']}")
+            echo(f"{row['name']}: binary_sha256 {row['binary_sha256']}")
         if row.get("note"):
-            click.echo(f"{row['name']}: {row['note']}.")
+            echo(f"{row['name']}: {row['note']}.")
     if "note" not in table.fields:
         note_cautions(row["name"] for row in table.rows)

@@ -325,7 +325,7 @@ def faults(name: str, format_: str, **options: Any) -> None:
     if format_ not in ("json", "csv"):
         parts = found.by_kind, found.left_out, found.accepting
         for table in filter(None, (tabulate(part).rows for part in parts)):
-            click.echo(FORMATS[format_](table))
+            common.echo(FORMATS[format_](table))
     common.emit([found], format_, [*flat(found.label), *_SUMMARY], say_places)
     common.note(f"Result: {found.claim}. The binary's SHA-256 begins {found.rom_sha256[:16]}.")
     if any(found.skips[end] for end in ("crashed", "strayed", "hung")):

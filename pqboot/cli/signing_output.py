@@ -4,8 +4,6 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-import click
-
 from pqboot.cli import common
 
 
@@ -22,6 +20,6 @@ def warning_at_once() -> Iterator[None]:
 def emit_build_settings(settings: str | None, format_: str) -> None:
     """The lines are too many for a column. JSON and CSV have them as a field."""
     if settings and format_ == "table":
-        click.echo(f"\n# For wolfBoot's .config:\n{settings}")
+        common.echo(f"\n# For wolfBoot's .config:\n{settings}")
     elif settings and format_ not in ("json", "csv"):
         common.note(f"# For wolfBoot's .config:\n{settings}")

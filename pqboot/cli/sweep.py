@@ -78,7 +78,7 @@ def command(
     swept = sweeping.sweep(search, vary, max_changes)
     common.emit_table(sweep_records(swept), format_, sweep_columns(swept), asked)
     if swept.changes:  # In the formats for programs, the standard output is one table.
-        click.echo("\n" + _changes_table(swept.changes), nl=False, err=format_ != "table")
+        common.echo("\n" + _changes_table(swept.changes), nl=False, err=format_ != "table")
     if search.workload.device and format_ != "json":
         for note in dict.fromkeys(about_times(each.workload) for each in swept.ends):
             common.note(note)

@@ -1,11 +1,9 @@
 """Pricing a new platform in the simulator, from a few probes. docs/devices.md has the method."""
 
-import os
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from pqboot.base.progress import progress_bar
+from pqboot.base.progress import on_all_cores
 from pqboot.devices.accuracy import accuracy_of
 from pqboot.devices.engines import Kind
 from pqboot.devices.own_code import BUILDS
@@ -41,14 +39,8 @@ HELD_OUT = (
 
 
 def run_all(what: str, job: Callable[[Trial], list[Pass]], trials: Sequence[Trial]) -> list[Pass]:
-    """Do a job for each trial, on all cores. Compiling and emulating release Python's lock."""
     library()  # compiled once, and not by every thread
-    passes = []
-    with ThreadPoolExecutor(os.cpu_count()) as pool, progress_bar(what, len(trials)) as advance:
-        for found in pool.map(job, trials):
-            passes += found
-            advance(1)
-    return passes
+    return [each for passes in on_all_cores(what, job, trials) for each in passes]
 
 
 def _probes(platform: Device) -> list[ParameterSet]:

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import threading
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
@@ -21,6 +22,7 @@ from pqboot.devices.processors import Gcc
 from pqboot.rom.builds import Build
 
 WARNINGS = ("-std=c11", "-Wall", "-Wextra", "-Werror")
+_being_made: dict[Path, threading.Lock] = {}
 
 
 def available() -> bool:
@@ -96,6 +98,11 @@ def _made(recipe: object, sources: Mapping[str, str], make: Callable[[Path], Non
     A cache that is damaged or cannot be written only costs time.
     """
     lasting = cache_path("rom", recipe, sources)
+    with _being_made.setdefault(lasting, threading.Lock()):  # Stages often share a verifier.
+        return _found_or_made(lasting, sources, make)
+
+
+def _found_or_made(lasting: Path, sources: Mapping[str, str], make: Callable[[Path], None]) -> Path:
     temporary = _temporary_folder() / lasting.name
     use_cache = os.environ.get("PQBOOT_NO_CACHE", "") in ("", "results")
     if found := (use_cache and _intact(lasting)) or _intact(temporary):
