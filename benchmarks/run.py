@@ -3,7 +3,9 @@
 Usage: run.py LIBCRYPTO
 """
 
+import compileall
 import hashlib
+import itertools
 import os
 import resource
 import statistics
@@ -19,6 +21,7 @@ from pathlib import Path
 import tomli_w
 from openssl import Peer
 
+import pqboot
 from pqboot import parameter_set, reference
 from pqboot.base import bundled
 from pqboot.explore import Search
@@ -238,27 +241,36 @@ def chain_of(count, folder):
 
 
 def report_rows(folder):
-    def report(scenario, *settings):
-        command = Path(sys.executable).with_name("pqboot"), "report", scenario
-        return partial(process, "env", *settings, *command, "-o", folder / "report")
-
+    """Each scenario is compared on three more devices, so it is planned four times."""
+    compileall.compile_dir(Path(pqboot.__file__).parent, quiet=1)  # as an installation does
     pandas = partial(process, sys.executable, "-c", "import pandas")
-    report("wagner")()
-    yield {
-        "job": "pqboot report wagner, with everything cached, over importing pandas",
-        "target": "at most 8",
-        "ratio": ratio(report("wagner"), pandas),
-        "peak MB": round(report("wagner")()),
-    }
-    chains = [chain_of(count, folder) for count in (30, 3)]
-    peak, _ = (report(chain)() for chain in chains)
-    afresh = ("PQBOOT_NO_CACHE=results",)
-    for state, settings, rounds in (("cached", (), 3), ("not cached", afresh, 1)):
+    wagner = (bundled.folder("scenarios") / "wagner.toml").read_text("utf-8")
+    edited, deadlines = folder / "edited.toml", itertools.count(15)
+
+    def report(scenario, cache):
+        command = Path(sys.executable).with_name("pqboot"), "report", scenario
+        return process("env", f"XDG_CACHE_HOME={cache}", *command, "-o", folder / "report")
+
+    def after_an_edit():
+        limit = f"max_verify_ms = {next(deadlines)}"
+        edited.write_text(wagner.replace("max_verify_ms = 15", limit), "utf-8")
+        return report(edited, folder / "cache")
+
+    def first(scenario):
+        return report(scenario, tempfile.mkdtemp(dir=folder))
+
+    after_an_edit()
+    jobs = (
+        ("pqboot report wagner, after a change to one deadline", 5, after_an_edit, ROUNDS),
+        ("pqboot report wagner, from an empty cache", 20, partial(first, "wagner"), 5),
+        ("A report of 32 stages, from an empty cache", 40, partial(first, chain_of(32, folder)), 3),
+    )
+    for job, most, run, rounds in jobs:
         yield {
-            "job": f"A report of 30 stages over one of 3, {state}",
-            "target": "at most 10",
-            "ratio": ratio(*(report(chain, *settings) for chain in chains), rounds),
-            "peak MB": round(peak) if settings else None,
+            "job": job,
+            "target": f"at most {most}",
+            "over importing pandas": ratio(run, pandas, rounds),
+            "peak MB": round(run()),
         }
 
 

@@ -1,14 +1,11 @@
 """`report`, `compare` and `gates`."""
 
-from base64 import b64decode, b64encode
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from pqboot import reference, rom
-from pqboot.base.cache import remembered
 from pqboot.base.progress import doing
 from pqboot.base.records import INLINE, Field, to_frame
 from pqboot.devices.profile import DeviceLike
@@ -22,7 +19,7 @@ from pqboot.plan.reasons import Fit
 from pqboot.plan.timing import StageCost
 from pqboot.render import comparison
 from pqboot.render.document import Document
-from pqboot.render.folder import ReportKind, check_output, publish, publish_files
+from pqboot.render.folder import ReportKind, check_output, publish
 from pqboot.render.scenario import ScenarioReport
 from pqboot.render.verdicts import words
 
@@ -75,24 +72,11 @@ class Report:
 
     @cached_property
     def document(self) -> Document:
-        """Return the page. Its tables and plots take as long again, so they wait until now."""
+        """Return the page. Its tables and plots are worked out only now."""
         return ScenarioReport(self.answer, self.checked, evidence(self.plan, self.checked)).document
 
     def _repr_html_(self) -> str:
         return self.document._repr_html_()
-
-
-def _files(result: Report) -> dict[str, bytes]:
-    """A loaded scenario holds its devices, policies and targets, so the key has those too."""
-
-    def drawn() -> dict[str, str]:
-        return {
-            name: b64encode(each.encode() if isinstance(each, str) else each).decode()
-            for name, each in result.document.files().items()
-        }
-
-    inputs = result.plan.scenario, rom.available(), reference.available() and reference.PATHS
-    return {name: b64decode(text) for name, text in remembered("reports", inputs, drawn).items()}
 
 
 def report(scenario: ScenarioLike, output: str | Path | None = None) -> Report:
@@ -108,7 +92,7 @@ def report(scenario: ScenarioLike, output: str | Path | None = None) -> Report:
         result = Report.of(make_plan(scenario))
     if output is not None:
         with doing("Writing the report"):
-            publish_files(_files(result), ReportKind.SCENARIO, Path(output))
+            publish(result.document, Path(output))
     return result
 
 

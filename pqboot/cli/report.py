@@ -32,9 +32,9 @@ def command(scenario: str, output: Path, format_: str) -> None:
         common.emit(result.records, format_, words=words)
     else:
         common.emit_table(summary(answer), format_)
-    urgent, rest = paragraphs(answer, items(answer))
+    urgent, useful, reserves = paragraphs(answer, items(answer))
     opening = verdict(answer, result.checked.all_match)
-    for note in (opening, *urgent, *rest, *caveat_paragraphs(answer)):
+    for note in (opening, *urgent, *useful, *caveat_paragraphs(answer), *reserves):
         common.note(note)
     common.note(f"Wrote {output / 'report.html'}")
     if not result.ok:

@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
-from pqboot.base.progress import counting
+from pqboot.base.progress import counting, on_all_cores
 from pqboot.explore.space import ColumnName, Mask
 from pqboot.model.catalog import name_of
 from pqboot.model.parameter_set import ParameterSet
-from pqboot.plan.candidates import proposals_for, settled_stages
+from pqboot.plan.candidates import options_for, proposals_for, settled_stages
 from pqboot.plan.chain import Chain, JointChoice, differing_keys
 from pqboot.plan.failures import why_none
 from pqboot.plan.options import FASTEST, StageOptions
@@ -265,7 +265,8 @@ def _plans(scenario: Scenario, stages: Sequence[StageOptions]) -> list[StagePlan
         else:
             pairs = zip(chain.stages, joint.rows, strict=True)
             names = tuple(name_of(each.table.set_at(row)) for each, row in pairs)
-            over = OverLimit(joint.miss, names, is_chain=True)
+            places = tuple(map(stages.index, chain.stages))
+            over = OverLimit(joint.miss, names, is_chain=True, places=places)
             row = joint.rows[chain.stages.index(options)]
             plans.append(StagePlan(options, place, chain, joint, None, over, row))
     return plans
@@ -299,15 +300,16 @@ def make_plan(
     shared = proposals_for(forms, with_ruled_out) if scenario.one_verifier else None
     stages = []
     for stage in counting("Searching", forms):
-        proposals = shared or proposals_for([stage], with_ruled_out)
-        stages.append(StageOptions.of(stage, proposals, scenario.max_total_ms))
+        if shared:
+            stages.append(StageOptions.of(stage, shared, scenario.max_total_ms))
+        else:
+            stages.append(options_for(stage, with_ruled_out, scenario.max_total_ms))
         _ = stages[-1].best_alone  # the long step, taken here so that the bar shows it
     while True:
         plans = _plans(scenario, stages)
         if run:
-            stages = [
-                _after_running(x, only_deadlines) for x in counting("Running verifiers", plans)
-            ]
+            job = partial(_after_running, only_deadlines=only_deadlines)
+            stages = on_all_cores("Running verifiers", job, plans)
         # A stage has new options only if its run was slower than its range allowed.
         if all(options is plan.options for options, plan in zip(stages, plans, strict=True)):
             return Plan(scenario, tuple(plans))

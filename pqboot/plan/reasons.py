@@ -131,6 +131,7 @@ class OverLimit:
     is_chain: bool = False
     is_lower_bound: bool = False  # of the nearest set's time
     untimed: tuple[Unknown, ...] = ()  # why other allowed sets have no time to hold to a deadline
+    places: tuple[int, ...] = ()  # with `is_chain`, the stages that `nearest` are for
 
     @property
     def key(self) -> str:

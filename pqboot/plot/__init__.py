@@ -1,6 +1,6 @@
 """Figures. Each function draws on the Axes that it is given, or on new ones, and returns them.
 
-They load on first use, so a report whose figures are cached does not wait for matplotlib.
+They load on first use, so that `import pqboot` does not wait for matplotlib.
 """
 
 import lazy_loader

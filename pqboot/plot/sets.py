@@ -1,38 +1,22 @@
 """One set closely: where its cycles go, and how it moves with width, overuse and the digest."""
 
-import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
-from functools import partial
-from itertools import cycle
 
-import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from pqboot.base.errors import InputError
 from pqboot.base.numbers import SIGNATURES
+from pqboot.charts import sets as charts
 from pqboot.costs.batches import parse_sets
 from pqboot.costs.costing import Costs, Quantity, Workload
 from pqboot.devices.pricing import Price, Unpriced
 from pqboot.devices.profile import Device, DeviceLike, load_device
-from pqboot.model.catalog import SetLike, budget_of, hash_based_set, name_of, parameter_set
-from pqboot.model.counts import Part
+from pqboot.model.catalog import SetLike, hash_based_set, name_of, parameter_set
 from pqboot.model.parameter_set import ParameterSet
 from pqboot.model.rapid import check_trials
 from pqboot.platforms import priced
-from pqboot.plot import style
-from pqboot.plot.labels import along, place_labels
-
-_PARTS = {
-    Part.MESSAGE: "Message and image",
-    Part.FORS: "Few-time signature",
-    Part.CHAINS: "Winternitz chains",
-    Part.KEY: "Key compression",
-    Part.TREE: "Merkle paths",
-    Part.MATRIX: "Matrix expansion",
-}
-_SUPERSCRIPTS = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
+from pqboot.plot.axes import draw
 
 
 def _mean_price(chosen: ParameterSet, workload: Workload, device: Device) -> Price:
@@ -62,40 +46,7 @@ def breakdown(
     chosen = parameter_set(set)
     job = Workload.parse(signatures, message_bytes, prehash, trials=trials, rapid=rapid)
     device = priced(load_device(device))
-    return draw_breakdown(_mean_price(chosen, job, device), device, ax)
-
-
-def draw_breakdown(price: Price, device: Device, ax: Axes | None) -> Axes:
-    """Draw a bar for each part of a price."""
-    per_ms = 1e3 * device.clock_mhz
-    parts = [part for part in Part if price.hashing.get(part) or price.io.get(part)]
-    names = [_PARTS[part] for part in parts]
-    hashing, io = (
-        np.array([side.get(part, 0) for part in parts]) / per_ms
-        for side in (price.hashing, price.io)
-    )
-    ax = style.prepared(ax, "Mean verification, ms (estimated)", "")
-    ax.grid(False, axis="y")
-    totals = list(hashing + io)
-    bars = partial(ax.barh, height=0.6)
-    if parts:
-        bars(names, hashing, color=style.BLUE, label="Hashing")
-    if io.any():
-        hatched = partial(bars, color=style.ORANGE, hatch="//", edgecolor="white", lw=0)
-        hatched(names, io, left=hashing, label="I/O with the engine")
-    if price.arithmetic:
-        totals.append(price.arithmetic / per_ms)
-        bars(["Lattice or number theory"], totals[-1], color=style.GREEN, label="Timed as a whole")
-    for place, total in enumerate(totals):
-        share = total * per_ms / price.cycles
-        text = f"{share:.0%}" if share >= 0.005 else "<1%"
-        ax.annotate(
-            text, (total, place), (4, 0), textcoords="offset points", va="center", fontsize=8.5
-        )
-    ax.set_xlim(0, 1.12 * max(totals))
-    ax.invert_yaxis()
-    style.legend_above(ax)
-    return ax
+    return draw(charts.breakdown(_mean_price(chosen, job, device), device), ax)
 
 
 def winternitz(
@@ -122,36 +73,7 @@ def winternitz(
         (device, {w: (x.signature_bytes, _mean_price(x, job, device)) for w, x in sets.items()})
         for device in map(priced, map(load_device, devices))
     ]
-    return draw_widths(curves, ax)
-
-
-def draw_widths(
-    curves: Sequence[tuple[Device, Mapping[int, tuple[int, Price]]]], ax: Axes | None
-) -> Axes:
-    """Draw a curve for each device, from a set's signature bytes and price at each lg_w."""
-    ax = style.prepared(ax, "Signature, bytes (counted)", "Mean verification, ms (estimated)")
-    obstacles: list[tuple[float, float]] = []
-    labels: list[tuple[float, float, str]] = []
-    for (device, by_width), (colour, marker, dashes) in zip(curves, cycle(style.SERIES)):
-        sizes, prices = zip(*by_width.values(), strict=True)
-        times = [device.ms(price.cycles) for price in prices]
-        label = f" {device.name}"
-        ax.plot(sizes, times, dashes, marker=marker, color=colour, ms=4.5, lw=1.2, label=label)
-        if len(curves) == 1 and any(prices[0].io.values()):
-            hashing = [device.ms(sum(price.hashing.values())) for price in prices]
-            label = "Its hashing alone, without I/O"
-            ax.plot(sizes, hashing, "--", color=style.GREY, lw=1, label=label)
-        labels = labels or list(zip(sizes, times, (f"lg_w={x}" for x in by_width), strict=True))
-        obstacles += along(np.c_[sizes, times])
-    ax.margins(0.1)
-    if len(curves) > 1:
-        style.log_scale(ax, "y")
-    else:
-        ax.set_ylim(0, 1.15 * max(times))
-    ax.xaxis.set_major_formatter("{x:,.0f}")
-    style.legend_above(ax, 2)
-    place_labels(ax, labels, obstacles)
-    return ax
+    return draw(charts.winternitz(curves), ax)
 
 
 def overuse(
@@ -167,27 +89,7 @@ def overuse(
     """
     chosen = parse_sets(sets)
     planned = SIGNATURES.integer("signatures", signatures) if signatures else None
-    budgets = [math.log2(planned or budget_of(each)) for each in chosen]
-    exponents = np.arange(max(0, int(min(budgets)) - 6), max(budgets) + 20.1, 0.25)
-    ax = style.prepared(ax, "Signatures made with one key", "Classical security, bits (estimated)")
-    for each, (colour, _, dashes) in zip(chosen, cycle(style.SERIES)):
-        usable = exponents[2.0**exponents <= each.capacity]
-        bits = [each.security_bits(round(2.0**exponent)) for exponent in usable]
-        ax.plot(usable, bits, dashes, color=colour, lw=1.8, label=style.short_name(name_of(each)))
-        if 0 < len(usable) < len(exponents):
-            ax.plot(usable[-1], bits[-1], "X", color=colour, ms=8, zorder=4)
-    if signatures:
-        ax.axvline(budgets[0], color=style.GREY, lw=1, ls=":", label="Planned")
-    if security_bits:
-        ax.axhline(security_bits, color=style.GREY, lw=1, ls=":", zorder=1)
-    ax.set_xlim(exponents[0], exponents[-1])
-    ax.set_ylim(0, 1.06 * ax.dataLim.y1)
-    ax.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 4, 5, 10]))
-    ax.xaxis.set_major_formatter(
-        FuncFormatter(lambda value, _: "2" + f"{value:.0f}".translate(_SUPERSCRIPTS))
-    )
-    style.legend_above(ax, 2)
-    return ax
+    return draw(charts.overuse(chosen, planned, security_bits), ax)
 
 
 def distribution(set: SetLike, trials: Iterable[int] = (1,), ax: Axes | None = None) -> Axes:
@@ -198,12 +100,4 @@ def distribution(set: SetLike, trials: Iterable[int] = (1,), ax: Axes | None = N
     """
     chosen, trials = hash_based_set(set), list(trials)
     check_trials(max(trials, default=1), [chosen])
-    ax = style.prepared(ax, "Chain steps in one verification (counted)", "Probability (counted)")
-    for count, (colour, marker, dashes) in zip(trials, cycle(style.SERIES)):
-        steps = chosen.steps(count)
-        likely = steps.pmf > 1e-5 * steps.pmf.max()
-        label = "Ordinary signer" if count == 1 else f"Best of {count:,} trials"
-        values, chances = steps.values[likely], steps.pmf[likely]
-        ax.plot(values, chances, dashes, marker=marker, ms=3, color=colour, label=label)
-    style.legend_above(ax)
-    return ax
+    return draw(charts.distribution(chosen, trials), ax)

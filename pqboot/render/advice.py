@@ -13,6 +13,7 @@ from pqboot.plan.answers import Answer, StageAnswer
 from pqboot.plan.reasons import NotTested
 from pqboot.plan.remedies import BUILT, SHA256_PREHASH, Remedy, Value
 from pqboot.render import limits
+from pqboot.render.ranges import Remark, with_ranges
 from pqboot.render.verdicts import failure
 
 _ACTIONS = {
@@ -68,10 +69,10 @@ def stage_names(answer: Answer, places: Sequence[int]) -> str:
         return number if name == number else f"{number} ({name})"
     if len(places) == len(answer.stages):
         return "Every stage"
-    return f"Stages {limits.listed([str(place + 1) for place in places])}"
+    return limits.numbered_stages(places).capitalize()
 
 
-def said_once(answer: Answer, remarks: Iterable[tuple[Sequence[int], str]]) -> list[str]:
+def said_once(answer: Answer, remarks: Iterable[Remark]) -> list[str]:
     """Return each remark once, after the names of the stages that it is about."""
     about: dict[str, list[int]] = defaultdict(list)
     for places, text in remarks:
@@ -97,10 +98,9 @@ def _action(key: str, value: Value, places: Sequence[int]) -> str:
         verb = "raise" if key.startswith("max_") else "lower"
         action = f"{verb} the {limits.noun(key)} to {limits.amount(key, value)}"
     edit = f"remove {key}" if value is None else f"{key} = {json.dumps(value)}"
-    where = ""
-    if places:
-        numbers = limits.listed([str(place + 1) for place in places])
-        where = f" {'for' if value is None else 'in'} stage{'s' * (len(places) > 1)} {numbers}"
+    where = (
+        f" {'for' if value is None else 'in'} {limits.numbered_stages(places)}" if places else ""
+    )
     return f"{action} ({edit}{where})"
 
 
@@ -111,9 +111,8 @@ def _remedy(remedy: Remedy, is_first: bool) -> Item:
         places[x.key, x.value] += [x.place] if is_chain and x.place is not None else []
     steps = limits.listed([_action(*change, named) for change, named in places.items()])
     opening = "The smallest change that makes it fit is to" if is_first else "Or instead,"
-    names = remedy.names if len(set(remedy.names)) > 1 else remedy.names[:1]
     text = f"{opening} {steps}. The {'chain' if is_chain else 'stage'} then gets "
-    text += f"{', then '.join(names)}."
+    text += f"{limits.sets_by_stage(remedy.names, remedy.places)}."
     if any(change.key in BUILT and change.value for change in remedy.changes):
         text += " Not every set was built, and one of the others may need somewhat less."
     changes = [{"stage": x.place, "key": x.key, "value": x.value} for x in remedy.changes]
@@ -252,15 +251,17 @@ def items(answer: Answer) -> list[Item]:
     ]
 
 
-def paragraphs(answer: Answer, advice: Sequence[Item]) -> tuple[list[str], list[str]]:
-    """Return the paragraphs on what fails, with each remedy after its cause, and then the rest."""
+def paragraphs(answer: Answer, advice: Sequence[Item]) -> tuple[list[str], list[str], list[str]]:
+    """Return the paragraphs on what fails and how to mend it, on other advice, and on reserves."""
     urgent: list[str] = []
-    rest = []
+    useful, reserves = [], []
     for item in advice:
         if item.kind == "binding_limit":
             urgent += said_once(answer, [(item.stages, item.text)])
         elif item.kind.endswith("_change"):
             urgent[-1] += f" {item.text}"
+        elif item.kind == "spare_signatures":
+            reserves.append((item.stages, item.text))
         else:
-            rest.append((item.stages, item.text))
-    return urgent, said_once(answer, rest)
+            useful.append((item.stages, item.text))
+    return urgent, said_once(answer, with_ranges(useful)), said_once(answer, reserves)

@@ -1,13 +1,13 @@
 """A scenario on other hardware: a part of its report, or a page of its own."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
 
-from pqboot import plot
-from pqboot.base.records import tabulate, to_frame
+from pqboot.base.records import Row, tabulate
+from pqboot.charts import hardware
 from pqboot.plan.comparison import OnDevice
 from pqboot.plan.gates import GateStep
 from pqboot.render import limits
+from pqboot.render.absences import NOT_APPLICABLE, without_a_set
 from pqboot.render.document import Block, Column, Document, Heading, TableBlock, Text
 from pqboot.render.drawing import Figure
 from pqboot.render.verdicts import step_words, words
@@ -36,9 +36,9 @@ _STEPS = (
     "signature_bytes",
     "fits",
     "over",
-    Column("saved_ms", "Difference in time", limits.time_change),
+    Column("saved_ms", "Difference in time", limits.time_change, is_saving=True),
     "saved_ms_per_kge",
-    Column("saved_bytes", "Difference in size", limits.size_change),
+    Column("saved_bytes", "Difference in size", limits.size_change, is_saving=True),
 )
 
 
@@ -47,21 +47,26 @@ def notes(compared: Sequence[OnDevice]) -> list[str]:
     return [f"{x.stage} on {x.device}: {words(x.note)}" for x in compared if x.note]
 
 
+def _absent(row: Row, key: str) -> str | None:
+    """The scenario's own set has a time on a device, known or not, even if none fits there."""
+    return None if key == "same_set_ms" else without_a_set(row, key)
+
+
 def blocks(compared: Sequence[OnDevice], gates: Sequence[GateStep]) -> Iterator[Block]:
     yield Heading("On other hardware")
-    yield TableBlock("devices-compared", compared, _ON_THE_PAGE, words)
+    yield TableBlock("devices-compared", compared, _ON_THE_PAGE, words, absent=_absent)
     yield from (Text(note) for note in notes(compared))
     if not (sentences := [step_words(each) for each in gates if each.over]):
         return
     mappings = "; ".join(dict.fromkeys(each.mapping for each in gates))
     yield Heading("What the gates buy", 3)
     yield Text(" ".join(sentences))
-    yield TableBlock("gates", gates, _STEPS)
+    yield TableBlock("gates", gates, _STEPS, absent=lambda *_: NOT_APPLICABLE)
     yield Figure(
         "gates",
         "Gates beside the processor, against the whole boot with each device's best sets. Areas "
         f"are from synthesis, and not from silicon: {mappings}.",
-        partial(plot.gates, to_frame(gates)),
+        hardware.gates(tabulate(gates).rows),
     )
 
 

@@ -10,9 +10,10 @@ from markupsafe import Markup, escape
 
 from pqboot.base.figures import cell
 from pqboot.base.progress import counting
-from pqboot.base.records import Field, Records, Row, Words, tabulate
+from pqboot.base.records import Cell, Field, Records, Row, Words, tabulate
 from pqboot.plan.reasons import Fit
 from pqboot.render import tabular
+from pqboot.render.absences import Absent, in_any_table
 from pqboot.render.drawing import Figure
 from pqboot.render.templating import templates
 
@@ -64,6 +65,7 @@ class Column:
     key: str
     title: str
     show: Callable[[float], str] | None = None
+    is_saving: bool = False  # whether it is shown as a difference, and so sorts the other way
 
 
 @dataclass(frozen=True)
@@ -76,6 +78,7 @@ class TableBlock:
     words: Words | None = None
     only_shown: bool = False  # where another table's CSV has the rest
     row_classes: Sequence[str] = ()  # of page.css, one for each row
+    absent: Absent = in_any_table
 
     @cached_property
     def records(self) -> Records:
@@ -108,7 +111,15 @@ class TableBlock:
 
     def text(self, row: Row, key: str) -> str:
         show, value = self.columns[key].show, row.get(key)
+        if value is None and (words := self.absent(row, key)):
+            return words
         return show(value) if show and isinstance(value, int | float) else cell(value)
+
+    def rank(self, row: Row, key: str) -> Cell:
+        """Return the value that a cell of a numeric column sorts by."""
+        value = row.get(key)
+        is_saving = any(isinstance(x, Column) and x.key == key and x.is_saving for x in self.shown)
+        return -value if is_saving and isinstance(value, int | float) else value
 
     def as_shown(self, write: Callable[[list[Row], list[str]], str]) -> str:
         columns = self.columns.items()
@@ -130,10 +141,11 @@ class BarSegment:
 
 @dataclass(frozen=True)
 class Overview:
-    """One verdict, a compact table, and a bar of the parts, which `caption` describes."""
+    """One verdict, what to do, a compact table, and a bar of parts, which `caption` describes."""
 
     verdict: str
     result: Fit
+    advice: Sequence[Text]
     table: TableBlock
     parts: Sequence[BarSegment]
     caption: str
@@ -173,7 +185,7 @@ def flattened(blocks: Sequence[Block]) -> Iterator[Block]:
         if isinstance(block, Fold):
             yield from flattened(block.blocks)
         elif isinstance(block, Overview):
-            yield block.table
+            yield from (*block.advice, block.table)
 
 
 def _markdown(block: Block) -> str:
@@ -195,7 +207,8 @@ def _markdown(block: Block) -> str:
         case Overview():
             parts = "".join(f"- {escaped(x.label)}: {block.amount(x)}\n" for x in block.parts)
             caption = f"{escaped(block.caption)}\n" if block.caption else ""
-            pieces = f"**{escaped(block.verdict)}**\n", _markdown(block.table), caption, parts
+            held = map(_markdown, (*block.advice, block.table))
+            pieces = f"**{escaped(block.verdict)}**\n", *held, caption, parts
             return "\n".join(filter(None, pieces))
         case Fold():
             # Markdown is not read inside the summary, which is HTML.
@@ -241,6 +254,6 @@ class Document:
         files: dict[str, str | bytes] = dict(self.text_files())
         figures = [each for each in flattened(self.blocks) if isinstance(each, Figure)]
         for each in counting("Drawing", figures):
-            files.update(zip(each.files, each.svg_and_pdf, strict=True))
-            _ = each.phone_svg  # here, so that the progress bar covers it
+            files.update(zip(each.files, (str(each.svg), each.pdf), strict=True))
+            _ = each.narrow_svg  # here, so that the progress bar covers it
         return {"report.html": self.html} | files

@@ -7,12 +7,12 @@ from itertools import cycle
 
 from pqboot.base.figures import bits
 from pqboot.base.records import Cell, Field, Records, Row
+from pqboot.charts import style
 from pqboot.costs.record import NUMERIC
 from pqboot.explore import Search
 from pqboot.explore.found import Outcome
 from pqboot.explore.goal import Axis
 from pqboot.explore.limits import Limit
-from pqboot.plot import style
 
 _SAFE_INTEGER = 2**53  # past this, JavaScript would round
 _FEW_STANDARDS = 8

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Iterable
 from enum import Enum
 from pathlib import Path
 
@@ -91,11 +91,8 @@ def check_output(folder: Path, kind: ReportKind) -> None:
 
 
 def publish(document: Document, folder: Path) -> None:
-    publish_files(document.files(), ReportKind.of(document.data), folder)
-
-
-def publish_files(files: Mapping[str, str | bytes], kind: ReportKind, folder: Path) -> None:
     """Write a report, and remove the earlier one's other files, which would seem part of it."""
+    files, kind = document.files(), ReportKind.of(document.data)
     paths, earlier = [folder / name for name in files], _earlier_files(folder, kind)
     _check(paths, earlier)
     write_files(folder, files)

@@ -1,6 +1,8 @@
 """A scenario's limits in plain words, each with its unit."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from itertools import groupby
 
 from pqboot.base.figures import bits, cell, count_text, duration
 from pqboot.explore.limits import Limit, Miss
@@ -62,6 +64,30 @@ def listed(phrases: Iterable[str], conjunction: str = "and") -> str:
     return f"{', '.join(others)} {conjunction} {last}" if others else last
 
 
+def numbered_stages(places: Iterable[int]) -> str:
+    """Name stages by their numbers, which count from 1.
+
+    >>> numbered_stages([1]), numbered_stages([0, 1, 3, 4, 5])
+    ('stage 2', 'stages 1, 2 and 4 to 6')
+    """
+    numbers, phrases = [place + 1 for place in places], []
+    for _, pairs in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0]):
+        run = [str(number) for _, number in pairs]
+        phrases += [f"{run[0]} to {run[-1]}"] if len(run) > 2 else run
+    return f"stage{'s' * (len(numbers) > 1)} {listed(phrases)}"
+
+
+def sets_by_stage(names: Sequence[str], places: Sequence[int]) -> str:
+    """Name each of a chain's sets once, with the stages that have it if they differ."""
+    if len(set(names)) == 1:
+        return names[0]
+    having = defaultdict(list)
+    for name, place in zip(names, places, strict=True):
+        having[name].append(place)
+    *others, last = (f"{name} in {numbered_stages(own)}" for name, own in having.items())
+    return f"{', '.join(others)}, and {last}"
+
+
 def _figure(limit: Limit, value: float, is_lower_bound: bool) -> str:
     figure = amount(limit.key, value)
     if limit.is_least:
@@ -71,16 +97,13 @@ def _figure(limit: Limit, value: float, is_lower_bound: bool) -> str:
     return f"needs at least {figure}" if is_lower_bound else f"needs {figure} with the error margin"
 
 
-def miss(nearest: Miss, names: Sequence[str], what: str, is_lower_bound: bool = False) -> str:
+def miss(nearest: Miss, sets: str, what: str, is_lower_bound: bool = False) -> str:
     """Say which limits the nearest set or chain misses, and by how much."""
     (first, figure), *others = (
         (stated(limit), _figure(limit, value, is_lower_bound)) for limit, value in nearest.broken
     )
     also = "".join(f" It also misses {limit}: it {needs}." for limit, needs in others)
-    return (
-        f"The binding limit is {first}. The nearest {what} is {', then '.join(names)}, "
-        f"which {figure}.{also}"
-    )
+    return f"The binding limit is {first}. The nearest {what} is {sets}, which {figure}.{also}"
 
 
 def size_change(saved_bytes: float) -> str:

@@ -1,22 +1,32 @@
 """The first screen of a scenario's report: one verdict, a row for each stage, and the time bar."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
 from pqboot.base.figures import cell
-from pqboot.base.records import Field, Records, counted, declared, estimated, measured, tabulate
+from pqboot.base.records import (
+    Field,
+    Records,
+    Row,
+    counted,
+    declared,
+    estimated,
+    measured,
+    tabulate,
+)
 from pqboot.plan.answers import Answer, StageAnswer
 from pqboot.plan.assumptions import Assumptions
 from pqboot.plan.parts import Parts
 from pqboot.plan.reasons import Fit, NoSharedSet, NotTested, OverLimit
 from pqboot.render import limits
+from pqboot.render.absences import NONE, NOT_APPLICABLE, in_any_table
 from pqboot.render.advice import stage_names
 from pqboot.render.assumptions import clause
-from pqboot.render.document import CSS_CLASSES, BarSegment, Overview, TableBlock
+from pqboot.render.document import CSS_CLASSES, BarSegment, Overview, TableBlock, Text
 from pqboot.render.verdicts import what_is_timed, words
 
-_UNKNOWN, _NONE = "unknown", "none"
+_UNKNOWN, _WHOLE_CHAIN = "unknown", "Whole chain"
 _MOST_NAMED = 3  # of the stages that fail, in the verdict
 
 
@@ -75,7 +85,7 @@ def _line(answer: StageAnswer) -> Line:
         stage.limits.max_install_ms,
         _time_cell(_boot_ms(answer), _is_lower_bound(answer)),
         record.time.boot_ms_high if record else None,
-        stage.limits.max_verify_ms or _NONE,
+        stage.limits.max_verify_ms or NONE,
         stage.timed_passes,
         stage.device.code,
         _code_bytes(answer),
@@ -96,14 +106,14 @@ def _whole_chain(answer: Answer, stages: list[Line]) -> Line:
     with_margin = [x.boot_ms_high for x in stages if x.boot_ms_high]
     passes, codes = {x.passes for x in stages}, {x.code for x in stages}
     return Line(
-        "Whole chain",
+        _WHOLE_CHAIN,
         None,
         sum(sizes) if len(sizes) == len(stages) else None,
         None,
         None,
         _time_cell(sum(times) if len(times) == len(stages) else None, is_lower_bound),
         sum(with_margin) if len(with_margin) == len(stages) else None,
-        answer.scenario.max_total_ms or _NONE,
+        answer.scenario.max_total_ms or NONE,
         passes.pop() if len(passes) == 1 else None,
         codes.pop() if len(codes) == 1 else None,
         None,
@@ -208,23 +218,38 @@ def _caption(answer: Answer) -> str:
     return " ".join(text for text, applies in remarks.items() if applies)
 
 
+def _absent(row: Row, key: str) -> str | None:
+    if row["stage"] == _WHOLE_CHAIN:  # Each stage's row starts with its number.
+        if key in ("passes", "code"):
+            return "mixed"
+        return None if key in ("stored_signature_bytes", "boot_ms_high") else NOT_APPLICABLE
+    if key == "max_install_ms" and row.get("install_ms") is not None:
+        return NONE
+    is_of_a_set = key in ("stored_signature_bytes", "boot_ms_high")
+    if key in ("install_ms", "max_install_ms") or (is_of_a_set and not row.get("name")):
+        return NOT_APPLICABLE
+    return in_any_table(row, key)
+
+
 def summary(answer: Answer) -> Records:
     """Return the table for a terminal, which has less room than a page."""
     found = tabulate(lines(answer), words).only(x for x in declared(Line) if x != "boot_ms_high")
     names = {"stored_signature_bytes": "signature_bytes", "max_install_ms": "install_deadline_ms"}
     return Records(
-        [{names.get(key, key): value for key, value in row.items()} for row in found.rows],
+        [
+            {names.get(key, key): _absent(row, key) if x is None else x for key, x in row.items()}
+            for row in found.rows
+        ],
         {names.get(key, key): field for key, field in found.fields.items()},
     )
 
 
-def overview(answer: Answer, checks_pass: bool) -> Overview:
+def overview(answer: Answer, checks_pass: bool, advice: Sequence[Text]) -> Overview:
     rows = lines(answer)
     shown = list(declared(Line))
     if answer.fits and len({row.assuming for row in rows}) == 1:
         shown.remove("assuming")  # The chain's verdict, just above, says it for every stage.
-    table = TableBlock(
-        "overview", rows, shown, words, row_classes=[CSS_CLASSES[row.result] for row in rows]
-    )
-    whole = result(answer, checks_pass)
-    return Overview(verdict(answer, checks_pass), whole, table, [*parts(answer)], _caption(answer))
+    classes = [CSS_CLASSES[row.result] + " total" * (row.stage == _WHOLE_CHAIN) for row in rows]
+    table = TableBlock("overview", rows, shown, words, row_classes=classes, absent=_absent)
+    said, whole = verdict(answer, checks_pass), result(answer, checks_pass)
+    return Overview(said, whole, advice, table, [*parts(answer)], _caption(answer))

@@ -1,13 +1,12 @@
 """Tables of recommended custom sets, by level, signature budget and kind of device."""
 
 from collections.abc import Iterator
-from functools import partial
 
-from matplotlib.axes import Axes
-
-from pqboot import plot
 from pqboot.base.figures import count_text
 from pqboot.base.records import tabulate
+from pqboot.charts.chart import Chart
+from pqboot.charts.fronts import tradeoff
+from pqboot.render.absences import nothing_unknown
 from pqboot.render.document import CHECKS, Block, Document, Fold, Heading, TableBlock, Text
 from pqboot.render.drawing import Figure
 from pqboot.render.wording import cautions, words
@@ -39,10 +38,9 @@ _BESIDE_FN_DSA = (
 )
 
 
-def _draw(surveys: dict[str, Survey], scheme: str, ax: Axes) -> None:
-    # The space keeps a name that starts with an underscore in the legend.
-    fronts = {f" {name}": each.fronts[scheme] for name, each in surveys.items()}
-    plot.tradeoff(fronts, next(reversed(surveys.values())).standard, ax=ax)
+def _chart(surveys: dict[str, Survey], scheme: str) -> Chart:
+    fronts = {name: tabulate(each.fronts[scheme], words).rows for name, each in surveys.items()}
+    return tradeoff(fronts, tabulate(next(reversed(surveys.values())).standard, words).rows)
 
 
 def _introduction(study: Recommendations) -> Iterator[Block]:
@@ -104,14 +102,16 @@ def document(study: Recommendations) -> Document:
         blocks.append(TableBlock(name, picks, _SHOWN, words))
         if baselines := study.baselines[level, budget]:
             blocks.append(Text(_about_fn_dsa(study)))
-            blocks.append(TableBlock(f"{name}-fn-dsa", baselines, _BESIDE_FN_DSA))
+            blocks.append(
+                TableBlock(f"{name}-fn-dsa", baselines, _BESIDE_FN_DSA, absent=nothing_unknown)
+            )
         for scheme in study.schemes:
             family, ending = _SCHEMES[scheme]
             caption = (
                 f"Fronts of {family} at {level} bits and {count_text(budget)} signatures. The "
                 f"named sets are timed on {study.devices[-1].name}."
             )
-            blocks.append(Figure(name + ending, caption, partial(_draw, surveys, scheme)))
+            blocks.append(Figure(name + ending, caption, _chart(surveys, scheme)))
     if study.checks:
         text = (
             "Every set above was verified in C, on a random signature where a real one takes "

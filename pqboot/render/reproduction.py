@@ -1,11 +1,11 @@
 """The papers' figures beside ours."""
 
-from functools import partial
 from itertools import groupby
 
-from pqboot import plot
 from pqboot.base.records import tabulate
+from pqboot.charts.fronts import agreement
 from pqboot.model.bgs import PREPRINT
+from pqboot.render.absences import nothing_unknown
 from pqboot.render.document import Block, Document, Heading, TableBlock, Text
 from pqboot.render.drawing import Figure
 from pqboot.studies.reproduction import Reproduction
@@ -74,7 +74,7 @@ def document(study: Reproduction) -> Document:
             "predicted-against-measured",
             "Every timing behind a bundled profile. Filled markers are held out; hollow ones "
             "could only be fitted.",
-            partial(plot.agreement, study.predictions),
+            agreement({name: tabulate(each).rows for name, each in study.predictions.items()}),
             wide=True,
         ),
     ]
@@ -85,7 +85,7 @@ def document(study: Reproduction) -> Document:
             blocks.append(Heading(group.source.table, 3))
             if remark := remarks.get(group.name):
                 blocks.append(Text(remark))
-            blocks.append(TableBlock(group.name, group.findings, _SHOWN))
+            blocks.append(TableBlock(group.name, group.findings, _SHOWN, absent=nothing_unknown))
     summary = "Each published figure that the model can speak to, beside ours."
     figures = tabulate(study.findings).rows
     data = {"overview": errors.records.rows, "figures": figures}

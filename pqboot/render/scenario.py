@@ -17,9 +17,11 @@ from pqboot.render import boards, caveats, limits, overview, targets
 from pqboot.render.advice import items, paragraphs, said_once
 from pqboot.render.comparison import blocks as compared_blocks
 from pqboot.render.document import CHECKS, Block, Column, Document, Fold, Heading, TableBlock, Text
+from pqboot.render.ranges import with_ranges
 from pqboot.render.stage import StageReport
 from pqboot.render.verdicts import words
 
+_LEADING_ADVICE = 3  # paragraphs, between the verdict and the table
 _TOTALS: dict[str, str] = {
     "boot_ms": "ms at each boot",
     "signature_bytes": "bytes of signatures",
@@ -134,7 +136,7 @@ def _whose_code(device: Device) -> str:
 
 def caveat_paragraphs(answer: Answer) -> list[str]:
     each = (([x.place], text) for x in answer.stages for text in caveats.sentences(x))
-    return said_once(answer, each)
+    return said_once(answer, with_ranges(each))
 
 
 @dataclass(frozen=True)
@@ -148,14 +150,18 @@ class ScenarioReport:
         return list(map(StageReport, self.answer.stages, self.evidence.stages))
 
     def _answer(self) -> Iterator[Block]:
-        yield overview.overview(self.answer, self.checked.all_match)
-        urgent, rest = paragraphs(self.answer, items(self.answer))
-        yield Heading("What to do")
-        yield from (Text(each, is_warning=True) for each in urgent)
-        yield from map(Text, rest)
+        urgent, useful, reserves = paragraphs(self.answer, items(self.answer))
+        advice = [*(Text(each, is_warning=True) for each in urgent), *map(Text, useful)]
+        yield overview.overview(self.answer, self.checked.all_match, advice[:_LEADING_ADVICE])
         if remarks := caveat_paragraphs(self.answer):
-            yield Heading("Caveats", 3)
+            yield Heading("Caveats")
             yield from (Text(each, is_warning=True) for each in remarks)
+        if later := advice[_LEADING_ADVICE:]:
+            yield Heading("What else to do")
+            yield from later
+        if reserves:
+            yield Heading("Signatures to spare")
+            yield from map(Text, reserves)
 
     def _chain(self) -> Iterator[Block]:
         answer, rows = self.answer, []

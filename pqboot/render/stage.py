@@ -1,14 +1,13 @@
 """One stage's part of a scenario's report."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import partial
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, replace
 
-from pqboot import plot
 from pqboot.base.figures import cell, count_text
 from pqboot.base.records import flat, tabulate
-from pqboot.model.catalog import name_of
+from pqboot.charts import fronts, sets
+from pqboot.charts.chart import Chart
+from pqboot.model.catalog import hash_based_set, name_of
 from pqboot.plan import Stage
 from pqboot.plan.alternatives import Alternative, BestOfFamily
 from pqboot.plan.answers import StageAnswer
@@ -16,6 +15,7 @@ from pqboot.plan.evidence import StageEvidence
 from pqboot.plan.reasons import Standing
 from pqboot.plan.verifier import BuiltVerifier
 from pqboot.render import boards, caveats, limits, wording
+from pqboot.render.absences import without_a_set
 from pqboot.render.assumptions import phrases
 from pqboot.render.document import (
     Block,
@@ -30,12 +30,9 @@ from pqboot.render.document import (
 from pqboot.render.drawing import Figure
 from pqboot.render.verdicts import what_is_timed, words
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
 _DIFFERENCES = (
-    Column("saved_signature_bytes", "Difference in size", limits.size_change),
-    Column("saved_ms", "Difference in time", limits.time_change),
+    Column("saved_signature_bytes", "Difference in size", limits.size_change, is_saving=True),
+    Column("saved_ms", "Difference in time", limits.time_change, is_saving=True),
 )
 _VERIFIER = (
     "cpu",
@@ -199,23 +196,20 @@ class StageReport:
             f"{stage.signer.name}, with a cache of up to {stage.cache_bytes:,} bytes."
         )
 
-    def _draw_tradeoff(self, ax: "Axes") -> None:
-        stage, record = self.answer.stage, self.answer.recommended
+    def _tradeoff(self) -> Chart:
+        answer, stage, evidence = self.answer, self.answer.stage, self.evidence
         at_install = stage.verify_at == "install"
-        plot.tradeoff(
-            {f"{kind.capitalize()} front": sets for kind, sets in self.evidence.fronts.items()},
-            self.evidence.standard_sets,
-            record.cost.name if record else None,
+        chart = fronts.tradeoff(
+            {f"{kind.capitalize()} front": tabulate(x).rows for kind, x in evidence.fronts.items()},
+            tabulate(evidence.standard_sets).rows,
+            answer.recommended.cost.name if answer.recommended else None,
             stage.limits.max_signature_bytes,
             stage.limits.max_install_ms if at_install else stage.limits.max_verify_ms,
-            ax,
+            answer.nearest.cost.name if answer.nearest else None,
         )
-        ax.set_ylabel(f"{_time_title(stage)} (estimated)")
+        return replace(chart, y=replace(chart.y, title=f"{_time_title(stage)} (estimated)"))
 
     def _figures(self) -> Iterator[Figure]:
-        # A report whose files are cached never comes here, and so never loads matplotlib.
-        from pqboot.plot.sets import draw_breakdown, draw_widths
-
         stage, evidence, device = self.answer.stage, self.evidence, self.answer.stage.device
         if evidence.price:
             timed = what_is_timed(stage)
@@ -226,13 +220,13 @@ class StageReport:
                 f"Size against the time of the stage's whole check, for {timed}. The curves "
                 "include every custom set that the signer can afford. A set must clear a deadline "
                 "by its error margin. Point at a marker to see its set.",
-                self._draw_tradeoff,
+                self._tradeoff(),
                 wide=True,
             )
             yield Figure(
                 self._name("cycles"),
                 f"Where the cycles go in one verification of {name_of(evidence.sets[0])} alone.",
-                partial(draw_breakdown, evidence.price, device),
+                sets.breakdown(evidence.price, device),
             )
         if not (hash_based := [each for each in evidence.sets if each.hash_based]):
             return
@@ -242,22 +236,21 @@ class StageReport:
                 self._name("winternitz"),
                 f"The Winternitz trade-off on this device: one verification of "
                 f"{name_of(subject)} at each digit width.",
-                partial(draw_widths, [(device, evidence.by_width)]),
+                sets.winternitz([(device, evidence.by_width)]),
             )
         caption = "Security if the key signs more than planned."
         if subject.stateful:
             caption += " A stateful key runs out at the cross."
-        planned, bits = stage.signatures, stage.security_bits
         yield Figure(
             self._name("overuse"),
             caption,
-            lambda ax: plot.overuse(subject, curves, signatures=planned, security_bits=bits, ax=ax),
+            sets.overuse([subject, *curves], stage.signatures, stage.security_bits),
         )
         trials = (1, 10**3, 10**6) if subject.takes_trials else (1,)
         yield Figure(
             self._name("steps"),
             f"How the digest moves the cost of {name_of(subject)}.",
-            partial(plot.distribution, subject, trials),
+            sets.distribution(hash_based_set(subject), trials),
         )
 
     def differs_only_in_image(self, other: "StageReport") -> bool:
@@ -281,7 +274,12 @@ class StageReport:
         shown = ("family", "name", "optimize", size, key, "security_bits", time)
         columns = (*shown, "verify_io_share", "verdict")
         yield TableBlock(
-            self._name("families"), rows, columns, words, row_classes=_row_classes(rows)
+            self._name("families"),
+            rows,
+            columns,
+            words,
+            row_classes=_row_classes(rows),
+            absent=without_a_set,
         )
         if self.evidence.rapid:
             yield Heading("Rapid verification", 3)
@@ -299,4 +297,10 @@ class StageReport:
                 "its own."
             )
             signers = ("option", "name", size, "public_keys", time, "conforms")
-            yield TableBlock(self._name("redundancy"), self.evidence.redundancy, signers, words)
+            yield TableBlock(
+                self._name("redundancy"),
+                self.evidence.redundancy,
+                signers,
+                words,
+                absent=without_a_set,
+            )

@@ -1,10 +1,9 @@
 """A sweep as a page: what was searched, its plot, where the best set changes, and its table."""
 
-from functools import partial
-
-from pqboot import plot
-from pqboot.base.records import frame_of, tabulate
+from pqboot.base.records import tabulate
+from pqboot.charts import sweeps
 from pqboot.explore.sweeping import Sweep, in_full
+from pqboot.render.absences import without_a_set
 from pqboot.render.document import Block, Document, Heading, TableBlock, Text
 from pqboot.render.drawing import Figure
 from pqboot.render.explorer import searched
@@ -17,8 +16,7 @@ _CAPTION = (
 _CHANGES = ("last_value", "value", "name", "is_exact")
 _BISECTION = (
     "Each change was found by bisection, and the whole search was run at the values on both sides "
-    "of it. Where two given values have the same best set, nothing between them was searched. "
-    "A dash means that no set fits."
+    "of it. Where two given values have the same best set, nothing between them was searched."
 )
 
 
@@ -39,13 +37,13 @@ def _settings(swept: Sweep) -> dict[str, str]:
 
 def document(swept: Sweep) -> Document:
     records, varied, settings = sweep_records(swept), swept.points[0].varied, _settings(swept)
-    changes, frame = tabulate(swept.changes), frame_of(records)
-    frame.attrs |= {"changes": changes.rows, "bisected": tabulate(swept.bisected, words).rows}
+    changes, bisected = tabulate(swept.changes), tabulate(swept.bisected, words)
+    chart = sweeps.sweep(records.rows, bisected.rows, changes.rows, swept.objective)
     blocks: list[Block] = [
         Heading("The best sets"),
-        Figure("sweep", _CAPTION, partial(plot.sweep, frame, swept.objective), wide=True),
+        Figure("sweep", _CAPTION, chart, wide=True),
         *map(Text, sweep_notes(swept) + cautions(swept.ends[0].schemes)),
-        TableBlock("sweep", swept.points, sweep_columns(swept), words),
+        TableBlock("sweep", swept.points, sweep_columns(swept), words, absent=without_a_set),
         Heading("Where the best set changes"),
     ]
     if swept.changes:

@@ -141,7 +141,8 @@ def failure(why: reasons.Failure) -> str:
             )
         case reasons.OverLimit():
             noun = "chain" if why.is_chain else "set"
-            text = limits.miss(why.miss, why.nearest, noun, why.is_lower_bound)
+            nearest = limits.sets_by_stage(why.nearest, why.places)
+            text = limits.miss(why.miss, nearest, noun, why.is_lower_bound)
             if why.untimed:
                 text += f" Sets with no time were left out: {because(why.untimed[:1])}."
             return text

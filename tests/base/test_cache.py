@@ -10,7 +10,6 @@ from pqboot.api import reports
 from pqboot.base import bundled, cache
 from pqboot.costs import checking
 from pqboot.plan import load_scenario
-from pqboot.render.document import Document
 
 STAGE = {"image_bytes": "32 KiB", "signatures": 20, "stateful": True, "schemes": ["lms"]}
 own_files = cache._own_files
@@ -99,28 +98,17 @@ def test_each_bundled_scenario_has_a_key_of_its_own(source):
     assert [ask(None, load_scenario(name)) for name in names] == names
 
 
-def test_a_report_is_made_again_when_its_device_file_changes(source, tmp_path, monkeypatch):
-    made = []
-
-    def files(document):
-        made.append(document)
-        return dict(document.text_files()) | {"figures/a.pdf": b"\xff"}
-
-    def written(folder):
-        reports.report({"device": str(device), "stage": [STAGE]}, tmp_path / folder)
+def test_a_report_after_an_edit_builds_runs_and_checks_nothing_again(source, tmp_path, monkeypatch):
+    def written(folder, deadline):
+        stage = STAGE | {"max_verify_ms": deadline}
+        reports.report({"device": "cortex-m4", "stage": [stage]}, tmp_path / folder)
         return {x.name: x.read_bytes() for x in (tmp_path / folder).rglob("*.*")}
 
-    monkeypatch.setattr(Document, "files", files)
-    device, text = (
-        tmp_path / "mine.toml",
-        (bundled.folder("devices") / "opentitan.toml").read_text(),
-    )
-    device.write_text(text)
-    first = written("first")
-    assert written("again") == first
-    assert len(made) == 1
-    device.write_text(text.replace("clock_mhz = ", "clock_mhz = 1", 1))
-    assert written("faster")["report.json"] != first["report.json"]
+    first = written("first", 900)
+    for work in ("rom.measuring.footprint_of", "rom.steering.run_at", "costs.checking._run_set"):
+        monkeypatch.setattr(f"pqboot.{work}", None)
+    assert written("again", 900) == first
+    assert written("edited", 800)["report.json"] != first["report.json"]
 
 
 def test_the_check_command_always_runs_the_c(source):

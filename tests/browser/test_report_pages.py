@@ -19,6 +19,7 @@ from pqboot.studies.recommendations import recommendations
 from pqboot.studies.reproduction import reproduced
 
 LAPTOP, PHONE = {"width": 1366, "height": 768}, {"width": 390, "height": 844}
+A4 = {"width": 688, "height": 1000}  # less its margins
 KINDS = ("scenario", "comparison", "recommended", "reproduction", "footprint", "sweep")
 OPEN_FOLDS = "document.querySelectorAll('details').forEach(fold => fold.open = true)"
 FRAME = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
@@ -27,6 +28,8 @@ CUT_OFF = """() => [...document.querySelectorAll("main :is(td, th, p, pre, svg t
     const frame = (each.closest("svg, div.table") ?? document.body).getBoundingClientRect();
     return box.width && (box.left < frame.left - 2 || box.right > Math.min(frame.right, innerWidth) + 2);
 }).map(each => each.textContent)"""  # noqa: E501
+TEXT_PIXELS = """texts => texts.map(text => parseFloat(getComputedStyle(text).fontSize)
+    * Math.hypot(text.getScreenCTM().a, text.getScreenCTM().b))"""
 CENTRES = """points => points.map(point => {
     const box = point.getBoundingClientRect();
     return [box.x + box.width / 2, box.y + box.height / 2, point.ariaLabel];
@@ -44,7 +47,18 @@ def address(tmp_path_factory):
         shown = [key for key in tabulate(rows).fields if key not in ("engine", "binary_sha256")]
         return Document("ROM footprints", "", [TableBlock("footprint", rows, shown)], {})
 
+    def six_stages_that_miss_their_deadline():
+        stage = {"stateful": True, "minimize": "verify_ms"}
+        stages = [
+            stage | {"name": f"Boot part {i}", "image_bytes": 20_000 * i, "signatures": 1000 * i}
+            for i in range(1, 7)
+        ]
+        stages[2]["verify_at"], stages[5]["stateful"] = "install", False
+        table = {"device": "cortex-m4", "max_total_ms": 300, "stage": stages}
+        return Report.of(make_plan(table)).document
+
     documents = {
+        "six": six_stages_that_miss_their_deadline,
         "scenario": lambda: scenario().document,
         "comparison": lambda: comparison.document("Wagner", compared, steps(compared)),
         "recommended": lambda: recommended.document(
@@ -102,20 +116,79 @@ def test_nothing_is_cut_off_and_plots_can_be_read(visit, kind, viewport):
     assert page.evaluate("document.documentElement.scrollWidth") <= viewport["width"]
     assert page.evaluate(CUT_OFF) == []
     assert page.locator("svg:visible").count() == page.locator("figure").count()
-    sizes = page.locator("svg:visible text:not(:has(tspan))").evaluate_all(
-        """texts => texts.map(text => parseFloat(getComputedStyle(text).fontSize)
-            * Math.hypot(text.getScreenCTM().a, text.getScreenCTM().b))"""
-    )
+    sizes = page.locator("svg:visible text").evaluate_all(TEXT_PIXELS)
     assert kind == "footprint" or min(sizes) >= 9.5
 
 
-def test_a_figure_finds_its_hatching_and_clipping_in_itself(visit):
-    references = visit("scenario").evaluate(
-        r"""[...document.querySelectorAll("svg")].flatMap(svg =>
-            [...svg.outerHTML.matchAll(/(?:url\(|href=")#([\w-]+)/g)].map(([, id]) =>
-                svg.contains(document.getElementById(id))))"""
-    )
-    assert set(references) == {True}
+def test_no_two_parts_of_a_page_share_an_id(visit):
+    ids = visit("scenario").locator("[id]").evaluate_all("all => all.map(each => each.id)")
+    assert len(set(ids)) == len(ids) > 0
+
+
+@pytest.mark.parametrize("kind", [each for each in KINDS if each != "footprint"])
+def test_a_printed_plot_has_no_text_under_six_and_a_half_points(visit, kind):
+    page = visit(kind, A4, unfolded=False)
+    page.emulate_media(media="print")
+    assert min(page.locator("svg:visible text").evaluate_all(TEXT_PIXELS)) * 72 / 96 >= 6.5
+
+
+def test_with_six_stages_the_advice_is_on_the_first_screen_and_names_each_set_once(visit):
+    advice = visit("six", unfolded=False).locator(".advice")
+    box = advice.bounding_box()
+    assert box["y"] + box["height"] < LAPTOP["height"] / 2
+    first = advice.locator("p").first.inner_text()
+    assert "The smallest change that makes it fit" in first
+    for sentence in re.split(r"\. ", advice.inner_text()):
+        names = re.findall(r"LMS_\w+/\w+", sentence)
+        assert len(names) == len(set(names))
+    assert "W2 in stages 2 to 5" in first
+
+
+def sorted_by(table, title, clicks):
+    heading = table.locator("th", has_text=title)
+    for _ in range(clicks):
+        heading.click()
+    place = heading.evaluate("each => each.cellIndex")
+    return table.locator(f"td:nth-child({place + 1})").all_inner_texts()
+
+
+def test_the_total_stays_under_the_stages_whichever_way_they_are_sorted(visit):
+    table = visit("six").locator(".overview table")
+    for _ in ("up", "down"):
+        times = [float(x.replace(",", "")) for x in sorted_by(table, "At boot", 1)]
+        assert table.locator("tr").last.inner_text().startswith("Whole chain")
+        assert times[:-1] in (sorted(times[:-1]), sorted(times[:-1], reverse=True))
+    assert times[0] > times[-2]
+
+
+@pytest.mark.parametrize("title", ["Difference in size", "Difference in time"])
+def test_a_difference_sorts_from_the_least_to_the_most(visit, title):
+    table = visit("scenario").locator(f"table:has(th:has-text('{title}'))").first
+    amounts = []
+    for text in sorted_by(table, title, 1):
+        sign = -1 if text.endswith(("smaller", "faster")) else 1
+        amounts.append(0 if text == "the same" else sign * float(text.split()[0].replace(",", "")))
+    assert amounts == sorted(amounts) and len(set(amounts)) > 1
+
+
+def test_a_failing_stage_marks_its_nearest_set(visit):
+    page = visit("six")
+    plot = page.locator(".plot:visible:has(.point)").first
+    nearest = page.locator(".overview td.name").first.inner_text().removesuffix(" (nearest)")
+    assert "Nearest set" in plot.text_content() and "Recommended" not in plot.text_content()
+    assert plot.locator(".point").last.get_attribute("aria-label").startswith(f"{nearest}:")
+
+
+def test_a_dash_is_only_for_what_is_unknown(visit):
+    page = visit("six")
+    assert "–" not in page.locator(".overview td").all_inner_texts()
+    assert "n/a" in page.locator(".overview td").all_inner_texts()
+    ecdsa = page.locator("tr", has_text="ECDSA, classical").first.locator("td").all_inner_texts()
+    assert {"n/a", "–"} <= set(
+        ecdsa
+    )  # It has no build of ours, and the profile has no time for it.
+    checks = page.locator("table:has(td.match) td").all_inner_texts()
+    assert "not run" in checks and "–" not in checks
 
 
 def test_a_value_in_a_card_has_its_title_and_basis(visit):
@@ -153,7 +226,7 @@ def test_a_printed_table_has_its_titles_on_every_page(visit, kind):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_nothing_is_cut_off_or_folded_away_in_print(visit, kind):
-    page = visit(kind, {"width": 688, "height": 1000}, unfolded=False)  # A4, less its margins
+    page = visit(kind, A4, unfolded=False)
     page.emulate_media(media="print")
     assert page.evaluate(CUT_OFF) == []
     assert page.locator("td").evaluate_all("cells => cells.every(cell => cell.checkVisibility())")
@@ -165,13 +238,13 @@ def test_every_column_of_numbers_sorts_by_value(visit, kind):
     columns = visit(kind).evaluate(
         """[...document.querySelectorAll("th")].map(title => [1, 2].map(() => {
             title.click();
-            const rows = [...title.closest("table").tBodies[0].rows];
+            const rows = [...title.closest("table").querySelectorAll("tbody tr:not(.total)")];
             return rows.map(row => row.cells[title.cellIndex].textContent);
         }))"""
     )
     checked = 0
     for up, down in columns:
-        known = [text for text in up if text != "–"]
+        known = [text for text in up if text not in ("–", "none", "n/a", "not run")]
         if known and all(re.fullmatch(r"[-−+]?[\d,.]+%?", text) for text in known):
             values = [float(re.sub("[,%]", "", text).replace("−", "-")) for text in known]
             assert values == sorted(values)

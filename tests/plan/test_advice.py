@@ -9,7 +9,6 @@ from pathlib import Path
 import pytest
 import tomli_w
 from click.testing import CliRunner
-from matplotlib.figure import Figure as Canvas
 
 import pqboot
 from pqboot.api.reports import Report
@@ -197,10 +196,9 @@ def test_a_hybrid_at_install_has_one_size_and_one_time_everywhere():
     for name in ("overview", "stage-1-alternatives", "stage-1-families"):
         [shown] = [x for x in blocks if isinstance(x, TableBlock) and x.name == name]
         assert {size, ms} <= {shown.text(shown.records.rows[0], key) for key in shown.columns}
-    ax = Canvas().subplots()
-    next(block for block in blocks if isinstance(block, Figure)).draw(ax)
-    [star] = [each for each in ax.collections if each.get_label() == "Recommended"]
-    assert star.get_offsets().tolist() == [[2484, pytest.approx(time.install_ms)]]
+    marks = next(block for block in blocks if isinstance(block, Figure)).chart.marks
+    [star] = [each for each in marks if each.label == "Recommended"]
+    assert star.points == [(2484, pytest.approx(time.install_ms))]
     markdown = dict(report.document.text_files())["report.md"]
     assert not [word for word in ("2,420", "max_", "Saves") if word in markdown]
     assert sum("were not ranked" in x.text for x in blocks if isinstance(x, Text)) == 1

@@ -5,7 +5,8 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 import pqboot
-from pqboot.plot.labels import place_labels
+from pqboot.charts.chart import Axis, Chart, Label
+from pqboot.plot.axes import draw
 
 
 def test_a_legend_is_no_wider_than_its_own_panel():
@@ -19,10 +20,10 @@ def test_a_legend_is_no_wider_than_its_own_panel():
 
 
 def test_a_label_is_nearest_to_its_own_marker_or_has_a_line_to_it():
-    ax = Figure((4, 4)).subplots()
-    ax.set(xlim=(0, 1), ylim=(0, 1))
     places = np.random.default_rng(0).uniform(0.35, 0.65, (9, 2))
-    place_labels(ax, [(x, y, f"Set number {i}") for i, (x, y) in enumerate(places)])
+    labels = [Label((x, y), f"Set number {i}") for i, (x, y) in enumerate(places)]
+    unit = Axis("", low=0, high=1)
+    ax = draw(Chart(unit, unit, labels=labels), Figure((4, 4)).subplots())
     ax.figure.draw_without_rendering()
     markers = ax.transData.transform(places)
     boxes = [Text.get_window_extent(label) for label in ax.texts]

@@ -11,6 +11,7 @@ from click.testing import CliRunner
 
 import pqboot
 from pqboot import InputError
+from pqboot.charts.chart import Axis, Chart
 from pqboot.cli import main
 from pqboot.render.document import Column, Document, TableBlock, Text
 from pqboot.render.drawing import Figure
@@ -103,7 +104,7 @@ def test_a_file_of_the_user_with_the_name_of_a_table_or_figure_is_kept(
     (tmp_path / name).parent.mkdir(exist_ok=True)
     (tmp_path / name).write_text("mine")
     before, report = contents(tmp_path), document("checks")
-    blocks = [*report.blocks, Figure("steps", "Steps", lambda ax: None)]
+    blocks = [*report.blocks, Figure("steps", "Steps", Chart(Axis("x"), Axis("y")))]
     with pytest.raises(InputError, match=re.escape(f"{name}: exists already")):
         publish(replace(report, blocks=blocks), tmp_path)
     assert contents(tmp_path) == before
@@ -149,7 +150,7 @@ def test_the_committed_files_are_checked_and_written_again(tmp_path):
     script = runpy.run_path(REPORTS / "regenerate.py")
 
     def report(text):
-        blocks = [Text(text), Figure("stage-1-steps", "Steps", lambda ax: None)]
+        blocks = [Text(text), Figure("stage-1-steps", "Steps", Chart(Axis("x"), Axis("y")))]
         return replace(document(), blocks=blocks)
 
     def faults(text):

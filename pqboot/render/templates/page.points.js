@@ -67,6 +67,6 @@ function namePoints(plot, points) {
 }
 
 for (const plot of document.querySelectorAll(".plot")) {
-  const points = [...plot.querySelectorAll(".point")].filter(point => point.querySelector("use, path"));
+  const points = [...plot.querySelectorAll(".point")];
   if (points.length) namePoints(plot, points);
 }

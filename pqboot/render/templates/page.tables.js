@@ -6,7 +6,7 @@ function sortBy(heading) {
   const sign = heading.ariaSort === "ascending" ? -1 : 1;
   const body = heading.closest("table").tBodies[0];
   const isNumber = heading.classList.contains("number");
-  const isUnknown = cell => isNumber ? Number.isNaN(Number(cell.dataset.value)) : cell.textContent === "–";
+  const isUnknown = cell => isNumber ? Number.isNaN(Number(cell.dataset.value)) : cell.matches(".empty");
   // A range such as "1,178.3 to 1,204.9" is text, and goes by the number that it starts with.
   const amount = cell => isNumber ? Number(cell.dataset.value)
     : parseFloat(cell.textContent.replaceAll(",", "").replace("−", "-"));
@@ -14,7 +14,8 @@ function sortBy(heading) {
     amount(a) - amount(b) || (isNumber ? 0 : a.textContent.localeCompare(b.textContent, "en", { numeric: true }));
   const compare = (a, b) => isUnknown(a) - isUnknown(b) || sign * order(a, b); // unknowns go last either way
   const column = heading.cellIndex;
-  body.append(...[...body.rows].sort((a, b) => compare(a.cells[column], b.cells[column])));
+  const rows = [...body.querySelectorAll("tr:not(.total)")]; // a total stays at the foot
+  body.prepend(...rows.sort((a, b) => compare(a.cells[column], b.cells[column])));
   for (const other of heading.parentNode.cells) other.ariaSort = null;
   heading.ariaSort = sign > 0 ? "ascending" : "descending";
 }
@@ -45,7 +46,6 @@ for (const frame of frames) {
     const cells = rows.map(row => row.cells[cellIndex]);
     for (const cell of cells) {
       cell.dataset.title = title.textContent + (basis ? ` (${basis.textContent})` : "");
-      cell.classList.toggle("empty", cell.textContent === "–");
       cell.classList.toggle("long", cell.textContent.length > LONG_TEXT || cell.matches(".name, .set, .verdict"));
     }
   }
