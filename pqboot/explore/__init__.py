@@ -122,6 +122,10 @@ class Search:
     def time(self) -> Axis:
         return Axis("verify_ms_bound" if self.workload.device else "verify_compressions_bound")
 
+    @property
+    def usual_axes(self) -> tuple[Axis, Axis, Axis]:
+        return Axis("signature_bytes"), self.time, Axis("sign_calls")
+
     @cached_property
     def requirements(self) -> Requirements:
         """Return what the options alone require, whatever the goal."""
@@ -165,9 +169,9 @@ class Search:
         _refuse_unused(self.schemes, self.hashes if words(self.hash) else (), given)
         check_trials(workload.trials, among or [SCHEMES[scheme] for scheme in self.schemes])
         top = None if self.top is None else _TOP.integer("top", self.top)
-        size, signing = Axis("signature_bytes"), Axis("sign_calls")
+        size, _, signing = self.usual_axes
         # Pruning must keep the front of the `deciding` axes. Any other axis only breaks ties.
-        axes = deciding = goal.axes or (size, self.time, signing)
+        axes = deciding = goal.axes or self.usual_axes
         if only_the_best:
             axes = tuple(dict.fromkeys((*goal.axes, self.time, size, signing)))
             # The best score may lie anywhere on the front of its fields.
@@ -195,3 +199,18 @@ class Search:
         table = Candidates(named, self.workload, needed)
         secure = security_limits(needed.security_bits, needed.signatures, needed.overuse)
         return Found(table, self.goal, (self.time,), secure, (Axis("signature_bytes"),))
+
+    def approved_hss(self) -> Found:
+        """Return the approved sets of HSS with several levels, most of which have no name.
+
+        Like `standards`, it ignores the limits. Its shapes suit the goal's axes and the usual ones.
+        """
+        goal = replace(self.goal, limits=[])
+        needed = replace(self.requirements, custom=False, most_d=Requirements.most_d)
+        secure = security_limits(needed.security_bits, needed.signatures, needed.overuse)
+        needed = goal.shape(needed, self.workload.overuse_signatures)
+        proposals = enumerate_sets(["hss"], self.hashes, needed)
+        # A key of one level is an LMS key, and all of those are among the named sets.
+        layered = [each for each in proposals if each.chosen.family == "HSS"]
+        table = Candidates(layered, self.workload, needed)
+        return Found(table, goal, self.usual_axes, secure, (Axis("signature_bytes"),))

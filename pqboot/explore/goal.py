@@ -20,6 +20,7 @@ Weights: TypeAlias = Words | Mapping[str, Quantity]
 
 _CONDITION = re.compile(r"\s*([\w -]+?)\s*(<=|>=|==|=|<|>|≤|≥)\s*(\S.*)", re.DOTALL)
 _WEIGHT = Range(-1e6, 1e6)
+MAY_BE_NEGATIVE = ("security_margin_bits",)
 
 
 class Axis(NamedTuple):
@@ -45,7 +46,8 @@ def parse_condition(text: str, workload: Workload) -> list[Limit]:
             f'where = {quoted(text)}: must be like "sign_calls<=2e9". In a shell, quote it'
         )
     field = numeric_field("where", match[1], workload)
-    value = Range(0, 1e300, is_bytes="bytes" in field).real(f"where {field}", match[3])
+    least = -1e300 if field in MAY_BE_NEGATIVE else 0
+    value = Range(least, 1e300, is_bytes="bytes" in field).real(f"where {field}", match[3])
     sign = {"==": "=", "≤": "<=", "≥": ">="}.get(match[2], match[2])
     if sign in ("<", ">"):  # A limit includes its value, so this takes the next float along.
         value = math.nextafter(value, math.inf if sign == ">" else -math.inf)

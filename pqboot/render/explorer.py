@@ -76,7 +76,8 @@ def write(explored: Exploration, folder: Path) -> Path:
     page = template.render(
         searched=list(searched(explored.search, explored.limits)),
         axes=explored.axes,
-        notes=wording.search_notes(explored.outcome) + wording.cautions(explored.search.schemes),
+        notes=wording.search_notes(explored.outcome),
+        cautions=wording.cautions(explored.search.schemes),
         data=_script_json(page_data(explored)),
     )
     check_output(folder)

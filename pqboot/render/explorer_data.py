@@ -1,27 +1,41 @@
 """What the explorer's script is given: a column for each field, and how to show the rows."""
 
-from collections import Counter
+import math
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import cycle
+from typing import NamedTuple
 
-from pqboot.base.figures import bits
-from pqboot.base.records import Cell, Field, Records, Row
-from pqboot.costs.record import NUMERIC
+from pqboot.base.figures import bits, signed
+from pqboot.base.records import Cell, Field, Row, declared
+from pqboot.costs.record import NUMERIC, Reserve
 from pqboot.explore import Search
 from pqboot.explore.found import Outcome
-from pqboot.explore.goal import Axis
+from pqboot.explore.goal import MAY_BE_NEGATIVE, Axis
 from pqboot.explore.limits import Limit
+from pqboot.model.parameter_set import ParameterSet
 from pqboot.plot import style
+from pqboot.render import wording
+from pqboot.render.explorer_command import command
+from pqboot.render.explorer_gaps import Gap, gaps
 
 _SAFE_INTEGER = 2**53  # past this, JavaScript would round
 _FEW_STANDARDS = 8
+_MORE_IS_BETTER = (*style.BITS, "nist_category", *declared(Reserve))
 
 
-@dataclass(frozen=True)
-class SetsByFamily:
-    records: Records
-    families: list[str]  # one for each row
+class Shown(NamedTuple):
+    """One set on the page."""
+
+    record: Row
+    grid: ParameterSet  # the set, or the grid that it is a row of
+    missed: list[tuple[Limit, float]]  # the search's limits that it does not meet, with its figure
+
+
+class Sets(NamedTuple):
+    shown: list[Shown]
+    fields: dict[str, Field]
 
 
 @dataclass(frozen=True)
@@ -32,8 +46,8 @@ class Exploration:
     axes: tuple[Axis, ...]
     limits: list[Limit]
     outcome: Outcome
-    found: SetsByFamily
-    standards: SetsByFamily
+    found: Sets
+    standards: Sets
 
 
 def _column(rows: Sequence[Row], name: str) -> Cell | list[Cell]:
@@ -50,53 +64,87 @@ def _field(name: str, field: Field, axes: Sequence[Axis]) -> dict[str, Cell]:
         "basis": field.basis,
         "about": field.about,
         "isNumeric": name in NUMERIC or name == "score",
-        "isBits": field.show is bits,
-        "moreIsBetter": dict(axes).get(name, name in (*style.BITS, "nist_category")),
+        "isBits": field.show in (bits, signed),
+        "isParameter": field.label == "Parameters",
+        "mayBeNegative": name in MAY_BE_NEGATIVE,
+        "moreIsBetter": dict(axes).get(name, name in _MORE_IS_BETTER),
     }
 
 
-def _families(found: SetsByFamily) -> list[dict[str, Cell]]:
+def _gaps(shown: Sequence[Shown], search: Search) -> dict[str, dict[Gap, list[int]]]:
+    """Return the rows that have each kind of gap, for each field."""
+    rows: dict[str, dict[Gap, list[int]]] = defaultdict(lambda: defaultdict(list))
+    for row, each in enumerate(shown):
+        for name, gap in gaps(each.record, each.grid, search).items():
+            rows[name][gap].append(row)
+    return rows
+
+
+def _families(found: Sequence[Shown], names: Sequence[str]) -> list[dict[str, Cell]]:
     """Return each family's look. The largest is first, so that it is drawn beneath the others."""
-    pairs = zip(found.families, found.records.rows, strict=True)
-    stateful = {name for name, row in pairs if row["stateful"]}
+    grids = {name: each.grid for name, each in zip(names, found, strict=True)}
     return [
-        {"name": name, "size": size, "stateful": name in stateful, "colour": colour}
-        for (name, size), colour in zip(Counter(found.families).most_common(), cycle(style.COLOURS))
+        {
+            "name": name,
+            "size": size,
+            "kind": grids[name].kind,
+            "caution": grids[name].caution,
+            "colour": colour,
+        }
+        for (name, size), colour in zip(Counter(names).most_common(), cycle(style.COLOURS))
     ]
 
 
-def _labels(standards: SetsByFamily) -> list[str]:
-    """Return each standard set's label.
+def _labelled(standards: Sequence[Shown]) -> set[Cell]:
+    """Return the names of the standard sets that have a label on the plot.
 
     If they are many, only the smallest of each family and status has one, and the stateless set
     that signs fastest.
     """
-    rows, families = standards.records.rows, standards.families
-    smallest: dict[tuple[str, Cell], int] = {}
-    for place in sorted(range(len(rows)), key=lambda place: rows[place]["signature_bytes"] or 0):
-        smallest.setdefault((families[place], rows[place]["status"]), place)
-    labelled = set(smallest.values())
-    if stateless := [place for place, family in enumerate(families) if family == "SLH-DSA"]:
-        labelled.add(min(stateless, key=lambda place: rows[place]["sign_calls"] or 0))
-    are_few = len(rows) <= _FEW_STANDARDS
+    if len(standards) <= _FEW_STANDARDS:
+        return {each.record["name"] for each in standards}
+    smallest: dict[tuple[str, Cell], Cell] = {}
+    for record, grid, _ in sorted(standards, key=lambda x: x.record["signature_bytes"] or 0):
+        smallest.setdefault((grid.family, record["status"]), record["name"])
+    stateless = [each.record for each in standards if each.grid.kind == "stateless"]
+    fastest = sorted(stateless, key=lambda record: record["sign_calls"] or 0)[:1]
+    return {*smallest.values(), *(record["name"] for record in fastest)}
+
+
+def _miss(limit: Limit, figure: float) -> str:
+    verdict = "Not tested against" if math.isnan(figure) else "Outside"
+    return f"{verdict} the search's limit {wording.limit(limit)}."
+
+
+def _standards(standards: Sequence[Shown]) -> list[dict[str, object]]:
+    labelled = _labelled(standards)
     return [
-        style.short_name(str(row["name"])) if are_few or place in labelled else ""
-        for place, row in enumerate(rows)
+        {
+            "family": grid.family,
+            "shortName": style.short_name(str(record["name"])),
+            "isLabelled": record["name"] in labelled,
+            "misses": list(dict.fromkeys(_miss(*each) for each in missed)),
+        }
+        for record, grid, missed in standards
     ]
 
 
 def page_data(explored: Exploration) -> dict[str, object]:
     """Return the script's data. Each column has the sets that were found, then the standards."""
-    found, standards = explored.found.records, explored.standards.records
-    families = _families(explored.found)
+    found, standards, search = explored.found, explored.standards, explored.search
+    family_names = [each.grid.family for each in found.shown]
+    families = _families(found.shown, family_names)
     places = {each["name"]: place for place, each in enumerate(families)}
-    fields, rows = found.fields | standards.fields, found.rows + standards.rows
+    fields, shown = found.fields | standards.fields, found.shown + standards.shown
+    rows = [each.record for each in shown]
     return {
         "fields": [_field(name, field, explored.axes) for name, field in fields.items()],
         "columns": {name: _column(rows, name) for name in fields},
+        "gaps": {name: each for name, each in _gaps(shown, search).items() if name in fields},
         "families": families,
-        "familyOf": [places[name] for name in explored.found.families],
-        "labels": _labels(explored.standards),
+        "familyOf": [places[name] for name in family_names],
+        "standards": _standards(standards.shown),
         "axes": [axis.field for axis in explored.axes],
-        "usualAxes": ["signature_bytes", explored.search.time.field, "sign_calls"],
+        "usualAxes": [axis.field for axis in search.usual_axes],
+        "command": command(search),
     }

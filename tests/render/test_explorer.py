@@ -2,6 +2,7 @@
 
 import json
 from html.parser import HTMLParser
+from itertools import product
 
 import pytest
 from click.testing import CliRunner
@@ -101,7 +102,7 @@ def test_it_says_what_was_searched(tmp_path):
     for said in (
         *("Schemes lms", "Hashes shake256", "Level 192 bits", "Signatures 2^16"),
         *("Device opentitan at 100 MHz", "Limits max_signature_bytes = 9,000; lg_w = 4\n"),
-        *("front for\nsignature_bytes and the most h.", "--minimize", "approved by no standard"),
+        *("front for\nsignature_bytes and the most h.", "approved by no standard"),
     ):
         assert said in text
 
@@ -117,9 +118,38 @@ def test_the_standard_sets_are_secure_enough_and_few_are_labelled(tmp_path):
     page = written(tmp_path, security_bits=192)
     assert set(page.standard("status")) == {"approved", "draft"}
     assert min(page.standard("security_bits")) >= 192
-    labels = list(filter(None, page.data["labels"]))
+    labels = [each["shortName"] for each in page.data["standards"] if each["isLabelled"]]
     assert {"SHA2-192s", "SHA2-192f", "ML-DSA-65"} <= set(labels)
-    assert len(labels) <= 8 < len(page.data["labels"])
+    assert len(labels) <= 8 < len(page.data["standards"])
+
+
+def test_no_approved_hss_set_beats_the_standard_sets(tmp_path):
+    page = written(tmp_path, signatures="2^30", max_d=1)
+    axes = ["signature_bytes", "verify_compressions_bound", "sign_calls"]
+    shown = list(zip(*map(page.standard, axes), strict=True))
+    heights = [x for d in (2, 3) for x in product((5, 10, 15, 20, 25), repeat=d) if sum(x) == 30]
+    names = [
+        f"hss:hash=sha256,n=24,h={'+'.join(map(str, h))},lg_w={'+'.join(widths)}"
+        for h in heights
+        for widths in product("1248", repeat=len(h))
+    ]
+    timed = [each for each in shown if None not in each]
+    for size, time, calls in pqboot.cost(names, signatures="2^30")[axes].to_numpy():
+        assert any(x <= size and y <= time and z <= calls * (1 + 1e-9) for x, y, z in timed)
+    assert len(set(page.standard("name"))) == len(shown)
+
+
+def test_a_signing_time_is_unknown_only_where_the_set_has_one(tmp_path):
+    page = written(tmp_path, scheme="hss", signer="opentitan")
+    names = page.data["columns"]["name"]
+
+    def unknown(field):
+        return {names[row] for row in page.data["gaps"][field]["unknown"]}
+
+    lattice = {"ML-DSA-44", "ML-DSA-65", "ML-DSA-87"}
+    assert unknown("sign_seconds") == unknown("recheck_seconds") == lattice
+    assert unknown("lower_keygen_seconds") == lattice
+    assert None in page.found("recheck_seconds") and None in page.found("lower_keygen_seconds")
 
 
 def test_a_large_integer_keeps_its_digits(tmp_path):

@@ -1,13 +1,12 @@
 // Limits, and the three ways to set one: its sliders, its typed values, and its line on the plot.
 
+import { byId } from "explorer.dom.js";
 import { frame, rounded, shareOf, valueAt } from "explorer.scales.js";
-import {
-  byId, extent, foundRows, grouped, headingOf, isSet, numberText, refresh, scaled, state, unscaled,
-} from "explorer.sets.js";
+import { extent, foundRows, grouped, headingOf, numberText, scaled, unscaled } from "explorer.sets.js";
+import { ENDS, isSet, OPEN, refresh, state } from "explorer.state.js";
 
-export const ENDS = ["least", "most"];
-export const OPEN = { least: -Infinity, most: Infinity };
 const SLIDER_STEPS = 200;
+const LARGEST = 1e300;
 const BYTE_UNITS = { kib: 2 ** 10, mib: 2 ** 20, gib: 2 ** 30 };
 const lines = [...document.querySelectorAll(".line")];
 
@@ -26,6 +25,17 @@ function limitText(field, value) {
   const short = numberText(value);
   return parseNumber(field, short) === value ? short : grouped(value);
 }
+
+export function conditionText({ field, least, most }) {
+  const [low, high] = [least, most].map(value => limitText(field, value));
+  if (least === most) return `${field.name} = ${low}`;
+  if (most === OPEN.most) return `${field.name} ≥ ${low}`;
+  return `${least === OPEN.least ? "" : `${low} ≤ `}${field.name} ≤ ${high}`;
+}
+
+// A limit keeps to the numbers that `--where` takes, so that a further search can be given it.
+const lowestOf = field => (field.mayBeNegative ? -LARGEST : 0);
+export const isAllowed = (field, value) => value >= lowestOf(field) && value <= LARGEST;
 
 // A slider spans the sets that were found. A short range of whole numbers has a step for each.
 function sliderScale(field) {
@@ -85,6 +95,7 @@ function slide(limit, end) {
 
 function problemWith(limit, end, value) {
   if (Number.isNaN(value)) return "Type a number such as 4096, 1.5, 2e9 or 2^24.";
+  if (value !== OPEN[end] && !isAllowed(limit.field, value)) return `Type a number from ${lowestOf(limit.field)} to ${LARGEST}.`;
   const crosses = end === "least" ? value > limit.most : value < limit.least;
   return crosses ? "The lower limit must not be above the upper one." : "";
 }
@@ -137,6 +148,13 @@ export function limitOn(field) {
   return limit;
 }
 
+// `limits` has the two ends for each field.
+export function replaceLimits(limits) {
+  state.limits.clear();
+  byId("limits").replaceChildren();
+  for (const [field, ends] of limits) showLimit(Object.assign(limitOn(field), ends));
+}
+
 export function clearLimits() {
   for (const limit of state.limits.values()) showLimit(Object.assign(limit, OPEN));
   refresh();
@@ -166,7 +184,7 @@ function dragLine(line, share) {
   const { axis, end } = line.dataset, field = state[axis];
   const isOpen = end === "most" ? share >= 1 : share <= 0, within = Math.max(0, Math.min(1, share));
   const value = valueAt(axis, within), step = valueAt(axis, within + 1 / frame[axis].pixels) - value;
-  moveEnd(limitOn(field), end, isOpen ? OPEN[end] : rounded(field, value, step));
+  moveEnd(limitOn(field), end, isOpen ? OPEN[end] : Math.max(lowestOf(field), rounded(field, value, step)));
 }
 
 function wireLine(line) {

@@ -1,17 +1,18 @@
 // The pointer on the plot: finding the set under it, and zooming to a box that it drags.
 
-import { frame, isInView, pointOf, zoom } from "explorer.scales.js";
-import { byId, refresh, shownStandards, state } from "explorer.sets.js";
+import { byId } from "explorer.dom.js";
+import { canZoomTo, frame, isInView, pointOf } from "explorer.scales.js";
+import { markedRows, refresh, shownStandards, state } from "explorer.state.js";
 
 const REACH = 20; // pixels, within which the pointer is at a marker
 const LEAST_BOX = 8; // pixels, under which a drag is a click
 
 const pointerAt = event => ({ x: event.offsetX - frame.margin.left, y: event.offsetY - frame.margin.top });
 
-// Return the selected or standard set that is nearest to the pointer, or null if none is within reach.
+// Return the marked, standard or selected set that is nearest to the pointer, or null if none is within reach.
 function rowNear(pointer) {
   let nearest = null, least = REACH;
-  for (const row of [...shownStandards(), ...state.selection.rows]) {
+  for (const row of [...markedRows(), ...shownStandards(), ...state.selection.rows]) {
     const point = pointOf(row), distance = Math.hypot(point.x - pointer.x, point.y - pointer.y);
     if (distance < least && isInView(point)) [nearest, least] = [row, distance];
   }
@@ -36,12 +37,11 @@ function zoomToBox({ x: [left, right], y: [top, bottom] }) {
   const at = ({ range: [low, high], pixels }, pixel) => low + (high - low) * pixel / pixels;
   const x = [left, right].map(pixel => at(frame.x, pixel));
   const y = [bottom, top].map(pixel => at(frame.y, frame.y.pixels - pixel));
-  // Closer than this, a float no longer tells the ticks apart.
-  if ([x, y].every(([low, high]) => high - low > 1e-9 * Math.max(1, Math.abs(high)))) Object.assign(zoom, { x, y });
+  if (canZoomTo(state.x, x) && canZoomTo(state.y, y)) state.zoom = { x, y };
   refresh();
 }
 
-// `onHover` is given a set or null, and `onClick` a set. A finger that drags only scrolls the page.
+// `onHover` is given a set or null, and `onClick` a set and the event. A finger that drags only scrolls the page.
 export function wirePointer(plot, onHover, onClick) {
   let start = null, box = null;
   plot.addEventListener("pointerdown", event => {
@@ -57,13 +57,11 @@ export function wirePointer(plot, onHover, onClick) {
   plot.addEventListener("pointerup", event => {
     const row = rowNear(pointerAt(event));
     if (box) zoomToBox(box);
-    else if (start && row !== null) onClick(row);
+    else if (start && row !== null) onClick(row, event);
   });
   plot.addEventListener("lostpointercapture", () => {
     start = box = null;
     showBox(null);
   });
-  plot.addEventListener("pointerleave", event => {
-    if (event.pointerType !== "touch") onHover(null); // A tap leaves its tip up.
-  });
+  plot.addEventListener("pointerleave", () => onHover(null));
 }

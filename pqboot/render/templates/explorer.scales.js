@@ -1,9 +1,11 @@
 // The plot's ranges and margins, and the way from a value to a pixel and back.
 // Pixels count from the top left corner of the area inside the axes.
 
-import { extent, foundRows, isDrawn, isFamilyOn, scaled, shownStandards, state, unscaled } from "explorer.sets.js";
+import { extent, foundRows, isPartial, scaled, unscaled } from "explorer.sets.js";
+import { isDrawn, isFamilyOn, markedRows, shownStandards, state } from "explorer.state.js";
 
-export const zoom = { x: null, y: null }; // in the scale's units; null shows everything
+const FURTHEST = 1e100; // of a zoom from zero, which is beyond any figure
+
 export let frame = null; // the size, margins and ranges of what was last drawn
 
 export const scaledExtent = (field, rows) => extent(field.values, rows, field.isLog).map(x => scaled(field, x));
@@ -15,11 +17,19 @@ export function rangeOf(field, rows) {
   return [low - room, high + room];
 }
 
+// Whether a range, in the scale's units, is finite and wide enough for a float to tell its ticks apart.
+export function canZoomTo(field, [low, high]) {
+  const furthest = scaled(field, FURTHEST);
+  return low >= -furthest && high <= furthest && high - low > 1e-9 * Math.max(1, Math.abs(low), Math.abs(high));
+}
+
 // The limits play no part, so the axes stand still while one is dragged.
 export function reframe(width, height) {
-  const rows = foundRows.filter(row => isFamilyOn(row) && isDrawn(row)).concat(shownStandards());
+  const shown = foundRows.filter(isFamilyOn).concat(shownStandards(), markedRows());
+  // A set with a partial figure on one axis is drawn as a line, at its place on the other.
+  const rows = shown.filter(row => isDrawn(row) || isPartial(state.x, row) || isPartial(state.y, row));
   const margin = { left: 92, right: state.colour ? 86 : 14, top: 14, bottom: 58 };
-  const along = (axis, pixels) => ({ pixels, range: zoom[axis] ?? rangeOf(state[axis], rows) });
+  const along = (axis, pixels) => ({ pixels, range: state.zoom[axis] ?? rangeOf(state[axis], rows) });
   const x = along("x", width - margin.left - margin.right), y = along("y", height - margin.top - margin.bottom);
   frame = { width, height, margin, x, y };
 }

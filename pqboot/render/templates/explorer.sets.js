@@ -1,21 +1,30 @@
-// The sets: their columns, which of them are selected, and their figures as text.
+// The sets: their columns, and their figures as text.
 // A set is a row number. Those that the search found come first, and then the standard ones.
 
-export const byId = id => document.getElementById(id);
+import { byId } from "explorer.dom.js";
+
 export const data = JSON.parse(byId("data").textContent);
 export const foundCount = data.familyOf.length;
-const rowCount = foundCount + data.labels.length;
 export const foundRows = Array.from(data.familyOf.keys());
-export const standardRows = data.labels.map((_, place) => foundCount + place);
+export const standardRows = data.standards.map((_, place) => foundCount + place);
+const everyRow = [...foundRows, ...standardRows];
 
 export function cellOf(name, row) {
   const column = data.columns[name];
   return Array.isArray(column) ? column[row] : column;
 }
 
-const isDigits = value => typeof value === "string" && /^\d+$/.test(value);
+export const nameOf = row => cellOf("name", row);
 
-// NaN is an unknown, or text such as the "4+8" of an HSS set whose levels differ.
+// Each of these is undefined for a row of the other part.
+export const familyOf = row => data.families[data.familyOf[row]];
+export const standardOf = row => data.standards[row - foundCount];
+
+// A standard set that the search found has two rows. Its name leads to the first.
+export const rowsByName = new Map(everyRow.toReversed().map(row => [nameOf(row), row]));
+export const standardsByName = new Map(standardRows.map(row => [nameOf(row), standardOf(row)]));
+
+const isDigits = value => typeof value === "string" && /^\d+$/.test(value);
 const numberOf = value => (typeof value === "number" || isDigits(value) ? Number(value) : NaN);
 
 export function extent(values, rows, onlyPositive = false) {
@@ -29,15 +38,20 @@ export function extent(values, rows, onlyPositive = false) {
   return [low, high];
 }
 
+// A value is NaN wherever the set has no whole figure, so it is not drawn and passes no limit.
 function withNumbers(field) {
-  const values = new Float64Array(rowCount).map((_, row) => numberOf(cellOf(field.name, row)));
-  const [low, high] = extent(values, values.keys());
+  const listed = Object.entries(data.gaps[field.name] ?? {});
+  const gaps = new Map(listed.flatMap(([gap, rows]) => rows.map(row => [row, gap])));
+  const values = Float64Array.from(everyRow, row => (gaps.has(row) ? NaN : numberOf(cellOf(field.name, row))));
+  const [low, high] = extent(values, everyRow), isUsuallyLog = low > 0 && high > 10 * low;
   return {
     ...field,
+    gaps,
     values,
     varies: low < high,
     canBeLog: high > 0,
-    isLog: low > 0 && high > 10 * low,
+    isUsuallyLog,
+    isLog: isUsuallyLog,
     isWhole: values.every(value => Number.isInteger(value) || Number.isNaN(value)),
     lacking: foundRows.filter(row => Number.isNaN(values[row])).length,
     notPositive: foundRows.filter(row => values[row] <= 0).length,
@@ -50,72 +64,20 @@ export const offered = [...fields.values()].filter(
   field => firstAxes.slice(0, 2).includes(field) || (field.varies && field.lacking < foundCount),
 );
 
-export const state = {
-  x: firstAxes[0],
-  y: firstAxes[1],
-  colour: null,
-  limits: new Map(), // by field; an end that is not set is infinite
-  familyIsOn: data.families.map(() => true),
-  showsStandards: true,
-  chosen: null,
-  selection: null, // what `select` gave when the page was last drawn
-};
+export const NONE = "none";
 
-// Whoever changes the state calls this, and the page is drawn again.
-export const refresh = () => dispatchEvent(new Event("statechange"));
+// Return the words for why a set has no value in a field. explorer_gaps.py lists them.
+export const gapOf = (field, row) => field.gaps?.get(row) ?? NONE;
 
-export const isSet = limit => limit.least > -Infinity || limit.most < Infinity;
-export const setLimits = () => [...state.limits.values()].filter(isSet);
+// Whether a set has a figure in this field, but one that counts only a part of the work.
+export const isPartial = (field, row) => field.gaps.has(row) && cellOf(field.name, row) !== null;
 
-// Whether a value has a place on its field's scale.
-export const isPlaced = (field, row) => field.values[row] > (field.isLog ? 0 : -Infinity);
-export const isDrawn = row => isPlaced(state.x, row) && isPlaced(state.y, row);
-export const isFamilyOn = row => state.familyIsOn[data.familyOf[row]];
-export const shownStandards = () => (state.showsStandards ? standardRows.filter(isDrawn) : []);
 export const scaled = (field, value) => (field.isLog ? Math.log10(value) : value);
 export const unscaled = (field, place) => (field.isLog ? 10 ** place : place);
 
-const signOf = field => (field.moreIsBetter ? -1 : 1);
-let sorted = {};
-
-// Return the sets with the best first. The order is kept while the axes stay, so that a drag sorts nothing.
-function orderOn(x, y) {
-  if (sorted.x !== x || sorted.y !== y) {
-    const by = (field, a, b) => signOf(field) * (field.values[a] - field.values[b]);
-    const known = foundRows.filter(row => !Number.isNaN(x.values[row]) && !Number.isNaN(y.values[row]));
-    sorted = { x, y, rows: known.sort((a, b) => by(x, a, b) || by(y, a, b)) };
-  }
-  return sorted.rows;
-}
-
-// Return the selected sets that nothing beats on the two axes. Of a tie, the first is kept.
-function unbeaten(isSelected) {
-  const front = [], sign = signOf(state.y), values = state.y.values;
-  let best = Infinity;
-  for (const row of orderOn(state.x, state.y)) {
-    if (sign * values[row] < best && isSelected(row)) {
-      best = sign * values[row];
-      front.push(row);
-    }
-  }
-  return front;
-}
-
-// An unknown passes no limit, as in the search itself.
-export function select() {
-  const limits = setLimits(), rows = [], outside = [], byFamily = data.families.map(() => []);
-  const passes = row => limits.every(({ field, least, most }) => field.values[row] >= least && field.values[row] <= most);
-  for (const row of foundRows.filter(isFamilyOn)) {
-    if (passes(row)) {
-      rows.push(row);
-      byFamily[data.familyOf[row]].push(row);
-    } else outside.push(row);
-  }
-  return { rows, outside, byFamily, front: unbeaten(row => isFamilyOn(row) && passes(row)) };
-}
-
 const grouping = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 15 });
 export const grouped = number => grouping.format(number);
+export const sets = count => `${grouped(count)} ${count === 1 ? "set" : "sets"}`;
 
 export function numberText(value) {
   const size = Math.abs(value), exponent = Math.round(Math.log2(value));
@@ -127,30 +89,27 @@ export function numberText(value) {
 
 export function cellText(field, row) {
   const value = cellOf(field.name, row);
-  if (value === null) return "–";
+  if (value === null) return gapOf(field, row);
   if (typeof value === "boolean") return value ? "yes" : "no";
-  if (!field.isNumeric || Number.isNaN(field.values[row])) return String(value);
+  if (!field.isNumeric || Number.isNaN(numberOf(value))) return String(value);
   // Bits are never rounded up to a level that they miss.
-  return numberText(field.isBits ? Math.floor(value * 10) / 10 : field.values[row]);
+  const text = numberText(field.isBits ? Math.floor(value * 10) / 10 : numberOf(value));
+  return isPartial(field, row) ? `${text} (${gapOf(field, row)})` : text;
 }
 
 export const basisOf = field => field.basis ?? "given";
 export const headingOf = field => `${field.title} (${basisOf(field)})`;
 
-function csvCell(value) {
-  if (value === null) return "";
-  if (typeof value === "boolean") return value ? "True" : "False";
-  if (typeof value === "number") return String(value);
-  // A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
-  const text = /^\s*[=+\-@]/.test(value) ? `'${value}` : value;
-  return /[",;\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
-}
+const STATUSES = {
+  approved: "Approved by a standard.",
+  draft: "In a draft standard, and not yet approved.",
+  custom: "Custom: approved by no standard.",
+};
 
-export function csvOf(rows) {
-  const names = [...fields.keys()];
-  const line = row => [
-    ...names.map(name => cellOf(name, row)),
-    data.families[data.familyOf[row]].name,
-  ].map(csvCell).join(",");
-  return [[...names, "family"].join(","), ...rows.map(line), ""].join("\n");
+// A caution gives its source in parentheses, so the words before them can stand alone.
+export const briefCaution = family => (family?.caution ? `${family.caution.split(" (")[0]}.` : "");
+
+export function statusOf(row) {
+  const parts = [STATUSES[cellOf("status", row)], cellOf("stateful", row) && "Stateful.", briefCaution(familyOf(row))];
+  return parts.filter(Boolean).join(" ");
 }

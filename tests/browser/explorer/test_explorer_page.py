@@ -1,80 +1,15 @@
-"""The explorer page in Chromium. Every test also fails on an error or on a request."""
+"""The explorer's plot, axes and limits."""
 
 import math
-from functools import cache
 
 import pytest
-from explorer_reader import NOTE_TEXT, Reader
+from explorer_reader import LAPTOP, PHONE, SIGNING, SIZE, TIME, pairs, smallest, unbeaten
 from playwright.sync_api import expect
 from render.test_explorer import HOSTILE
 
-import pqboot
-from pqboot.api.explorer import exploration
-from pqboot.explore import Search
-from pqboot.render import explorer
-from pqboot.render.wording import words
-
-SIZE, TIME, SIGNING = "signature_bytes", "verify_compressions_bound", "sign_calls"
-MIXED = {"scheme": "slh-dsa,lms,ml-dsa"}
 LARGE = {"scheme": "sphincs+c", "hash": "shake", "security_bits": 256, "signatures": "2^64"}
-LAPTOP, PHONE = {"width": 1366, "height": 768}, {"width": 390, "height": 844}
 BLUE = (0, 0x72 / 255, 0xB2 / 255)
 NO_CLIPBOARD = "navigator.clipboard.writeText = () => Promise.reject(new Error('refused'));"
-
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def searched(tmp_path_factory):
-    @cache
-    def page_and_rows(hostile=False, **options):
-        if hostile:
-            device = pqboot.load_device("opentitan")
-            options["device"] = device.changed(name=HOSTILE, description=HOSTILE)
-        found = (search := Search(**options)).run()
-        path = explorer.write(exploration(search, found), tmp_path_factory.mktemp("page"))
-        return path.as_uri(), found.records(words, found.rows_by_family()).rows
-
-    return page_and_rows
-
-
-@pytest.fixture
-def visit(browser, searched):
-    problems, contexts = [], []
-
-    def opened(options=MIXED, script="", viewport=LAPTOP, **settings):
-        address, rows = searched(**options)
-        contexts.append(browser.new_context(viewport=viewport, offline=True, **settings))
-        page = contexts[-1].new_page()
-        own = (address, "blob:", "data:")
-        page.on("request", lambda x: x.url.startswith(own) or problems.append(x.url))
-        page.on("console", lambda x: x.type == "error" and problems.append(x.text))
-        page.on("pageerror", lambda x: problems.append(x))
-        page.on("dialog", lambda x: problems.append(x.message) or x.dismiss())
-        page.add_init_script(NOTE_TEXT + script)
-        page.goto(address)
-        (reader := Reader(page)).settled("#plot")
-        return reader, rows
-
-    yield opened
-    for context in contexts:
-        context.close()
-    assert problems == []
-
-
-def pairs(rows, x=SIZE, y=TIME):
-    return sorted((row[x], row[y]) for row in rows if None not in (row.get(x), row.get(y)))
-
-
-def unbeaten(points):
-    def beats(one, other):
-        return one != other and one[0] <= other[0] and one[1] <= other[1]
-
-    return sorted({point for point in points if not any(beats(x, point) for x in points)})
-
-
-def smallest(rows):
-    return min(rows, key=lambda row: (row[SIZE], row[TIME]))
 
 
 def blue_pixels(reader):
@@ -88,7 +23,7 @@ def test_it_opens_on_the_axes_of_the_search(visit):
     assert titles <= set(reader.written())
     reader.page.uncheck("#standards")  # Their labels cover some markers.
     assert all(colour.min() < 0.8 for colour in reader.colours_at(pairs(rows)[::20]))
-    assert blue_pixels(reader) > 500 and "may be missing" not in reader.text("#notes")
+    assert blue_pixels(reader) > 500 and not reader.page.is_visible("#further")
 
 
 def test_other_axes_and_scales(visit):
@@ -120,12 +55,12 @@ def test_every_field_can_be_shown_on_either_scale(visit):
 def test_colour_by_a_third_field(visit):
     reader, rows = visit()
     reader.page.select_option("#colour", SIGNING)
-    assert "sign_calls (counted)" in reader.written() and reader.points() == pairs(rows)
+    assert "sign_calls (counted mean)" in reader.written() and reader.points() == pairs(rows)
     assert "Drawn in grey" in reader.text("#notes")
     reader.page.uncheck("#standards")
     reader.page.select_option("#y", SIGNING)
     # The points on the front are under its line.
-    clear = set(reader.points()) - set(reader.layer("front"))
+    clear = set(reader.points()) - set(reader.layer("stateless") + reader.layer("stateful"))
     least, *_, most = sorted(clear, key=lambda point: point[1])
     least, most = reader.colours_at([least, most])
     assert least[1] < most[1] - 0.1, "viridis grows greener with the value"
@@ -134,11 +69,14 @@ def test_colour_by_a_third_field(visit):
 def test_an_unknown_is_never_a_zero(visit):
     reader, rows = visit()
     [lattice] = [row for row in rows if row[SIGNING] is None]
-    assert [x[SIGNING] for x in reader.csv() if x["name"] == lattice["name"]] == [""]
+    [line] = [x for x in reader.csv() if x["name"] == lattice["name"]]
+    assert line[SIGNING] == line["a"] == ""
+    gaps = dict(each.split(": ") for each in line["gaps"].split("; "))
+    assert gaps[SIGNING] == "unknown" and gaps[TIME] == "hashing only" and "a" not in gaps
     reader.page.select_option("#y", SIGNING)
     reader.page.uncheck("#y-log")
     assert reader.points() == pairs(rows, y=SIGNING)
-    assert "1 set of the selection with no figure for sign_calls" in reader.text("#notes")
+    assert "1 set whose sign_calls is unknown" in reader.text("#notes")
     reader.limit(SIGNING, "1e30")
     assert reader.count() == len(rows) - 1 and "leaves out 1 set" in reader.text("#notes")
 
@@ -147,9 +85,9 @@ def test_a_zero_that_a_log_scale_hides_is_told(visit):
     reader, rows = visit()
     reader.page.select_option("#y", "verify_fors_mean")
     reader.page.check("#y-log")
-    zeros = sum(row["verify_fors_mean"] == 0 for row in rows)
+    zeros = sum(row["verify_fors_mean"] == 0 for row in rows if row["scheme"] != "ml-dsa")
     assert f"{zeros} sets with verify_fors_mean of 0" in reader.text("#notes")
-    assert len(reader.points()) == len(rows) - zeros
+    assert len(reader.points()) == len(pairs(rows)) - zeros
 
 
 def test_a_slider_is_logarithmic(visit):
@@ -173,7 +111,8 @@ def test_a_limit_that_is_no_number_changes_nothing(visit):
     reader, _ = visit()
     reader.limit(SIZE, "4000")
     count = reader.count()
-    for text, end in (("1,5", "most"), ("big", "most"), ("1e999", "most"), ("5000", "least")):
+    too_much = (("1,5", "most"), ("big", "most"), ("1e999", "most"), ("1e301", "most"))
+    for text, end in (*too_much, ("5000", "least"), ("-1", "least")):
         reader.limit(SIZE, text, end)
         assert reader.box(SIZE, end).get_attribute("aria-invalid") == "true"
         assert reader.text(".limit:first-child .error") and reader.count() == count
@@ -210,24 +149,59 @@ def test_the_lines_on_the_plot_are_dragged(visit):
     assert reader.box(SIZE).input_value() == ""
 
 
-def test_families_and_the_line_of_unbeaten_sets(visit):
+def test_each_kind_of_set_has_its_own_front(visit):
     reader, rows = visit()
-    assert reader.layer("front") == unbeaten(pairs(rows))
+    stateless = unbeaten(pairs(row for row in rows if not row["stateful"]))
+    stateful = unbeaten(pairs(row for row in rows if row["stateful"]))
+    assert not set(stateless) & set(unbeaten(pairs(rows))), "one front would lose all of these"
+    assert (reader.layer("stateless"), reader.layer("stateful")) == (stateless, stateful)
+    assert f"stateless sets: {len(stateless)} sets" in reader.text("#key")
+    assert f"stateful sets: {len(stateful)} sets" in reader.text("#key")
+    stepped = []
+    for _ in stateless + stateful:
+        reader.page.click("#next")
+        stepped.append(int(reader.text("#figures tr:first-child td").replace(",", "")))
+    assert stepped == [size for size, _ in stateless + stateful]
+
+
+def test_ml_dsa_is_not_drawn_at_the_cost_of_its_hashing(visit):
+    reader, rows = visit()
+    [lattice] = [row for row in rows if row["scheme"] == "ml-dsa"]
+    assert lattice[TIME] < min(time for _, time in reader.points() + reader.layer("standards"))
+    assert "ML-DSA-44: cost unknown" in reader.written()
+    assert f"ML-DSA-44, since {TIME} counts only its hashing" in reader.text("#notes")
+    reader.limit(TIME, "1e9")
+    reader.find("ML-DSA-44")
+    assert reader.count() == len(rows) - 1 and "Not tested against" in reader.text("#verdicts")
+    assert f"{lattice[TIME]:.0f} (hashing only)" in reader.text("#figures")
+
+
+@pytest.mark.parametrize(("device", "is_whole"), [("pqm4", True), ("caliptra", False)])
+def test_ml_dsa_is_drawn_at_a_time_unless_that_is_a_lower_bound(visit, device, is_whole):
+    reader, [row] = visit({"scheme": "ml-dsa", "device": device, "security_bits": 256})
+    point = [(row[SIZE], row["verify_ms_bound"])]
+    assert reader.points() == reader.layer("lattice") == (point if is_whole else [])
+    assert ("only a lower bound" in reader.text("#notes")) != is_whole
+
+
+def test_a_family_is_hidden(visit):
+    reader, rows = visit()
     reader.page.get_by_role("checkbox", name="LMS").uncheck()
     reader.limit(SIGNING, "1e8")
     left = pairs(row for row in rows if row["scheme"] == "slh-dsa" and row[SIGNING] <= 1e8)
-    assert reader.points() == left and reader.layer("front") == unbeaten(left)
+    assert reader.points() == left and reader.layer("stateless") == unbeaten(left)
+    assert reader.layer("stateful") == [] and "stateful" not in reader.text("#key")
 
 
 def test_the_line_follows_a_field_that_was_maximized(visit):
     reader, rows = visit({"scheme": "lms", "minimize": SIZE, "maximize": "h"})
     best = unbeaten([(size, -height) for size, height in pairs(rows, y="h")])
-    assert reader.layer("front") == [(size, -height) for size, height in best]
-    assert "more h" in reader.text("#front") and reader.page.is_visible(".line.y.least span")
+    assert reader.layer("stateful") == [(size, -height) for size, height in best]
+    assert reader.page.is_visible(".line.y.least span")
 
 
 def test_a_search_with_one_axis_and_one_set(visit):
-    reader, rows = visit({"scheme": "ml-dsa", "minimize": SIZE})
+    reader, rows = visit({"scheme": "lms", "minimize": SIZE})
     assert len(rows) == 1 and reader.points() == pairs(rows)
 
 
@@ -235,13 +209,21 @@ def test_the_standard_sets(visit):
     reader, _ = visit()
 
     def labels():
-        return [text for text in reader.written() if text.startswith(("SHA", "LMS", "XMSS", "ML-"))]
+        return [text for text in reader.written() if text.startswith(("SHA", "LMS", "HSS", "XMSS"))]
 
     assert "SHA2-128s" in labels() and len(labels()) <= 8 < len(reader.layer("standards"))
     reader.hover(*max(reader.layer("standards")))
     assert "SLH-DSA-SHA2-256f" in reader.text("#tip") and "Approved" in reader.text("#tip")
     reader.page.uncheck("#standards")
     assert reader.layer("standards") == [] and labels() == []
+
+
+def test_the_standard_sets_have_the_best_approved_hss(visit):
+    reader, _ = visit({"scheme": "slh-dsa", "signatures": "2^40", "max_d": 3})
+    assert min(reader.layer("standards"))[0] == 2332 and "HSS n24 H20+20 W8" in reader.written()
+    reader.find("hss n24 h20+20 w8")
+    assert reader.text("#name") == "hss:hash=sha256,n=24,h=20+20,lg_w=8"
+    assert reader.text("#status") == "Approved by a standard. Stateful."
 
 
 @pytest.mark.parametrize("script", ["", NO_CLIPBOARD], ids=["usual", "refused"])
@@ -260,7 +242,8 @@ def test_it_does_not_claim_a_copy_that_was_refused(visit):
     row = smallest(rows)
     reader.click(row[SIZE], row[TIME])
     assert "refused" in reader.text("#toast")
-    assert reader.page.evaluate("String(getSelection())") == row["name"]
+    reader.page.keyboard.press("ControlOrMeta+C")
+    assert reader.pasted() == row["name"]
 
 
 def test_the_csv_has_the_selection_with_every_digit(visit):
@@ -294,15 +277,12 @@ def test_zoom_lasts_until_it_is_undone(visit):
     assert reader.range("x") == whole
 
 
-def test_the_plot_is_saved_as_a_picture(visit):
-    reader, _ = visit()
-    assert reader.download("#picture").read_bytes().startswith(b"\x89PNG")
-
-
 def test_a_users_text_stays_text(visit):
     reader, _ = visit({"scheme": "lms", "hostile": True})
     reader.page.click("#next")
-    assert reader.text("#searched").count(HOSTILE) == 2 and HOSTILE in reader.text("#figures")
+    assert reader.text("#searched").count(HOSTILE) == 2 and HOSTILE in reader.text("#more")
+    reader.page.click("#pin")
+    assert HOSTILE in reader.text("#compared")
     assert reader.page.locator("img").count() == 0
     assert {line["device"] for line in reader.csv()} == {f"'{HOSTILE}"}
 
@@ -330,7 +310,8 @@ def test_the_keyboard_alone(visit):
     keyboard.press("Enter")
     tab_to(reader.page.locator("#copy"))
     keyboard.press("Enter")
-    expect(reader.page.locator("#toast")).to_have_text(f"Copied {smallest(left)['name']}")
+    first = smallest(row for row in left if row["scheme"] == "slh-dsa")
+    expect(reader.page.locator("#toast")).to_have_text(f"Copied {first['name']}")
 
 
 def test_a_laptop_shows_it_all_at_once(visit):
@@ -347,6 +328,9 @@ def test_a_phone(visit):
     row = smallest(rows)
     reader.page.touchscreen.tap(*reader.pixel(row[SIZE], row[TIME]))
     expect(reader.page.locator("#name")).to_have_text(row["name"])
+    for part in ("#plot", "#name", "#figures", "#pin"):
+        expect(reader.page.locator(part)).to_be_in_viewport(ratio=0.99)
+    reader.pin(row["name"], "128s", "128f", "ML-DSA-44")
     reader.limit(SIZE, "4000")
     assert reader.points() == pairs(row for row in rows if row[SIZE] <= 4000)
     assert reader.page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
