@@ -17,7 +17,8 @@ import { cellText, fields, foundCount, grouped, nameOf, sets, statusOf } from "e
 import { choose, isDrawn, plotted, refresh, select, state } from "explorer.state.js";
 
 const plot = byId("plot");
-const phone = matchMedia("(max-width: 47.99rem)"); // as in explorer.css
+// These are two of the layouts in explorer.css. Only the wide one has the chosen set beside the plot.
+const PHONE = "(max-width: 47.99rem)", WIDE = "(min-width: 75rem) and (min-height: 36rem)";
 let isHeld = false; // whether the pointer is down, or a key is repeating
 let mustReveal = false; // whether to scroll to the chosen set's figures once they are shown
 
@@ -86,7 +87,7 @@ const copyName = () => copy(nameOf(state.chosen), `Copied ${nameOf(state.chosen)
 // A finger only chooses. On a phone the figures come up right under the plot, where a message would cover them.
 function onClick(row, event) {
   choose(row);
-  mustReveal = phone.matches;
+  mustReveal = matchMedia(PHONE).matches;
   if (event.shiftKey) togglePin(state.chosen);
   else if (event.pointerType !== "touch") copyName();
 }
@@ -152,6 +153,6 @@ wireFind(link => {
   openLink(link);
   refresh();
 });
-byId("more").open = !phone.matches;
+byId("more").open = matchMedia(WIDE).matches; // Under the plot, they would push the notes out of sight.
 readAddress();
 draw();

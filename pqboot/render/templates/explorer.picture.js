@@ -37,7 +37,8 @@ function markedSets() {
 
 function captions() {
   const textOf = element => element.textContent.replace(/\s+/g, " ").trim();
-  const settings = Array.from(byId("searched").children, x => `${textOf(x.firstChild)}: ${textOf(x.lastChild)}`);
+  const termOf = setting => textOf(setting.firstChild).replace(/^Limits$/, "Limits of the search");
+  const settings = Array.from(byId("searched").children, setting => `${termOf(setting)}: ${textOf(setting.lastChild)}`);
   const hidden = data.families.filter((_, place) => !state.familyIsOn[place]).map(family => family.name);
   return [
     `Limits of this view: ${setLimits().map(conditionText).join("; ") || "none"}.`,

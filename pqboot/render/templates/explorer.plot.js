@@ -174,13 +174,13 @@ function lineAt(axis, value) {
 
 // A point at a figure that counts only a part of the work would look cheaper than the set is. So the set is
 // drawn as a line, at its place on the other axis. Return the labels of the lines.
-function drawPartial(pen, rows, colour) {
+function drawPartial(pen, rows) {
   const labels = [];
   for (const [axis, other] of [["x", "y"], ["y", "x"]]) {
     for (const row of rows.filter(each => isPartial(state[other], each))) {
       const line = lineAt(axis, state[axis].values[row]);
       if (!line) continue;
-      stroke(pen, line, colour, 1.5, DASHES.lattice);
+      stroke(pen, line, SOFT, 1.5, DASHES.lattice);
       const point = axis === "x" ? { x: line[0][0], y: 30 } : { x: frame.x.pixels - 30, y: line[0][1] };
       labels.push({ text: `${nameOf(row)}: cost unknown`, point });
     }
@@ -232,12 +232,11 @@ export function drawPlot(canvas, ratio) {
   pen.rect(0, 0, frame.x.pixels, frame.y.pixels);
   pen.clip();
   drawMarkers(pen, selection.outside, SHAPES[0], 4.5, () => PALE);
-  const labels = [];
+  const labels = drawPartial(pen, selection.rows);
   pen.globalAlpha = 0.75;
   data.families.forEach((family, place) => {
     const size = family.size > 1000 ? 4.5 : family.size > 100 ? 6.5 : 8;
     drawMarkers(pen, selection.byFamily[place], shapeOf(place), size, shadeOf ?? (() => family.colour));
-    labels.push(...drawPartial(pen, selection.byFamily[place], shadeOf ? GREY : family.colour));
   });
   pen.globalAlpha = 1;
   for (const front of selection.fronts) drawFront(pen, front);

@@ -141,7 +141,7 @@ def test_the_picture_stands_alone(visit, screen):
     said = " ".join(each["text"].strip() for each in texts)
     for part in (
         *("LMS (stateful)", "XMSS (stateful)", "Standard sets", "Front of the stateful sets"),
-        *("Device: opentitan at 100 MHz", "Signatures: 2^20", "Limits: max_d = 2"),
+        *("Device: opentitan at 100 MHz", "Signatures: 2^20", "of the search: max_d = 2"),
         *("Limits of this view: signature_bytes ≤ 2,000; h ≥ 20.", "Hidden: XMSS^MT"),
         "SLH-DSA-SHA2-128s. Approved by a standard. Outside your limit",
     ):
