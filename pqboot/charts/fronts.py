@@ -12,7 +12,6 @@ from pqboot.charts.chart import Area, Axis, Chart, Label, Line, Mark, Markers, P
 
 Rows: TypeAlias = Sequence[Mapping[str, Any]]  # of a table, in which None is unknown
 
-_BITS = ("security_bits", "quantum_bits", "overuse_bits")  # the fields of which more is better
 _AGREEMENT = 0.15
 
 
@@ -106,7 +105,7 @@ def tradeoff(
 
 def front(results: Mapping[str, Rows], x: str, y: str, labelled: Rows) -> Chart:
     """Return the sets of each table that nothing beats on two fields."""
-    signs = -1 if x in _BITS else 1, -1 if y in _BITS else 1
+    signs = -1 if x in style.BITS else 1, -1 if y in style.BITS else 1
     marks: list[Mark] = []
     drawn = []
     for (label, rows), (colour, shape, dashes) in zip(results.items(), cycle(style.SERIES)):

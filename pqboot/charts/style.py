@@ -21,6 +21,7 @@ SERIES = [
     (RED, "P", "--"),
 ]
 COLOURS = (BLUE, ORANGE, GREEN, PURPLE, SKY, RED, INK)
+BITS = ("security_bits", "quantum_bits", "overuse_bits")  # the fields of which more is better
 SIZE_INCHES = (6.4, 4.2)
 LEGEND_POINTS, LABEL_POINTS = 8.5, 8
 BAR_HEIGHT = 0.6  # of a row

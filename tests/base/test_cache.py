@@ -108,7 +108,7 @@ def test_a_report_after_an_edit_builds_runs_and_checks_nothing_again(source, tmp
     for work in ("rom.measuring.footprint_of", "rom.steering.run_at", "costs.checking._run_set"):
         monkeypatch.setattr(f"pqboot.{work}", None)
     assert written("again", 900) == first
-    assert written("edited", 800)["report.json"] != first["report.json"]
+    assert written("edited", 901)["report.json"] != first["report.json"]
 
 
 def test_the_check_command_always_runs_the_c(source):
