@@ -9,11 +9,11 @@ from pqboot.explore import Search
 from pqboot.explore.found import Found
 from pqboot.explore.limits import Limit
 from pqboot.explore.space import Rows
-from pqboot.render.explorer_data import Exploration, Sets, Shown
+from pqboot.render.explorer_data import Exploration, ExploredSets, Shown
 from pqboot.render.wording import words
 
 
-def _sets(found: Found, rows: Rows, limits: Sequence[Limit] = ()) -> Sets:
+def _sets(found: Found, rows: Rows, limits: Sequence[Limit] = ()) -> ExploredSets:
     """Return the sets in these rows, each with those of the limits that it does not meet."""
     table, records = found.table, found.records(words, rows)
     passing = {limit: limit.passes(table) for limit in limits}
@@ -23,10 +23,10 @@ def _sets(found: Found, rows: Rows, limits: Sequence[Limit] = ()) -> Sets:
 
     pairs = zip(records.rows, rows.tolist(), strict=True)
     shown = [Shown(record, table.family_of(row).grid, missed(row)) for record, row in pairs]
-    return Sets(shown, records.fields)
+    return ExploredSets(shown, records.fields)
 
 
-def _standards(search: Search, found: Found) -> Sets:
+def _standards(search: Search, found: Found) -> ExploredSets:
     """Return the standard sets that have a name, and the best of the approved sets of HSS."""
     limits = [each for each in found.limits if not each.is_security]
     named, hss = search.standards(), search.approved_hss()
@@ -35,7 +35,7 @@ def _standards(search: Search, found: Found) -> Sets:
     first = _sets(named, np.flatnonzero(named.fitting & is_standard), limits)
     second = _sets(hss, best, limits)
     by_name = {each.record["name"]: each for each in first.shown + second.shown}
-    return Sets(list(by_name.values()), first.fields | second.fields)
+    return ExploredSets(list(by_name.values()), first.fields | second.fields)
 
 
 def exploration(search: Search, found: Found) -> Exploration:

@@ -11,7 +11,7 @@ AxisName: TypeAlias = Literal["x", "y"]
 
 
 @dataclass(frozen=True)
-class Axis:
+class ChartAxis:
     """An end that is not given lies a share of `margin` beyond the marks."""
 
     title: str
@@ -24,7 +24,7 @@ class Axis:
 
 
 @dataclass(frozen=True)
-class Line:
+class Curve:
     """A point that is NaN leaves a gap. Shapes and dashes have matplotlib's codes."""
 
     points: Sequence[Point]
@@ -85,17 +85,17 @@ class Band:
 
 
 @dataclass(frozen=True)
-class Area:
+class Region:
     """A shaded polygon."""
 
     points: Sequence[Point]
     label: str | None = None
 
 
-Mark: TypeAlias = Line | Markers | Crosses | Bars | Rule | Band | Area
+Mark: TypeAlias = Curve | Markers | Crosses | Bars | Rule | Band | Region
 
 
-class Label(NamedTuple):
+class PointLabel(NamedTuple):
     point: Point
     text: str
 
@@ -104,8 +104,10 @@ class Label(NamedTuple):
 class Chart:
     """Later marks cover earlier ones, and those that have a label make up the legend."""
 
-    x: Axis
-    y: Axis
+    x: ChartAxis
+    y: ChartAxis
     marks: Sequence[Mark] = ()
-    labels: Sequence[Label] = ()  # each goes wherever there is room, and the first chooses first
-    notes: Sequence[Label] = ()  # each stands just right of its point
+    labels: Sequence[
+        PointLabel
+    ] = ()  # each goes wherever there is room, and the first chooses first
+    notes: Sequence[PointLabel] = ()  # each stands just right of its point

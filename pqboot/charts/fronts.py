@@ -8,7 +8,17 @@ from typing import Any, NamedTuple, TypeAlias
 
 from pqboot.base.figures import cell
 from pqboot.charts import style
-from pqboot.charts.chart import Area, Axis, Chart, Label, Line, Mark, Markers, Point, Rule
+from pqboot.charts.chart import (
+    Chart,
+    ChartAxis,
+    Curve,
+    Mark,
+    Markers,
+    Point,
+    PointLabel,
+    Region,
+    Rule,
+)
 
 Rows: TypeAlias = Sequence[Mapping[str, Any]]  # of a table, in which None is unknown
 
@@ -42,14 +52,16 @@ def _stairs(sets: Sequence[_Set]) -> list[Point]:
     return corners
 
 
-def _labels(sets: Sequence[_Set]) -> list[Label]:
-    return [Label(each.point, style.short_name(each.name)) for each in sets]
+def _labels(sets: Sequence[_Set]) -> list[PointLabel]:
+    return [PointLabel(each.point, style.short_name(each.name)) for each in sets]
 
 
-def axis_for(title: str, values: Sequence[float], margin: float, log_ratio: float = 10) -> Axis:
+def axis_for(
+    title: str, values: Sequence[float], margin: float, log_ratio: float = 10
+) -> ChartAxis:
     """Return an axis that is logarithmic if the values span more than a factor of `log_ratio`."""
     least, most = min(values, default=0), max(values, default=0)
-    return Axis(title, least > 0 and most > log_ratio * least, margin)
+    return ChartAxis(title, least > 0 and most > log_ratio * least, margin)
 
 
 def tradeoff(
@@ -77,7 +89,7 @@ def tradeoff(
             best = list(_unbeaten(sets))
             if beaten := sorted(set(sets) - set(best)):
                 marks.append(replace(markers(beaten, colour, shape, 2.6), opacity=0.25))
-            marks.append(Line(_stairs(best), colour, dashes))
+            marks.append(Curve(_stairs(best), colour, dashes))
             marks.append(replace(markers(best, colour, shape, 4), label=label))
             drawn += sets
     named = _sets(labelled, "signature_bytes", time)
@@ -96,8 +108,8 @@ def tradeoff(
         marks.append(Rule("y", max_verify_ms, None if max_signature_bytes else "Limit"))
     names = [each.name for each in drawn + named]
     return Chart(
-        Axis(style.with_cautions("Signature, bytes (counted)", names), bool(names), 0.09),
-        Axis(f"Verification, {unit} ({basis}, 99.9% bound)", bool(names), 0.09),
+        ChartAxis(style.with_cautions("Signature, bytes (counted)", names), bool(names), 0.09),
+        ChartAxis(f"Verification, {unit} ({basis}, 99.9% bound)", bool(names), 0.09),
         marks,
         _labels(starred + others),
     )
@@ -110,7 +122,7 @@ def front(results: Mapping[str, Rows], x: str, y: str, labelled: Rows) -> Chart:
     drawn = []
     for (label, rows), (colour, shape, dashes) in zip(results.items(), cycle(style.SERIES)):
         if best := list(_unbeaten(_sets(rows, x, y), signs)):
-            marks.append(Line(_stairs(best), colour, dashes, 1.2))
+            marks.append(Curve(_stairs(best), colour, dashes, 1.2))
             marks.append(Markers([each.point for each in best], colour, shape, label=label))
             drawn += best
     if named := _sets(labelled, x, y):
@@ -143,7 +155,7 @@ def agreement(results: Mapping[str, Rows]) -> Chart:
     band = [(low, low), (low / under, low), (high, under * high)]
     band += [(high, high), (high / over, high), (low, over * low)]
     return Chart(
-        Axis("Cycles (measured)", is_log=True, low=low, high=high),
-        Axis("Cycles (estimated)", is_log=True, low=low, high=high),
-        [Area(band, f"Within {_AGREEMENT:.0%}"), *marks],
+        ChartAxis("Cycles (measured)", is_log=True, low=low, high=high),
+        ChartAxis("Cycles (estimated)", is_log=True, low=low, high=high),
+        [Region(band, f"Within {_AGREEMENT:.0%}"), *marks],
     )

@@ -10,22 +10,22 @@ import numpy as np
 
 from pqboot.charts import style
 from pqboot.charts.chart import (
-    Area,
-    Axis,
     AxisName,
     Band,
     Bars,
     Chart,
+    ChartAxis,
     Crosses,
-    Line,
+    Curve,
     Mark,
     Markers,
     Point,
+    Region,
     Rule,
 )
 from pqboot.charts.font import text_width
 from pqboot.charts.labels import Floats, spots
-from pqboot.charts.shapes import Drawing, Ink, Outline, Shape, Words, marker, rectangle
+from pqboot.charts.shapes import Drawing, Ink, Lettering, Outline, Shape, marker, rectangle
 from pqboot.charts.ticks import tick_text, ticks
 
 _EDGE, _TICK, _PAD, _SWATCH, _HATCH_PITCH = 4, 3.5, 3.5, 17, 6  # all in points
@@ -37,7 +37,7 @@ _ANCHORS: dict[int, Literal["start", "middle", "end"]] = {-1: "end", 0: "middle"
 def _values(mark: Mark, name: AxisName) -> Sequence[float]:
     """Return the values that an axis must reach to show a mark."""
     match mark:
-        case Line() | Markers() | Area():
+        case Curve() | Markers() | Region():
             return [point[name == "y"] for point in mark.points]
         case Rule():
             return [mark.at] if mark.axis == name else []
@@ -51,7 +51,7 @@ def _values(mark: Mark, name: AxisName) -> Sequence[float]:
             return mark.xs
 
 
-def _ends(axis: Axis, values: Sequence[float]) -> tuple[float, float]:
+def _ends(axis: ChartAxis, values: Sequence[float]) -> tuple[float, float]:
     if axis.rows:
         return len(axis.rows) - 0.5, -0.5
     scaled = np.array([x for x in values if math.isfinite(x)] or [1.0])
@@ -66,7 +66,7 @@ def _ends(axis: Axis, values: Sequence[float]) -> tuple[float, float]:
 class _Scale:
     """An axis with its ends, and the places on the page at which it starts and stops."""
 
-    axis: Axis
+    axis: ChartAxis
     name: AxisName
     ends: tuple[float, float]
     start: float
@@ -108,7 +108,7 @@ class _Axes:
 
 def _ink(mark: Mark) -> Ink:
     match mark:
-        case Line():
+        case Curve():
             return Ink(stroke=mark.colour, width=mark.width, dashes=mark.dashes)
         case Rule():
             return Ink(stroke=mark.colour, dashes=":")
@@ -118,7 +118,7 @@ def _ink(mark: Mark) -> Ink:
             return Ink(mark.colour, opacity=mark.opacity)
         case Bars() | Crosses():
             return Ink(mark.colour)
-        case Band() | Area():
+        case Band() | Region():
             return Ink(style.SHADE)
 
 
@@ -131,7 +131,7 @@ def _box(mark: Mark, low: Point, high: Point) -> Iterator[Shape]:
             yield Outline([(x, bottom + x - foot) for x in xs], Ink(stroke=style.WHITE))
 
 
-def _line(line: Line, places: Sequence[Point]) -> Iterator[Shape]:
+def _line(line: Curve, places: Sequence[Point]) -> Iterator[Shape]:
     for is_known, run in groupby(places, lambda place: math.isfinite(place[1])):
         if is_known:
             yield Outline(corners := list(run), _ink(line))
@@ -142,7 +142,7 @@ def _line(line: Line, places: Sequence[Point]) -> Iterator[Shape]:
 def _mark(mark: Mark, axes: _Axes) -> Iterator[Shape]:
     ink = _ink(mark)
     match mark:
-        case Line():
+        case Curve():
             yield from _line(mark, axes.places(mark.points))
         case Markers():
             for i, at in enumerate(axes.places(mark.points)):
@@ -160,7 +160,7 @@ def _mark(mark: Mark, axes: _Axes) -> Iterator[Shape]:
         case Band():
             left, right = axes.x.places([mark.low, mark.high]).tolist()
             yield rectangle((left, axes.y.start), (right, axes.y.stop), ink)
-        case Area():
+        case Region():
             yield Outline(axes.places(mark.points), ink, is_closed=True)
         case _:
             assert_never(mark)
@@ -168,15 +168,15 @@ def _mark(mark: Mark, axes: _Axes) -> Iterator[Shape]:
 
 def _swatch(mark: Mark, left: float, y: float) -> Iterator[Shape]:
     right, centre = left + _SWATCH, (left + _SWATCH / 2, y)
-    if isinstance(mark, Line | Rule):
+    if isinstance(mark, Curve | Rule):
         yield Outline([(left, y), (right, y)], _ink(mark))
-    if isinstance(mark, Line) and mark.shape:
+    if isinstance(mark, Curve) and mark.shape:
         yield marker(mark.shape, centre, mark.size, Ink(mark.colour))
     if isinstance(mark, Markers):
         yield marker(mark.shape, centre, min(mark.size, 11), _ink(mark))
     if isinstance(mark, Crosses):
         yield marker("x", centre, 8, _ink(mark))
-    if isinstance(mark, Bars | Band | Area):
+    if isinstance(mark, Bars | Band | Region):
         yield from _box(mark, (left, y - 3), (right, y + 3))
 
 
@@ -192,7 +192,9 @@ def _legend(marks: Sequence[Mark], width: float, top: float) -> tuple[list[Shape
                 left, top = _EDGE, top - 1.5 * points
             middle = top + 0.75 * points
             shapes += _swatch(mark, left, middle)
-            shapes.append(Words((left + _SWATCH + _PAD, middle - _MIDDLE * points), text, points))
+            shapes.append(
+                Lettering((left + _SWATCH + _PAD, middle - _MIDDLE * points), text, points)
+            )
             left += needed + points
     return shapes, top
 
@@ -211,17 +213,19 @@ def _wrapped(text: str, width: float, points: float) -> list[str]:
     return lines
 
 
-def _titles(lines: Sequence[str], scale: _Scale, length: float, points: float) -> Iterator[Words]:
+def _titles(
+    lines: Sequence[str], scale: _Scale, length: float, points: float
+) -> Iterator[Lettering]:
     """Yield an axis's title, as near the middle of the axis as a page of this length allows."""
     for number, line in enumerate(lines):
         half = text_width(line, points) / 2 + _EDGE
         middle = max(half, min((scale.start + scale.stop) / 2, length - half))
         if scale.name == "x":
             baseline = _EDGE + points * (0.25 + _LEADING * (len(lines) - 1 - number))
-            yield Words((middle, baseline), line, points, "middle")
+            yield Lettering((middle, baseline), line, points, "middle")
         else:
             baseline = _EDGE + points * (0.8 + _LEADING * number)
-            yield Words((baseline, middle), line, points, "middle", reads_upward=True)
+            yield Lettering((baseline, middle), line, points, "middle", reads_upward=True)
 
 
 def _frame(axes: _Axes, points: float) -> Iterator[Shape]:
@@ -231,12 +235,12 @@ def _frame(axes: _Axes, points: float) -> Iterator[Shape]:
     for x, text in axes.x.ticks(points):
         yield axes.across("x", x, grid)
         yield Outline([(x, bottom), (x, bottom - _TICK)], black)
-        yield Words((x, bottom - _TICK - _PAD - 0.75 * points), text, points, "middle")
+        yield Lettering((x, bottom - _TICK - _PAD - 0.75 * points), text, points, "middle")
     for y, text in axes.y.ticks(points):
         if not axes.y.axis.rows:
             yield axes.across("y", y, grid)
         yield Outline([(left, y), (left - _TICK, y)], black)
-        yield Words((left - _TICK - _PAD, y - _MIDDLE * points), text, points, "end")
+        yield Lettering((left - _TICK - _PAD, y - _MIDDLE * points), text, points, "end")
     yield Outline([(left, axes.y.stop), (left, bottom), (axes.x.stop, bottom)], black)
 
 
@@ -245,7 +249,7 @@ def _labels(chart: Chart, axes: _Axes) -> Iterator[Shape]:
     markers = axes.array([label.point for label in chart.labels])
     sizes = np.array([(text_width(label.text, points), points) for label in chart.labels])
     frame = np.array([(axes.x.start, axes.y.start), (axes.x.stop, axes.y.stop)])
-    curves = [axes.array(mark.points) for mark in chart.marks if isinstance(mark, Line)]
+    curves = [axes.array(mark.points) for mark in chart.marks if isinstance(mark, Curve)]
     placed = spots(frame, markers, sizes, curves)
     for label, at, spot in zip(chart.labels, markers, placed, strict=True):
         offset = np.array(spot.offset)
@@ -254,7 +258,7 @@ def _labels(chart: Chart, axes: _Axes) -> Iterator[Shape]:
             near_x, near_y = (at + 3 * offset / np.hypot(*offset)).tolist()
             yield Outline([(near_x, near_y), (x, y)], Ink(stroke=style.GREY, width=0.7))
         baseline = y + points * (spot.up / 2 - 0.28)
-        yield Words((x, baseline), label.text, points, _ANCHORS[spot.across])
+        yield Lettering((x, baseline), label.text, points, _ANCHORS[spot.across])
 
 
 def laid_out(chart: Chart, inches: tuple[float, float], points: float) -> Drawing:
@@ -281,7 +285,7 @@ def laid_out(chart: Chart, inches: tuple[float, float], points: float) -> Drawin
     for note in chart.notes:
         [(across, up)] = axes.places([note.point])
         at = across + _PAD, up - _MIDDLE * style.LEGEND_POINTS
-        shapes.append(Words(at, note.text, style.LEGEND_POINTS))
+        shapes.append(Lettering(at, note.text, style.LEGEND_POINTS))
     if chart.labels:
         shapes += _labels(chart, axes)
     return Drawing(width, height, shapes)

@@ -7,7 +7,7 @@ from reportlab.pdfgen.canvas import Canvas
 
 from pqboot.charts import style
 from pqboot.charts.font import font, text_width
-from pqboot.charts.shapes import Circle, Drawing, Ink, Outline, Words
+from pqboot.charts.shapes import Circle, Drawing, Ink, Lettering, Outline
 
 _BEFORE_THE_ANCHOR = {"start": 0, "middle": 0.5, "end": 1}  # as a share of the text's width
 
@@ -21,7 +21,7 @@ def _use(canvas: Canvas, ink: Ink) -> None:
         canvas.setDash(ink.dash_lengths)
 
 
-def _write(canvas: Canvas, words: Words) -> None:
+def _write(canvas: Canvas, words: Lettering) -> None:
     before = _BEFORE_THE_ANCHOR[words.anchor] * text_width(words.text, words.points)
     text, (x, y) = canvas.beginText(), words.at
     text.setFont(font().fontName, words.points)
@@ -48,11 +48,11 @@ def as_pdf(drawing: Drawing) -> bytes:
     size = drawing.width, drawing.height
     canvas = Canvas("", size, invariant=True, initialFontName=font().fontName)
     canvas.setLineJoin(1)  # round
-    inks = groupby(drawing.shapes, lambda x: Ink(style.INK) if isinstance(x, Words) else x.ink)
+    inks = groupby(drawing.shapes, lambda x: Ink(style.INK) if isinstance(x, Lettering) else x.ink)
     for ink, shapes in inks:
         _use(canvas, ink)
         for shape in shapes:
-            if isinstance(shape, Words):
+            if isinstance(shape, Lettering):
                 _write(canvas, shape)
             else:
                 _draw(canvas, shape)

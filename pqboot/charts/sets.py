@@ -7,7 +7,7 @@ from itertools import cycle
 import numpy as np
 
 from pqboot.charts import style
-from pqboot.charts.chart import Axis, Bars, Chart, Label, Line, Mark, Markers, Rule
+from pqboot.charts.chart import Bars, Chart, ChartAxis, Curve, Mark, Markers, PointLabel, Rule
 from pqboot.devices.pricing import Price
 from pqboot.devices.profile import Device
 from pqboot.model.catalog import budget_of, name_of
@@ -45,27 +45,27 @@ def breakdown(price: Price, device: Device) -> Chart:
     notes = []
     for row, total in enumerate(totals):
         share = total / device.ms(price.cycles)
-        notes.append(Label((total, row), f"{share:.0%}" if share >= 0.005 else "<1%"))
-    time = Axis(_MEAN_TIME, low=0, high=1.17 * max(totals))
-    return Chart(time, Axis("", rows=names), marks, notes=notes)
+        notes.append(PointLabel((total, row), f"{share:.0%}" if share >= 0.005 else "<1%"))
+    time = ChartAxis(_MEAN_TIME, low=0, high=1.17 * max(totals))
+    return Chart(time, ChartAxis("", rows=names), marks, notes=notes)
 
 
 def winternitz(curves: Sequence[tuple[Device, Mapping[int, tuple[int, Price]]]]) -> Chart:
     """Return a curve for each device, from a set's signature bytes and price at each lg_w."""
-    lines: list[Line] = []
+    lines: list[Curve] = []
     for (device, by_width), (colour, shape, dashes) in zip(curves, cycle(style.SERIES)):
         prices = by_width.values()
         whole = [(size, device.ms(price.cycles)) for size, price in prices]
-        lines.append(Line(whole, colour, dashes, 1.2, shape, label=device.name))
+        lines.append(Curve(whole, colour, dashes, 1.2, shape, label=device.name))
         if len(curves) == 1 and any(any(price.io.values()) for _, price in prices):
             hashing = [(size, device.ms(sum(price.hashing.values()))) for size, price in prices]
-            lines.append(Line(hashing, style.GREY, "--", label="Its hashing alone, without I/O"))
+            lines.append(Curve(hashing, style.GREY, "--", label="Its hashing alone, without I/O"))
     first = lines[0].points
-    labels = [Label(at, f"lg_w={lg_w}") for at, lg_w in zip(first, curves[0][1], strict=True)]
-    time = Axis(_MEAN_TIME, is_log=True, margin=0.1)
+    labels = [PointLabel(at, f"lg_w={lg_w}") for at, lg_w in zip(first, curves[0][1], strict=True)]
+    time = ChartAxis(_MEAN_TIME, is_log=True, margin=0.1)
     if len(curves) == 1:
-        time = Axis(_MEAN_TIME, low=0, high=1.15 * max(ms for _, ms in first))
-    return Chart(Axis("Signature, bytes (counted)", margin=0.1), time, lines, labels)
+        time = ChartAxis(_MEAN_TIME, low=0, high=1.15 * max(ms for _, ms in first))
+    return Chart(ChartAxis("Signature, bytes (counted)", margin=0.1), time, lines, labels)
 
 
 def overuse(
@@ -78,7 +78,7 @@ def overuse(
     highest = security_bits or 0
     for each, (colour, _, dashes) in zip(sets, cycle(style.SERIES)):
         points = [(x, each.security_bits(round(2**x))) for x in exponents if 2**x <= each.capacity]
-        marks.append(Line(points, colour, dashes, 1.8, label=style.short_name(name_of(each))))
+        marks.append(Curve(points, colour, dashes, 1.8, label=style.short_name(name_of(each))))
         if 0 < len(points) < len(exponents):
             marks.append(Markers(points[-1:], colour, "X", 8))
         highest = max([highest, *(bits for _, bits in points)])
@@ -88,8 +88,8 @@ def overuse(
         marks.append(Rule("y", security_bits))
     title = style.with_cautions("Signatures made with one key", map(name_of, sets))
     return Chart(
-        Axis(title, low=exponents[0], high=exponents[-1], of_exponents=True),
-        Axis("Classical security, bits (estimated)", low=0, high=1.06 * highest or 1),
+        ChartAxis(title, low=exponents[0], high=exponents[-1], of_exponents=True),
+        ChartAxis("Classical security, bits (estimated)", low=0, high=1.06 * highest or 1),
         marks,
     )
 
@@ -102,6 +102,6 @@ def distribution(chosen: HashBased, trials: Iterable[int]) -> Chart:
         likely = steps.pmf > 1e-5 * steps.pmf.max()
         label = "Ordinary signer" if count == 1 else f"Best of {count:,} trials"
         points = list(zip(steps.values[likely].tolist(), steps.pmf[likely].tolist(), strict=True))
-        lines.append(Line(points, colour, dashes, 1.5, shape, 3, label))
-    steps_axis = Axis("Chain steps in one verification (counted)")
-    return Chart(steps_axis, Axis("Probability (counted)"), lines)
+        lines.append(Curve(points, colour, dashes, 1.5, shape, 3, label))
+    steps_axis = ChartAxis("Chain steps in one verification (counted)")
+    return Chart(steps_axis, ChartAxis("Probability (counted)"), lines)

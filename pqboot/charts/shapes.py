@@ -36,7 +36,7 @@ class Circle(NamedTuple):
     tip: str | None = None
 
 
-class Words(NamedTuple):
+class Lettering(NamedTuple):
     """A line of text, whose `anchor` stands at a point of its baseline."""
 
     at: Point
@@ -46,7 +46,7 @@ class Words(NamedTuple):
     reads_upward: bool = False
 
 
-Shape: TypeAlias = Outline | Circle | Words
+Shape: TypeAlias = Outline | Circle | Lettering
 
 
 class Drawing(NamedTuple):
@@ -72,7 +72,7 @@ def _plus(arm: float, degrees: float) -> list[Point]:
 
 
 # By matplotlib's codes, for a marker of radius 1.
-_CORNERS = {
+_CORNERS: dict[str, list[Point]] = {
     "s": _around([1.3] * 4, 45),
     "D": _around([1.3] * 4, 0),
     "^": [(0, 1), (-1, -1), (1, -1)],

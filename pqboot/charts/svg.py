@@ -4,7 +4,7 @@ from html import escape
 from itertools import groupby
 
 from pqboot.charts import style
-from pqboot.charts.shapes import Circle, Drawing, Ink, Outline, Words
+from pqboot.charts.shapes import Circle, Drawing, Ink, Lettering, Outline
 
 
 def _look(ink: Ink) -> str:
@@ -16,7 +16,7 @@ def _look(ink: Ink) -> str:
     return look if ink.opacity == 1 else f'{look} fill-opacity="{ink.opacity}"'
 
 
-def _text(words: Words, height: float) -> str:
+def _text(words: Lettering, height: float) -> str:
     x, y = f"{words.at[0]:.2f}", f"{height - words.at[1]:.2f}"
     turn = f' transform="rotate(-90 {x} {y})"' * words.reads_upward
     look = f'font-size="{words.points}" text-anchor="{words.anchor}"{turn}'
@@ -42,7 +42,11 @@ def as_svg(drawing: Drawing) -> str:
         f'viewBox="0 0 {width:g} {height:g}" font-family="\'DejaVu Sans\', Verdana, sans-serif" '
         f'fill="{style.INK}" stroke-linejoin="round">'
     ]
-    for ink, run in groupby(shapes, lambda shape: None if isinstance(shape, Words) else shape.ink):
-        elements = [_text(x, height) if isinstance(x, Words) else _figure(x, height) for x in run]
+    for ink, run in groupby(
+        shapes, lambda shape: None if isinstance(shape, Lettering) else shape.ink
+    ):
+        elements = [
+            _text(x, height) if isinstance(x, Lettering) else _figure(x, height) for x in run
+        ]
         lines.append(f"<g {_look(ink)}>{''.join(elements)}</g>" if ink else "\n".join(elements))
     return "\n".join([*lines, "</svg>", ""])

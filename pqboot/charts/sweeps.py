@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pqboot.base.figures import cell
 from pqboot.charts import style
-from pqboot.charts.chart import Band, Chart, Crosses, Label, Line, Mark, Markers, Point, Rule
+from pqboot.charts.chart import Band, Chart, Crosses, Curve, Mark, Markers, Point, PointLabel, Rule
 from pqboot.charts.fronts import Rows, axis_for
 from pqboot.explore.sweeping import in_full
 
@@ -54,11 +54,11 @@ def sweep(given: Rows, bisected: Rows, changes: Rows, field: str) -> Chart:
     exact = {each["value"] for each in changes if each["is_exact"]}
     known = [each for each in searched if math.isfinite(each.figure)]
     marked = [each for each in known if each.is_given or each.value in exact]
-    marks = [*_changes(searched, exact), Line([each.point for each in searched], style.GREY)]
+    marks = [*_changes(searched, exact), Curve([each.point for each in searched], style.GREY)]
     labels, names = [], list(dict.fromkeys(each.name for each in marked if each.name))
     for name, (colour, shape, _) in zip(names, cycle(style.SERIES)):
         points = [x.point if x.name == name else (x.point[0], math.nan) for x in searched]
-        marks.append(Line(points, colour, width=1.6))
+        marks.append(Curve(points, colour, width=1.6))
         own = [each for each in marked if each.name == name]
         for is_given, size in ((True, 6), (False, 3.5)):
             if shown := [each for each in own if each.is_given == is_given]:
@@ -66,7 +66,7 @@ def sweep(given: Rows, bisected: Rows, changes: Rows, field: str) -> Chart:
                 marks.append(Markers([x.point for x in shown], colour, shape, size, tips=tips))
         labelled = next((each for each in own if each.is_given), own[0])
         if labelled.is_given or len(names) <= _MOST_LABELS:
-            labels.append(Label(labelled.point, style.short_name(name)))
+            labels.append(PointLabel(labelled.point, style.short_name(name)))
     if empty := [float(each.value) for each in searched if each.is_given and not each.name]:
         marks.append(Crosses(empty, style.RED, "Nothing fits"))
     title = style.with_cautions(given[0]["varied"], names)

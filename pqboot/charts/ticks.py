@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from itertools import count, pairwise
 
-from pqboot.charts.chart import Axis, AxisName
+from pqboot.charts.chart import AxisName, ChartAxis
 from pqboot.charts.font import text_width
 
 _SUPERSCRIPTS = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
@@ -19,9 +19,9 @@ def _raised(base: str, exponent: float) -> str:
     return base + f"{exponent:.0f}".translate(_SUPERSCRIPTS)
 
 
-def tick_text(axis: Axis, value: float, highest: float) -> str:
+def tick_text(axis: ChartAxis, value: float, highest: float) -> str:
     """
-    >>> tick_text(Axis(""), 2500, 3000), tick_text(Axis(""), 2e8, 1e9)
+    >>> tick_text(ChartAxis(""), 2500, 3000), tick_text(ChartAxis(""), 2e8, 1e9)
     ('2,500', '2×10⁸')
     """
     if axis.of_exponents:
@@ -38,7 +38,7 @@ def _multiples(step: float, low: float, high: float) -> list[float]:
     return [step * number for number in range(first, last + 1)]
 
 
-def _choices(axis: Axis, low: float, high: float) -> Iterator[list[float]]:
+def _choices(axis: ChartAxis, low: float, high: float) -> Iterator[list[float]]:
     """Yield round values between the ends, in ever shorter lists."""
     if axis.is_log and high >= _LEAST_LOG_RATIO * low:
         decades = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
@@ -54,11 +54,11 @@ def _choices(axis: Axis, low: float, high: float) -> Iterator[list[float]]:
 
 
 def ticks(
-    axis: Axis, name: AxisName, ends: tuple[float, float], length: float, points: float
+    axis: ChartAxis, name: AxisName, ends: tuple[float, float], length: float, points: float
 ) -> list[float]:
     """Return as many round values as can be read on an axis of this length, in text of this size.
 
-    >>> ticks(Axis("", is_log=True), "x", (900, 12_000), 300, 9.5)
+    >>> ticks(ChartAxis("", is_log=True), "x", (900, 12_000), 300, 9.5)
     [1000.0, 2000.0, 5000.0, 10000.0]
     """
     low, high = sorted(ends)

@@ -9,17 +9,17 @@ from matplotlib.ticker import FuncFormatter, Locator, NullFormatter
 
 from pqboot.charts import style
 from pqboot.charts.chart import (
-    Area,
-    Axis,
     AxisName,
     Band,
     Bars,
     Chart,
+    ChartAxis,
     Crosses,
-    Line,
+    Curve,
     Mark,
     Markers,
     Point,
+    Region,
     Rule,
 )
 from pqboot.charts.labels import Floats, spots
@@ -31,7 +31,7 @@ _MOST_LEGEND_COLUMNS = 4
 class _Ticks(Locator):
     """A report's ticks, for whatever range and length the axis has when it is drawn."""
 
-    def __init__(self, ax: Axes, name: AxisName, described: Axis) -> None:
+    def __init__(self, ax: Axes, name: AxisName, described: ChartAxis) -> None:
         self._ax, self._name, self._described = ax, name, described
 
     def __call__(self) -> Sequence[float]:
@@ -42,7 +42,7 @@ class _Ticks(Locator):
         return ticks(self._described, self._name, ends, length, points)
 
 
-def _set_axis(ax: Axes, name: AxisName, described: Axis) -> None:
+def _set_axis(ax: Axes, name: AxisName, described: ChartAxis) -> None:
     axis = ax.xaxis if name == "x" else ax.yaxis
     axis.set_label_text(described.title, parse_math=False)
     ax.set(**{f"{name}scale": "log" if described.is_log else "linear"})
@@ -70,7 +70,7 @@ def _add(ax: Axes, mark: Mark) -> None:
     # matplotlib leaves a label that starts with an underscore out of the legend.
     label = mark.label and " " * mark.label.startswith("_") + style.legend_entry(mark.label)
     match mark:
-        case Line():
+        case Curve():
             [line] = ax.plot(*_columns(mark.points), color=mark.colour, label=label)
             line.set(ls=mark.dashes, lw=mark.width, marker=mark.shape or "", ms=mark.size)
         case Markers():
@@ -83,14 +83,16 @@ def _add(ax: Axes, mark: Mark) -> None:
             ax.plot(mark.xs, heights, "x", color=mark.colour, transform=foot, label=label)
         case Bars():
             rows, starts, ends = np.array(mark.spans).T
-            look = {"color": mark.colour, "edgecolor": style.WHITE, "hatch": "//" * mark.is_hatched}
-            ax.barh(rows, ends - starts, style.BAR_HEIGHT, starts, lw=0, label=label, **look)
+            bars = ax.barh(rows, ends - starts, style.BAR_HEIGHT, starts, label=label)
+            for bar in bars:
+                bar.set(facecolor=mark.colour, edgecolor=style.WHITE, linewidth=0)
+                bar.set_hatch("//" * mark.is_hatched)
         case Rule():
             across = ax.axvline if mark.axis == "x" else ax.axhline
             across(mark.at, color=mark.colour, lw=1, ls=":", label=label)
         case Band():
             ax.axvspan(mark.low, mark.high, color=style.SHADE, lw=0, label=label, zorder=0)
-        case Area():
+        case Region():
             ax.fill(*_columns(mark.points), color=style.SHADE, lw=0, label=label, zorder=0)
         case _:
             assert_never(mark)
@@ -138,7 +140,7 @@ def _place_labels(ax: Axes, chart: Chart) -> None:
     for text in texts:
         text.remove()
     markers = in_points([label.point for label in chart.labels])
-    curves = [in_points(mark.points) for mark in chart.marks if isinstance(mark, Line)]
+    curves = [in_points(mark.points) for mark in chart.marks if isinstance(mark, Curve)]
     placed = spots(ax.bbox.get_points() * scale, markers, sizes, curves)
     for label, (offset, across, up, has_line) in zip(chart.labels, placed, strict=True):
         line = {"arrowstyle": "-", "color": style.GREY, "lw": 0.7, "shrinkA": 0, "shrinkB": 3}

@@ -185,7 +185,8 @@ def flattened(blocks: Sequence[Block]) -> Iterator[Block]:
         if isinstance(block, Fold):
             yield from flattened(block.blocks)
         elif isinstance(block, Overview):
-            yield from (*block.advice, block.table)
+            yield from block.advice
+            yield block.table
 
 
 def _markdown(block: Block) -> str:
@@ -207,7 +208,7 @@ def _markdown(block: Block) -> str:
         case Overview():
             parts = "".join(f"- {escaped(x.label)}: {block.amount(x)}\n" for x in block.parts)
             caption = f"{escaped(block.caption)}\n" if block.caption else ""
-            held = map(_markdown, (*block.advice, block.table))
+            held = *map(_markdown, block.advice), _markdown(block.table)
             pieces = f"**{escaped(block.verdict)}**\n", *held, caption, parts
             return "\n".join(filter(None, pieces))
         case Fold():

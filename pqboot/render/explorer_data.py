@@ -33,7 +33,7 @@ class Shown(NamedTuple):
     missed: list[tuple[Limit, float]]  # the search's limits that it does not meet, with its figure
 
 
-class Sets(NamedTuple):
+class ExploredSets(NamedTuple):
     shown: list[Shown]
     fields: dict[str, Field]
 
@@ -46,8 +46,8 @@ class Exploration:
     axes: tuple[Axis, ...]
     limits: list[Limit]
     outcome: Outcome
-    found: Sets
-    standards: Sets
+    found: ExploredSets
+    standards: ExploredSets
 
 
 def _column(rows: Sequence[Row], name: str) -> Cell | list[Cell]:

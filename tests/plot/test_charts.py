@@ -15,11 +15,11 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import TextToPath
 
 from pqboot.charts import fronts
-from pqboot.charts.chart import Axis, Chart, Label, Line, Markers
+from pqboot.charts.chart import Chart, ChartAxis, Curve, Markers, PointLabel
 from pqboot.charts.font import text_width
 from pqboot.charts.layout import laid_out
 from pqboot.charts.pdf import as_pdf
-from pqboot.charts.shapes import Circle, Outline, Words
+from pqboot.charts.shapes import Circle, Lettering, Outline
 from pqboot.charts.svg import as_svg
 from pqboot.charts.ticks import tick_text, ticks
 from pqboot.plot.axes import draw
@@ -49,17 +49,17 @@ def test_text_is_as_wide_as_matplotlib_finds_it():
 
 @pytest.mark.parametrize("is_log", [False, True])
 def test_a_marker_stands_at_the_ticks_that_name_its_values(is_log):
-    axis = Axis("", is_log, low=100, high=1000)
+    axis = ChartAxis("", is_log, low=100, high=1000)
     drawing = drawing_of(Chart(axis, axis, [Markers([(200, 1000)], "#000000")]))
     [(x, y)] = [each.centre for each in of_kind(drawing, Circle)]
-    places = {(each.text, each.anchor): each.at for each in of_kind(drawing, Words)}
+    places = {(each.text, each.anchor): each.at for each in of_kind(drawing, Lettering)}
     assert places["200", "middle"][0] == pytest.approx(x)
     assert places["1,000", "end"][1] == pytest.approx(y, abs=4)
 
 
 @given(st.floats(-9, 18), st.floats(-3, 12), st.booleans(), st.sampled_from("xy"))
 def test_any_range_has_ticks_that_lie_in_it_and_differ(decade, spread, is_log, name):
-    axis, low = Axis("", is_log), 10**decade
+    axis, low = ChartAxis("", is_log), 10**decade
     high = low * (1 + 10**spread)
     values = ticks(axis, name, (low, high), 350, 9.5)
     assert len(values) >= 2
@@ -76,7 +76,7 @@ def test_no_text_overlaps_another_or_leaves_the_page(inches):
     ]
     chart = fronts.tradeoff({"Stateful front": named}, named, "LMS256H10W4", 3000, 50)
     drawing = laid_out(chart, inches, 8.5)
-    boxes = [box_of(each) for each in of_kind(drawing, Words) if not each.reads_upward]
+    boxes = [box_of(each) for each in of_kind(drawing, Lettering) if not each.reads_upward]
     assert len(boxes) > len(named)
     assert all(
         0 <= x[0] < x[2] <= drawing.width and 0 <= x[1] < x[3] <= drawing.height for x in boxes
@@ -87,14 +87,14 @@ def test_no_text_overlaps_another_or_leaves_the_page(inches):
 
 def test_an_unknown_point_breaks_its_line():
     points = [(0, 0), (1, 1), (2, math.nan), (3, 1), (4, 0)]
-    drawing = drawing_of(Chart(Axis(""), Axis(""), [Line(points, "#123456")]))
+    drawing = drawing_of(Chart(ChartAxis(""), ChartAxis(""), [Curve(points, "#123456")]))
     pieces = [each for each in of_kind(drawing, Outline) if each.ink.stroke == "#123456"]
     assert [len(each.points) for each in pieces] == [2, 2]
 
 
 def test_a_users_text_stays_text():
     mark = Markers([(1, 2)], "#000000", label=HOSTILE, tips=[HOSTILE])
-    chart = Chart(Axis(HOSTILE), Axis(""), [mark], [Label((1, 2), HOSTILE)])
+    chart = Chart(ChartAxis(HOSTILE), ChartAxis(""), [mark], [PointLabel((1, 2), HOSTILE)])
     texts = list(ElementTree.fromstring(as_svg(drawing_of(chart))).itertext())
     assert texts.count(HOSTILE) == 4
     ax = draw(chart, Figure().subplots())
@@ -103,7 +103,7 @@ def test_a_users_text_stays_text():
 
 
 def test_a_pdf_has_the_shapes_and_its_font_and_is_the_same_each_time():
-    chart = Chart(Axis("x"), Axis("y"), [Line([(0, 0), (1, 3), (2, 1)], "#123456")])
+    chart = Chart(ChartAxis("x"), ChartAxis("y"), [Curve([(0, 0), (1, 3), (2, 1)], "#123456")])
     drawing = drawing_of(chart)
     pdf = as_pdf(drawing)
     assert pdf == as_pdf(drawing_of(chart))

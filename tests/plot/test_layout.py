@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 import pqboot
-from pqboot.charts.chart import Axis, Chart, Label
+from pqboot.charts.chart import Chart, ChartAxis, PointLabel
 from pqboot.plot.axes import draw
 
 
@@ -21,8 +21,8 @@ def test_a_legend_is_no_wider_than_its_own_panel():
 
 def test_a_label_is_nearest_to_its_own_marker_or_has_a_line_to_it():
     places = np.random.default_rng(0).uniform(0.35, 0.65, (9, 2))
-    labels = [Label((x, y), f"Set number {i}") for i, (x, y) in enumerate(places)]
-    unit = Axis("", low=0, high=1)
+    labels = [PointLabel((x, y), f"Set number {i}") for i, (x, y) in enumerate(places)]
+    unit = ChartAxis("", low=0, high=1)
     ax = draw(Chart(unit, unit, labels=labels), Figure((4, 4)).subplots())
     ax.figure.draw_without_rendering()
     markers = ax.transData.transform(places)

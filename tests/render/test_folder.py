@@ -11,7 +11,7 @@ from click.testing import CliRunner
 
 import pqboot
 from pqboot import InputError
-from pqboot.charts.chart import Axis, Chart
+from pqboot.charts.chart import Chart, ChartAxis
 from pqboot.cli import main
 from pqboot.render.document import Column, Document, TableBlock, Text
 from pqboot.render.drawing import Figure
@@ -104,7 +104,7 @@ def test_a_file_of_the_user_with_the_name_of_a_table_or_figure_is_kept(
     (tmp_path / name).parent.mkdir(exist_ok=True)
     (tmp_path / name).write_text("mine")
     before, report = contents(tmp_path), document("checks")
-    blocks = [*report.blocks, Figure("steps", "Steps", Chart(Axis("x"), Axis("y")))]
+    blocks = [*report.blocks, Figure("steps", "Steps", Chart(ChartAxis("x"), ChartAxis("y")))]
     with pytest.raises(InputError, match=re.escape(f"{name}: exists already")):
         publish(replace(report, blocks=blocks), tmp_path)
     assert contents(tmp_path) == before
@@ -150,7 +150,10 @@ def test_the_committed_files_are_checked_and_written_again(tmp_path):
     script = runpy.run_path(REPORTS / "regenerate.py")
 
     def report(text):
-        blocks = [Text(text), Figure("stage-1-steps", "Steps", Chart(Axis("x"), Axis("y")))]
+        blocks = [
+            Text(text),
+            Figure("stage-1-steps", "Steps", Chart(ChartAxis("x"), ChartAxis("y"))),
+        ]
         return replace(document(), blocks=blocks)
 
     def faults(text):
