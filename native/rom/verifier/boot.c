@@ -5,6 +5,14 @@ void pqb_boot(const pqb_stage *given)
     /* Each pass loads this for itself. If both took it from one register, then a skip of the move to
      * that register would have them verify any stage that the caller had left there. */
     const pqb_stage *volatile kept = given;
+#if PQB_ROM_HARDENED
+    /* A compiler may make room for it by pushing the caller's registers, so it is stored twice. The
+     * barrier leaves no reason to move it to another register first. */
+    kept = given;
+#ifdef __GNUC__
+    __asm__ volatile("" : : : "memory");
+#endif
+#endif
     pqb_rom_verdict verdict = {0, 0};
     PQB_ROM_STORAGE pqb_rom_verifier verifier;
 
