@@ -36,10 +36,13 @@ VERIFIERS = {
     "hss-boot-rom": ("hss:hash=sha256,n=16,h=2+2,lg_w=2+2", BOOT_ROM),
     "lms-fuses-prehash": (LMS, {"key_slots": 1, "prehash": "SHA2-256"}),
 }
+# Both passes share the hash of the image, so a skip there gives them both one random digest. It
+# takes enough bits of digest that none of those is the signed one by chance.
+WIDE_DIGEST = "n=16,h=2,d=1,a=5,k=7,lg_w=2"
 IMAGE_ONCE = {
     "lms": (LMS, {}),
-    "slh-dsa-boot-rom": ("slh-dsa:hash=sha2,n=16,h=2,d=1,a=2,k=3,lg_w=2", BOOT_ROM),
-    "shake-prehash": ("slh-dsa:hash=shake,n=16,h=2,d=1,a=2,k=3,lg_w=2", {"prehash": "SHA2-256"}),
+    "slh-dsa-boot-rom": (f"slh-dsa:hash=sha2,{WIDE_DIGEST}", BOOT_ROM),
+    "shake-prehash": (f"slh-dsa:hash=shake,{WIDE_DIGEST}", {"prehash": "SHA2-256"}),
 }
 CHOICES = {
     "compiler": ("clang", "gcc"),
