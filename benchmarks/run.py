@@ -7,6 +7,8 @@ import compileall
 import hashlib
 import itertools
 import os
+import platform
+import re
 import resource
 import statistics
 import subprocess
@@ -26,8 +28,9 @@ from pqboot import parameter_set, reference
 from pqboot.base import bundled
 from pqboot.explore import Search
 from pqboot.reference.primitives import spin
-from pqboot.render.tabular import as_markdown
+from pqboot.render.tabular import as_json, as_markdown
 
+FOR_THE_MANUAL = Path(__file__).parents[1] / "reports/manual/runs/host.json"
 ROUNDS = 9
 OPERATIONS = ("key generation", "signing")
 MESSAGE = bytes(32)
@@ -321,14 +324,41 @@ def scaling_row():
     }
 
 
+def signing_rows(folder):
+    """Each is one run on one thread, and includes the start of Python."""
+    for name, size in (("small.bin", 64 << 10), ("large.bin", 4 << 30)):
+        with (folder / name).open("wb") as file:
+            file.truncate(size)
+    command = "env", "-C", folder, f"PQBOOT_STATE_DIR={folder}"
+    run = partial(process, *command, Path(sys.executable).with_name("pqboot"))
+    run("keygen", "SLH-DSA-SHA2-128f", "-o", "slh.key")
+    lines = {
+        "keygen LMS256H20W4": "keygen LMS256H20W4 -o lms.key --threads 1",
+        "sign a 64 KiB file with that key": "sign lms.key small.bin -o small.sig --threads 1",
+        "sign a 4 GiB file with that key": "sign lms.key large.bin -o large.sig --threads 1",
+        "verify that signature": "verify LMS256H20W4 lms.key.pub large.sig large.bin",
+        "sign it with SLH-DSA-SHA2-128f": "sign slh.key large.bin -o slh.sig --threads 1",
+    }
+    for job, line in lines.items():
+        before = children_seconds()
+        peak = run(*line.split())
+        yield {"job": job, "CPU seconds": children_seconds() - before, "peak MB": round(peak)}
+
+
+def machine(library):
+    processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[1]
+    peer = Peer(library, "SLH-DSA-SHA2-128f").version
+    return f"{processor} with {os.cpu_count()} cores, Python {platform.python_version()} and {peer}"
+
+
 if __name__ == "__main__":
-    commands = list(command_rows())  # first, since a child inherits its parent's peak memory
-    scaling = [scaling_row(), *sweep_rows()]
+    # The commands come first, since a child inherits its parent's peak memory.
+    tables = {"commands": list(command_rows()), "scaling": [scaling_row(), *sweep_rows()]}
     with tempfile.TemporaryDirectory() as scratch:
-        reports = list(report_rows(Path(scratch)))
-    print(f"{Peer(sys.argv[1], 'SLH-DSA-SHA2-128f').version}; targets for sha-ni in brackets\n")
-    print(as_markdown(list(reference_rows(sys.argv[1]))))
-    print(as_markdown(commands))
-    print(as_markdown(list(many_sets_rows())))
-    print(as_markdown(scaling))
-    print(as_markdown(reports))
+        tables["reports"] = list(report_rows(Path(scratch)))
+        tables["signing"] = list(signing_rows(Path(scratch)))
+    tables["many-sets"] = list(many_sets_rows())
+    tables["reference"] = list(reference_rows(sys.argv[1]))
+    print("Targets for sha-ni are in brackets.", *map(as_markdown, tables.values()), sep="\n\n")
+    rows = {"machine": machine(sys.argv[1])} | tables
+    FOR_THE_MANUAL.write_text(as_json({"written_by": "make bench", "rows": rows}), "utf-8")

@@ -1,11 +1,13 @@
 """The generated parts of the manual, and where each goes."""
 
 import re
+from functools import partial
 
 from manual import long_runs, tables
 from manual.headlines import headlines
 from pqboot.devices import registers
 
+_HOST_TABLES = ("reference", "signing", "many-sets", "commands", "scaling", "reports")
 # For each page, the function that makes each of its marked blocks.
 PAGES = {
     "README.md": {"results": headlines},
@@ -22,6 +24,10 @@ PAGES = {
         "registers": lambda: "\n".join(registers.markdown_tables()),
         "area": long_runs.area_table,
         "lms-verifier": long_runs.lms_verifier_table,
+    },
+    "docs/performance.md": {
+        "machine": long_runs.host_machine,
+        **{name: partial(long_runs.host_table, name) for name in _HOST_TABLES},
     },
     "docs/rom.md": {
         "processors": tables.processor_table,

@@ -129,3 +129,12 @@ def first_stage_table():
         for name, run in stored("uefi").items()
     ]
     return as_markdown(rows)
+
+
+def host_machine():
+    return f"The figures are from a virtual {stored('host')['machine']}.\n"
+
+
+def host_table(name):
+    rows = stored("host")[name]
+    return as_markdown([{key[0].upper() + key[1:]: x for key, x in row.items()} for row in rows])
