@@ -1,13 +1,17 @@
-"""Progress on standard error. No bar shows unless a job lasts two seconds."""
+"""Progress on standard error. Nothing shows unless a job lasts two seconds.
+
+On a terminal it all shares one line, so that no escape code is needed to find that line again.
+"""
 
 import os
+import shutil
 import sys
 import threading
 import time
 from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import NoReturn, TypeVar
+from typing import TypeVar
 
 from tqdm import tqdm
 
@@ -16,31 +20,89 @@ _R = TypeVar("_R")
 _QUIET_SECONDS, _TICK_SECONDS = 2, 0.25
 
 
+def _width() -> int:
+    """The line leaves room for the terminal's echo of Ctrl-C, which would otherwise wrap it."""
+    return min(76, shutil.get_terminal_size().columns - 4)
+
+
+class _Clock:
+    """What is being done, and for how long, shown while there is nothing else to say."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._labels: list[str] = []
+        self._spoke_at, self._is_shown = 0.0, False
+
+    def _show(self, text: str) -> None:
+        self._is_shown = bool(text)
+        print(f"\r{text[: _width()]:{_width()}}\r", end="", file=sys.stderr, flush=True)
+
+    def _tick(self, ended: threading.Event) -> None:
+        started = time.monotonic()
+        while not ended.wait(_TICK_SECONDS):
+            with self._lock:
+                now = time.monotonic()
+                if self._labels and now - self._spoke_at >= _QUIET_SECONDS:
+                    self._show(f"{self._labels[-1]}: {tqdm.format_interval(now - started)}")
+
+    def give_way(self) -> None:
+        """Leave the line to a bar that has just been drawn on it."""
+        self._spoke_at, self._is_shown = time.monotonic(), bool(self._labels)
+
+    @contextmanager
+    def running(self, label: str) -> Iterator[None]:
+        """Name a command, or a step within one, if it is on a terminal."""
+        if not sys.stderr.isatty():
+            yield
+            return
+        ended = threading.Event()
+        if not self._labels:
+            self._spoke_at = time.monotonic()
+            threading.Thread(target=self._tick, args=(ended,), daemon=True).start()
+        self._labels.append(label)
+        try:
+            yield
+        finally:
+            ended.set()
+            with self._lock:
+                self._labels.remove(label)
+                if self._is_shown and not self._labels:
+                    self._show("")
+
+    @contextmanager
+    def hidden(self) -> Iterator[None]:
+        """Clear the line, so that the command can print."""
+        with self._lock:
+            if self._is_shown:
+                self._show("")
+            yield
+            self._spoke_at = time.monotonic()
+
+
+clock = _Clock()
+doing = clock.running
+
+
 @contextmanager
 def progress_bar(label: str, total: float) -> Iterator[Callable[[int], None]]:
     """A callback that is told how much more is done, as `reference.Options` takes one."""
-    interval = 0.2 if sys.stderr.isatty() else 5  # a log wants few lines
+    is_terminal = sys.stderr.isatty()
     with tqdm(
         desc=label,
         total=total,
         bar_format="{l_bar}{bar}| {elapsed}, {remaining} left",
         delay=_QUIET_SECONDS,
-        mininterval=interval,
+        mininterval=0.2 if is_terminal else 5,  # a log wants few lines
         leave=False,
-        position=None if sys.stderr.isatty() else 0,  # a second line would need escape codes
+        position=0,
+        ncols=_width() if is_terminal else None,
     ) as bar:
 
         def advance(done: int) -> None:
-            bar.update(min(done, total - bar.n))
+            if bar.update(min(done, total - bar.n)):
+                clock.give_way()
 
         yield advance
-
-
-@contextmanager
-def doing(label: str) -> Iterator[None]:
-    """On a terminal, names a step at once. Its parts may each be too short to get a bar."""
-    with tqdm(desc=label, bar_format="{desc}...", leave=False, disable=not sys.stderr.isatty()):
-        yield
 
 
 def counting(label: str, items: Collection[_T]) -> Iterator[_T]:
@@ -58,52 +120,3 @@ def on_all_cores(label: str, job: Callable[[_T], _R], items: Collection[_T]) -> 
             results.append(result)
             advance(1)
     return results
-
-
-class _Clock:
-    """A line with the time that a command has taken, shown while it has nothing else to say."""
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._line: tqdm[NoReturn] | None = None
-        self._spoke_at = 0.0
-
-    def _tick(self, label: str, ended: threading.Event) -> None:
-        started = time.monotonic()
-        while not ended.wait(_TICK_SECONDS):
-            with self._lock:
-                now = time.monotonic()
-                if now - self._spoke_at >= _QUIET_SECONDS and not ended.is_set():
-                    if self._line is None:
-                        self._line = tqdm(bar_format="{desc}", leave=False)
-                    self._line.set_description_str(
-                        f"{label}: {tqdm.format_interval(now - started)}"
-                    )
-
-    @contextmanager
-    def running(self, label: str) -> Iterator[None]:
-        """Show the line during a command, if that is on a terminal."""
-        if not sys.stderr.isatty():
-            yield
-            return
-        self._spoke_at, ended = time.monotonic(), threading.Event()
-        threading.Thread(target=self._tick, args=(label, ended), daemon=True).start()
-        try:
-            yield
-        finally:
-            ended.set()
-            with self.hidden():
-                pass
-
-    @contextmanager
-    def hidden(self) -> Iterator[None]:
-        """Take the line away, so that the command can print."""
-        with self._lock:
-            if self._line is not None:
-                self._line.close()
-            self._line = None
-            yield
-            self._spoke_at = time.monotonic()
-
-
-clock = _Clock()

@@ -106,10 +106,13 @@ def tradeoff(
         marks.append(Rule("x", max_signature_bytes, "Limit"))
     if max_verify_ms:
         marks.append(Rule("y", max_verify_ms, None if max_signature_bytes else "Limit"))
-    names = [each.name for each in drawn + named]
+    if not (names := [each.name for each in drawn + named]):
+        return Chart(ChartAxis("No set to show", low=0), ChartAxis("", low=0))
     return Chart(
-        ChartAxis(style.with_cautions("Signature, bytes (counted)", names), bool(names), 0.09),
-        ChartAxis(f"Verification, {unit} ({basis}, 99.9% bound)", bool(names), 0.09),
+        ChartAxis(
+            style.with_cautions("Signature, bytes (counted)", names), is_log=True, margin=0.09
+        ),
+        ChartAxis(f"Verification, {unit} ({basis}, 99.9% bound)", is_log=True, margin=0.09),
         marks,
         _labels(starred + others),
     )

@@ -26,7 +26,11 @@ _PARTS = {
 _MEAN_TIME = "Mean verification, ms (estimated)"
 
 
-def breakdown(price: Price, device: Device) -> Chart:
+def _titled(title: str, chosen: ParameterSet) -> str:
+    return style.with_cautions(title, [name_of(chosen)])
+
+
+def breakdown(chosen: ParameterSet, price: Price, device: Device) -> Chart:
     """Return a bar for each part of a price."""
     parts = [part for part in Part if price.hashing.get(part) or price.io.get(part)]
     names = [_PARTS[part] for part in parts]
@@ -46,11 +50,13 @@ def breakdown(price: Price, device: Device) -> Chart:
     for row, total in enumerate(totals):
         share = total / device.ms(price.cycles)
         notes.append(PointLabel((total, row), f"{share:.0%}" if share >= 0.005 else "<1%"))
-    time = ChartAxis(_MEAN_TIME, low=0, high=1.17 * max(totals))
+    time = ChartAxis(_titled(_MEAN_TIME, chosen), low=0, high=1.17 * max(totals))
     return Chart(time, ChartAxis("", rows=names), marks, notes=notes)
 
 
-def winternitz(curves: Sequence[tuple[Device, Mapping[int, tuple[int, Price]]]]) -> Chart:
+def winternitz(
+    chosen: ParameterSet, curves: Sequence[tuple[Device, Mapping[int, tuple[int, Price]]]]
+) -> Chart:
     """Return a curve for each device, from a set's signature bytes and price at each lg_w."""
     lines: list[Curve] = []
     for (device, by_width), (colour, shape, dashes) in zip(curves, cycle(style.SERIES)):
@@ -65,7 +71,9 @@ def winternitz(curves: Sequence[tuple[Device, Mapping[int, tuple[int, Price]]]])
     time = ChartAxis(_MEAN_TIME, is_log=True, margin=0.1)
     if len(curves) == 1:
         time = ChartAxis(_MEAN_TIME, low=0, high=1.15 * max(ms for _, ms in first))
-    return Chart(ChartAxis("Signature, bytes (counted)", margin=0.1), time, lines, labels)
+    return Chart(
+        ChartAxis(_titled("Signature, bytes (counted)", chosen), margin=0.1), time, lines, labels
+    )
 
 
 def overuse(
@@ -103,5 +111,5 @@ def distribution(chosen: HashBased, trials: Iterable[int]) -> Chart:
         label = "Ordinary signer" if count == 1 else f"Best of {count:,} trials"
         points = list(zip(steps.values[likely].tolist(), steps.pmf[likely].tolist(), strict=True))
         lines.append(Curve(points, colour, dashes, 1.5, shape, 3, label))
-    steps_axis = ChartAxis("Chain steps in one verification (counted)")
+    steps_axis = ChartAxis(_titled("Chain steps in one verification (counted)", chosen))
     return Chart(steps_axis, ChartAxis("Probability (counted)"), lines)

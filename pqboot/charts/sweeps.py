@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import cycle, pairwise
 from typing import NamedTuple
 
@@ -70,9 +71,7 @@ def sweep(given: Rows, bisected: Rows, changes: Rows, field: str) -> Chart:
     if empty := [float(each.value) for each in searched if each.is_given and not each.name]:
         marks.append(Crosses(empty, style.RED, "Nothing fits"))
     title = style.with_cautions(given[0]["varied"], names)
-    return Chart(
-        axis_for(title, [each.value for each in searched], 0.1, log_ratio=20),
-        axis_for(style.heading(field), [each.figure for each in known], 0.1),
-        marks,
-        labels,
-    )
+    x = axis_for(title, [each.value for each in searched], 0.1, log_ratio=20)
+    y = axis_for(style.heading(field), [each.figure for each in known], 0.1)
+    # A cost that grows in step with the value is a straight line only if the scales are alike.
+    return Chart(x, replace(y, is_log=y.is_log and x.is_log), marks, labels)

@@ -49,10 +49,10 @@ class _Commands(click.Group):
         return _load(cmd_name) if cmd_name in COMMANDS else None
 
     def invoke(self, ctx: click.Context) -> Any:
-        from pqboot.base.progress import clock  # `pqboot --help` need not wait for it
+        from pqboot.base.progress import doing  # `pqboot --help` need not wait for it
 
         try:
-            with clock.running("pqboot is working"):
+            with doing("pqboot is working"):
                 return super().invoke(ctx)
         except InputError as error:
             raise _BadInput(str(error)) from None

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, NoReturn, TypeAlias
 
 import click
 from click.shell_completion import CompletionItem
@@ -173,7 +173,7 @@ new_folder_option = click.option(
     help="The folder to write to. It must be new or empty.",
 )
 page_option = click.option(
-    "-o", "--output", type=FOLDER, help="Also write a web page with a plot to this folder."
+    "-o", "--output", type=FOLDER, help="Also write a web page to this folder."
 )
 sets_argument = click.argument(
     "sets", metavar="SET...", nargs=-1, required=True, shell_complete=complete_set
@@ -196,6 +196,13 @@ def echo(text: str, nl: bool = True, err: bool = False) -> None:
 
     with clock.hidden():
         click.echo(text, nl=nl, err=err)
+
+
+def nothing_fits(output: Path | None) -> NoReturn:
+    """Exit with 1. A page that is in the folder already must not pass for this run's."""
+    if output:
+        note(f"Nothing fits, so no page was written. Any page in {output} is an earlier one.")
+    raise SystemExit(1)
 
 
 def note(message: str) -> None:

@@ -58,6 +58,6 @@ def command(format_: str, columns: tuple[str, ...], output: Path | None, **optio
     for note in search_notes(found.outcome):
         common.note(note)
     if not records.rows:
-        raise SystemExit(1)
+        common.nothing_fits(output)
     if output:
         common.note(f"Wrote {explorer.write(exploration(search, found), output)}")

@@ -85,7 +85,7 @@ def command(
     for note in sweep_notes(swept):
         common.note(note)
     if not any(point.cost for point in swept.points):
-        raise SystemExit(1)
+        common.nothing_fits(output)
     if output:
         publish(document(swept), output)
         common.note(f"Wrote {output / 'report.html'}")

@@ -42,19 +42,22 @@ class _Ticks(Locator):
         return ticks(self._described, self._name, ends, length, points)
 
 
-def _set_axis(ax: Axes, name: AxisName, described: ChartAxis) -> None:
+def _set_axis(ax: Axes, name: AxisName, described: ChartAxis, is_shared: bool) -> None:
+    """On axes that hold an earlier chart, keep its cautions, and leave room for its marks."""
     axis = ax.xaxis if name == "x" else ax.yaxis
-    axis.set_label_text(described.title, parse_math=False)
-    ax.set(**{f"{name}scale": "log" if described.is_log else "linear"})
-    ax.set(**{f"{name}margin": described.margin})
-    ax.autoscale_view()
+    lines = [*described.title.split("\n"), *axis.get_label_text().split("\n")[1:]]
+    axis.set_label_text("\n".join(dict.fromkeys(lines)), parse_math=False)
     if described.rows:
-        axis.set_ticks(range(len(described.rows)), described.rows)
         axis.set_inverted(True)
         axis.grid(False)
         return
-    if described.low is not None or described.high is not None:
+    ax.set(**{f"{name}scale": "log" if described.is_log else "linear"})
+    ax.set(**{f"{name}margin": described.margin})
+    if is_shared:
+        ax.autoscale(axis=name)
+    elif described.low is not None or described.high is not None:
         ax.set(**{f"{name}lim": (described.low, described.high)})
+    ax.autoscale_view()
     axis.set_major_locator(_Ticks(ax, name, described))
     axis.set_major_formatter(
         FuncFormatter(lambda value, _: tick_text(described, value, max(axis.get_view_interval())))
@@ -66,7 +69,7 @@ def _columns(points: Sequence[Point]) -> Floats:
     return np.array(points, float).reshape(-1, 2).T
 
 
-def _add(ax: Axes, mark: Mark) -> None:
+def _add(ax: Axes, mark: Mark, row_names: Sequence[str]) -> None:
     # matplotlib leaves a label that starts with an underscore out of the legend.
     label = mark.label and " " * mark.label.startswith("_") + style.legend_entry(mark.label)
     match mark:
@@ -83,7 +86,8 @@ def _add(ax: Axes, mark: Mark) -> None:
             ax.plot(mark.xs, heights, "x", color=mark.colour, transform=foot, label=label)
         case Bars():
             rows, starts, ends = np.array(mark.spans).T
-            bars = ax.barh(rows, ends - starts, style.BAR_HEIGHT, starts, label=label)
+            names = [row_names[int(row)] for row in rows]
+            bars = ax.barh(names, ends - starts, style.BAR_HEIGHT, starts, label=label)
             for bar in bars:
                 bar.set(facecolor=mark.colour, edgecolor=style.WHITE, linewidth=0)
                 bar.set_hatch("//" * mark.is_hatched)
@@ -168,11 +172,13 @@ def draw(chart: Chart, ax: Axes | None) -> Axes:
     ax.spines[["top", "right"]].set_visible(False)
     ax.grid(color=style.GRID, linewidth=0.6)
     ax.set_axisbelow(True)
+    is_shared = ax.has_data()
     for mark in chart.marks:
-        _add(ax, mark)
-    _set_axis(ax, "x", chart.x)
-    _set_axis(ax, "y", chart.y)
-    for point, text in chart.notes:
+        _add(ax, mark, chart.y.rows)
+    _set_axis(ax, "x", chart.x, is_shared)
+    _set_axis(ax, "y", chart.y, is_shared)
+    for (x, y), text in chart.notes:
+        point = x, ax.convert_yunits(chart.y.rows[int(y)]) if chart.y.rows else y
         note = ax.annotate(text, point, (4, 0), textcoords="offset points", va="center")
         note.set_fontsize(style.LEGEND_POINTS)
     if any(mark.label for mark in chart.marks):

@@ -46,7 +46,7 @@ def breakdown(
     chosen = parameter_set(set)
     job = Workload.parse(signatures, message_bytes, prehash, trials=trials, rapid=rapid)
     device = priced(load_device(device))
-    return draw(charts.breakdown(_mean_price(chosen, job, device), device), ax)
+    return draw(charts.breakdown(chosen, _mean_price(chosen, job, device), device), ax)
 
 
 def winternitz(
@@ -73,7 +73,7 @@ def winternitz(
         (device, {w: (x.signature_bytes, _mean_price(x, job, device)) for w, x in sets.items()})
         for device in map(priced, map(load_device, devices))
     ]
-    return draw(charts.winternitz(curves), ax)
+    return draw(charts.winternitz(chosen, curves), ax)
 
 
 def overuse(

@@ -7,7 +7,7 @@ from pqboot.charts import hardware
 from pqboot.plan.comparison import OnDevice
 from pqboot.plan.gates import GateStep
 from pqboot.render import limits
-from pqboot.render.absences import NOT_APPLICABLE, without_a_set
+from pqboot.render.absences import NOT_APPLICABLE, Absent, without_a_set
 from pqboot.render.document import Block, Column, Document, Heading, TableBlock, Text
 from pqboot.render.drawing import Figure
 from pqboot.render.verdicts import step_words, words
@@ -47,14 +47,21 @@ def notes(compared: Sequence[OnDevice]) -> list[str]:
     return [f"{x.stage} on {x.device}: {words(x.note)}" for x in compared if x.note]
 
 
-def _absent(row: Row, key: str) -> str | None:
-    """The scenario's own set has a time on a device, known or not, even if none fits there."""
-    return None if key == "same_set_ms" else without_a_set(row, key)
+def _absent(compared: Sequence[OnDevice]) -> Absent:
+    """A stage's own set has a time on a device, known or not, even if none fits there."""
+    own = {row.stage: row.name for row in reversed(compared)}  # A stage's first row is its own.
+
+    def said(row: Row, key: str) -> str | None:
+        if key == "same_set_ms" or (key == "speed_up" and row["name"]):
+            return None if own[str(row["stage"])] else NOT_APPLICABLE
+        return without_a_set(row, key)
+
+    return said
 
 
 def blocks(compared: Sequence[OnDevice], gates: Sequence[GateStep]) -> Iterator[Block]:
     yield Heading("On other hardware")
-    yield TableBlock("devices-compared", compared, _ON_THE_PAGE, words, absent=_absent)
+    yield TableBlock("devices-compared", compared, _ON_THE_PAGE, words, absent=_absent(compared))
     yield from (Text(note) for note in notes(compared))
     if not (sentences := [step_words(each) for each in gates if each.over]):
         return

@@ -15,6 +15,7 @@ from pqboot.explore import Search
 from pqboot.explore.found import Outcome
 from pqboot.explore.goal import MAY_BE_NEGATIVE, Axis
 from pqboot.explore.limits import Limit
+from pqboot.model.catalog import parameter_set
 from pqboot.model.parameter_set import ParameterSet
 from pqboot.render import wording
 from pqboot.render.explorer_command import command
@@ -122,6 +123,7 @@ def _standards(standards: Sequence[Shown]) -> list[dict[str, object]]:
         {
             "family": grid.family,
             "shortName": style.short_name(str(record["name"])),
+            "spec": parameter_set(str(record["name"])).spec,
             "isLabelled": record["name"] in labelled,
             "misses": list(dict.fromkeys(_miss(*each) for each in missed)),
         }

@@ -144,10 +144,10 @@ def _why_not(answer: Answer) -> str:
     if faulty:
         return " ".join(f"{stage_names(answer, [x.place])} {_why_no_set(x)}." for x in faulty)
     if isinstance(why := answer.stages[0].failure, OverLimit):
-        limit = limits.stated(why.miss.broken[0][0])
-        return f"Each stage has a set, but together they miss {limit}."
+        missed = limits.listed([limits.stated(limit) for limit, _ in why.miss.broken])
+        return f"Each stage would fit alone, but together they miss {missed}."
     assert isinstance(why, NoSharedSet)
-    return "Each stage has a set, but no one verifier serves them all."
+    return "Each stage would fit alone, but no one verifier serves them all."
 
 
 def _boot_time(answer: Answer) -> str:
@@ -218,17 +218,17 @@ def _caption(answer: Answer) -> str:
     return " ".join(text for text, applies in remarks.items() if applies)
 
 
-def _absent(row: Row, key: str) -> str | None:
+def _absent(row: Row, key: str) -> str:
     if row["stage"] == _WHOLE_CHAIN:  # Each stage's row starts with its number.
         if key in ("passes", "code"):
             return "mixed"
-        return None if key in ("stored_signature_bytes", "boot_ms_high") else NOT_APPLICABLE
+        return _UNKNOWN if key in ("stored_signature_bytes", "boot_ms_high") else NOT_APPLICABLE
     if key == "max_install_ms" and row.get("install_ms") is not None:
         return NONE
     is_of_a_set = key in ("stored_signature_bytes", "boot_ms_high")
     if key in ("install_ms", "max_install_ms") or (is_of_a_set and not row.get("name")):
         return NOT_APPLICABLE
-    return in_any_table(row, key)
+    return in_any_table(row, key) or _UNKNOWN
 
 
 def summary(answer: Answer) -> Records:

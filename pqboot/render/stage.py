@@ -226,17 +226,20 @@ class StageReport:
             yield Figure(
                 self._name("cycles"),
                 f"Where the cycles go in one verification of {name_of(evidence.sets[0])} alone.",
-                sets.breakdown(evidence.price, device),
+                sets.breakdown(evidence.sets[0], evidence.price, device),
             )
         if not (hash_based := [each for each in evidence.sets if each.hash_based]):
             return
         subject, curves = hash_based[0], [each for each in hash_based[1:] if not each.stateful]
         if evidence.by_width:
+            untuned = " At the other widths its steps are not tuned." * bool(
+                subject.grinding_counts
+            )
             yield Figure(
                 self._name("winternitz"),
                 f"The Winternitz trade-off on this device: one verification of "
-                f"{name_of(subject)} at each digit width.",
-                sets.winternitz([(device, evidence.by_width)]),
+                f"{name_of(subject)} at each digit width.{untuned}",
+                sets.winternitz(subject, [(device, evidence.by_width)]),
             )
         caption = "Security if the key signs more than planned."
         if subject.stateful:
@@ -246,6 +249,8 @@ class StageReport:
             caption,
             sets.overuse([subject, *curves], stage.signatures, stage.security_bits),
         )
+        if subject.grinding_counts:
+            return  # Every digest leaves it the same steps.
         trials = (1, 10**3, 10**6) if subject.takes_trials else (1,)
         yield Figure(
             self._name("steps"),

@@ -130,7 +130,7 @@ def failure(why: reasons.Failure) -> str:
     """Say why a stage or a chain has no set."""
     match why:
         case reasons.RuledOut():
-            return f"Every set of the stage's schemes is ruled out. {rule(why)}"
+            return f"Every set that the stage asks for is ruled out. {rule(why)}"
         case reasons.NoShapes():
             return "No set of these schemes and hashes reaches the security level."
         case reasons.NotTested():

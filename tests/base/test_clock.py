@@ -40,7 +40,7 @@ def impatient(monkeypatch):
 
 def test_a_terminal_gets_the_time_and_keeps_only_what_was_printed(monkeypatch):
     monkeypatch.setattr(sys, "stderr", screen := Screen(is_terminal=True))
-    with progress.clock.running("pqboot is working"):
+    with progress.doing("pqboot is working"):
         assert screen.was_written.wait(60)
         common.note("A note.")
         screen.was_written.clear()
@@ -51,6 +51,17 @@ def test_a_terminal_gets_the_time_and_keeps_only_what_was_printed(monkeypatch):
 
 def test_a_log_gets_nothing(monkeypatch):
     monkeypatch.setattr(sys, "stderr", screen := Screen(is_terminal=False))
-    with progress.clock.running("pqboot is working"):
+    with progress.doing("pqboot is working"):
         assert not screen.was_written.wait(0.05)
     assert screen.getvalue() == ""
+
+
+def test_bars_within_bars_leave_nothing_behind_and_need_no_escape_code(monkeypatch):
+    monkeypatch.setattr(sys, "stderr", screen := Screen(is_terminal=True))
+    with progress.doing("pqboot is working"), progress.doing("Still working"):
+        for _ in progress.counting("Outer", range(2)):
+            assert screen.was_written.wait(60)
+            list(progress.counting("Inner", range(3)))
+        common.note("A note.")
+    assert "Inner:" in screen.getvalue() and "\x1b" not in screen.getvalue()
+    assert screen.lines() == ["A note.", ""]

@@ -31,3 +31,26 @@ def test_a_label_is_nearest_to_its_own_marker_or_has_a_line_to_it():
     for own, (label, box) in enumerate(zip(ax.texts, boxes, strict=True)):
         gaps = np.hypot(*(markers - markers.clip(box.min, box.max)).T)
         assert label.arrow_patch or gaps.argmin() == own
+
+
+BGS = "bgs-cc:hash=sha2,n=16,h=2,d=1,lg_w=2,l=3,r=4,b=2,u=1,c=1+2+2+3,e=3,zero_bits=12"
+
+
+def test_every_plot_of_a_preprints_set_says_so_and_a_later_plot_keeps_that():
+    for plot, arguments in (
+        (pqboot.plot.breakdown, ["cortex-m4"]),
+        (pqboot.plot.winternitz, ["cortex-m4"]),
+        (pqboot.plot.distribution, []),
+        (pqboot.plot.overuse, []),
+    ):
+        ax = plot(BGS, *arguments, ax=Figure().subplots())
+        assert "unreviewed preprint" in ax.get_xlabel()
+        assert plot("LMS256H10W4", *arguments, ax=ax).get_xlabel().count("preprint") == 1
+
+
+def test_a_second_chart_keeps_the_rows_and_the_range_of_the_first():
+    ax = pqboot.plot.breakdown("SLH-DSA-SHA2-128s", "cortex-m4", Figure().subplots())
+    rows, longest = [x.get_text() for x in ax.get_yticklabels()], ax.dataLim.x1
+    pqboot.plot.breakdown("LMS256H5W1", "cortex-m4", ax)
+    assert [x.get_text() for x in ax.get_yticklabels()] == rows
+    assert ax.get_xlim()[1] >= longest and ax.yaxis_inverted()

@@ -18,7 +18,7 @@ let listed = [], active = 0;
 
 function entryOf([name, row]) {
   const standard = standardsByName.get(name);
-  return { row, name: wordsOf(name).join(" "), text: ` ${wordsOf(`${name} ${standard?.shortName ?? ""}`).join(" ")} `, standard };
+  return { row, name: wordsOf(name).join(" "), text: ` ${wordsOf(`${name} ${standard?.shortName ?? ""} ${standard?.spec ?? ""}`).join(" ")} `, standard };
 }
 
 // A match has every word of the query. The very name comes first, then whole words, so that h=2 is before h=20.

@@ -47,6 +47,12 @@ def test_a_set_that_is_found_is_brought_into_view(visit):
     assert reader.range("x")[1] > 17088 and reader.text("#verdicts") == ""
 
 
+def test_a_named_set_is_found_by_its_parameters(visit):
+    reader, _ = visit()
+    reader.page.fill("#find", "n=16 h=66 d=22 sha2")
+    assert "SLH-DSA-SHA2-128f" in reader.page.locator("#matches code").all_text_contents()
+
+
 def test_pinned_sets_are_compared(visit):
     reader, rows = visit()
     own, standard = smallest(rows), pqboot.cost("SLH-DSA-SHA2-128s").iloc[0]
