@@ -390,6 +390,9 @@ def export(name: str, output: Path, prefix: str, format_: str, **options: Any) -
     common.note(f"This code has had no independent audit. {output / 'EVIDENCE.md'} has its tests.")
     if exported.skips_tried:
         counts = f"{exported.skips_accepted:,} of {exported.skips_tried:,}"
-        common.note(f"In the campaign, {counts} skipped instructions booted an invalid image.")
+        common.note(
+            f"In the campaign, {counts} skipped instructions booted an invalid image, assuming "
+            "that a fault handler, no-execute memory and a watchdog stop a run that goes astray."
+        )
     if level.passes > 1 and exported.skips_accepted:
         raise SystemExit(1)

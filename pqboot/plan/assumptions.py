@@ -49,6 +49,7 @@ class Assumed(Enum):
     ERROR_OF_BASE = auto()
     ERROR_OF_OTHER_WORK = auto()
     NOT_MAPPED = auto()
+    ROOM_FOR_COPY = auto()
     NO_DRIVER_TIME = auto()
     NO_DRIVER_SIZE = auto()
     SLOTS_BY_SIGNER = auto()
@@ -168,6 +169,8 @@ def _about_the_time(stage: Stage, chosen: ParameterSet, record: StageCost) -> It
 def _about_the_sizes(stage: Stage) -> Iterator[Assumption]:
     if stage.limits.max_ram_bytes and stage.memory_mapped is None and not stage.build.serial:
         yield Assumption(Assumed.NOT_MAPPED)
+    if stage.limits.max_ram_bytes and stage.copy_to_ram:
+        yield Assumption(Assumed.ROOM_FOR_COPY)
     drivers = {"flash": stage.build.serial, "fuses": stage.build.key_slots}
     leaves_out = any(
         getattr(stage.limits, f"max_{size}") and getattr(stage.build, f"other_{size}") is None

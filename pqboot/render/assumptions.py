@@ -27,6 +27,7 @@ _PHRASES = {
     Assumed.ERROR_OF_BASE: "the base profile's error for the changed prices",
     Assumed.ERROR_OF_OTHER_WORK: "the profile's error for {}",
     Assumed.NOT_MAPPED: "flash that is not memory-mapped",
+    Assumed.ROOM_FOR_COPY: "RAM outside the limit for the copy of the image",
     Assumed.NO_DRIVER_TIME: "no time to read the fuses",
     Assumed.NO_DRIVER_SIZE: "room outside the limits for the code that reads the {}",
     Assumed.SLOTS_BY_SIGNER: "a driver that shows each signature only its own signer's key slots",

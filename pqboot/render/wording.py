@@ -140,8 +140,8 @@ def sweep_notes(swept: Sweep) -> list[str]:
         notes += [*left_out, at + last]
     if not all(change.is_exact for change in swept.changes):
         notes.append(
-            f"Bisection stopped after {swept.max_changes} of the best set's changes. The others are "
-            "shown as the two values that they lie between. To find more, raise max_changes or "
+            f"Bisection stopped after {swept.max_changes} of the best set's changes. The others "
+            "are shown as the two values that they lie between. To find more, raise max_changes or "
             "sweep a shorter range."
         )
     return list(dict.fromkeys(filter(None, notes)))

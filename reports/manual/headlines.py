@@ -37,7 +37,8 @@ def size_headline():
     )
     standard = pqboot.parameter_set("SLH-DSA-SHA2-128s").signature_bytes
     return (
-        "**A key that signs less can have smaller signatures.** For 2^16 signatures at 128 bits, a "
+        "**A key that signs less can have smaller signatures.** For 2^16 signatures at 128 bits, "
+        "and a signer that may make 2^32 hash calls, a "
         f"custom SLH-DSA set has {custom:,}-byte signatures (counted), {custom / standard:.0%} of "
         f"the smallest in FIPS 205. A [compact set](docs/compact.md) needs {compact:,} bytes, "
         f"and [BGS-CC](docs/compact.md#bgs-cc), which rests on an unreviewed preprint, {bgs:,}. "

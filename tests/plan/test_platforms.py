@@ -40,6 +40,12 @@ def test_only_a_profile_with_no_memory_assumes_no_wait_states():
     assert not assumed(planned(in_rom, memory_mapped=True))
 
 
+def test_a_limit_on_ram_says_that_it_leaves_out_a_copy_of_the_image():
+    limit = {"max_ram_bytes": "12 KiB"}
+    assert Assumed.ROOM_FOR_COPY in assumed(planned("cortex-m4", copy_to_ram=True, **limit))
+    assert Assumed.ROOM_FOR_COPY not in assumed(planned("cortex-m4", **limit))
+
+
 def test_a_faster_clock_is_no_remedy_where_it_needs_more_wait_states():
     def changed_keys(device):
         late = plan_of(device, max_verify_ms=0.9 * planned(device).recommended.time.boot_ms_high)
