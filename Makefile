@@ -18,11 +18,12 @@ SANITIZERS := -O1 -g1 -fPIC -DPQB_SANITIZED -fsanitize=address,undefined -fno-sa
 SANITIZED := $(HOST_C:native/%.c=build/sanitized/%.o)
 C_TESTS := tests/reference/test_computed_vectors.py tests/reference/test_operations.py \
     tests/costs/test_checking.py
+WHEEL_PLATFORMS := win_amd64 manylinux_2_17_aarch64 macosx_11_0_arm64
 DRAFT_SETS := $(foreach hash,SHA2 SHAKE,$(foreach bits,128 192 256,SLH-DSA-$(hash)-$(bits)-24))
 
 .PHONY: report notebook test test-long laws test-faults test-rtl tools review-tools cross-gcc test-browser browser \
     test-uefi firmware test-boards qemu-arm boards test-peers proofs test-all lint sanitize fuzz check-wheel reports check-reports devices \
-    ranges bench clean
+    ranges bench clean wheels test-wheels test-windows wine qemu-user
 
 report: .venv/built .venv/with-rom
 	$(BIN)/pqboot report $(SCENARIO) -o out/$(notdir $(basename $(SCENARIO)))
@@ -93,7 +94,7 @@ proofs: .venv/built .venv/with-rom build/cbmc/bin/cbmc
 build/cbmc/bin/cbmc:
 	sh tests/proofs/install_cbmc.sh build/cbmc
 
-test-all: lint check-reports check-wheel sanitize test-rtl test-browser test-uefi test-boards test-peers proofs test-faults test-long test
+test-all: lint check-reports check-wheel sanitize test-rtl test-browser test-uefi test-boards test-windows test-peers proofs test-faults test-long test
 	$(BIN)/pqboot check $(DRAFT_SETS)
 
 lint: .venv/built .venv/with-test .venv/with-rom .venv/with-lint $(BIOME) $(HOST_C:native/%.c=build/strict/%.o)
@@ -134,6 +135,46 @@ check-wheel: .venv/with-lint
 	elsewhere=$$(mktemp -d) && trap 'rm -rf "$$elsewhere"' EXIT && cd "$$elsewhere" && \
 	"$(CURDIR)"/$(BIN)/python -m venv env && env/bin/pip install --quiet "$(CURDIR)"/dist/*.whl && \
 	env/bin/pqboot report microcontroller -o out && env/bin/pqboot init
+
+# Cross-compiled by Zig, into dist/. Intel Macs have none, since cryptography has no wheel for them.
+wheels: $(WHEEL_PLATFORMS:%=wheel-%)
+
+wheel-%: .venv/with-rom .venv/with-wheels build/pythons/%
+	rm -f dist/*-$*.whl
+	PQBOOT_PLATFORM=$* PQBOOT_PYTHON="$(CURDIR)"/build/pythons/$* $(BIN)/python -m build --quiet --no-isolation
+
+# Python's headers for each platform, which conda-forge knows by another name.
+build/pythons/win_amd64: CONDA_PLATFORM := win-64
+build/pythons/manylinux_2_17_aarch64: CONDA_PLATFORM := linux-aarch64
+build/pythons/macosx_11_0_arm64: CONDA_PLATFORM := osx-arm64
+$(WHEEL_PLATFORMS:%=build/pythons/%):
+	micromamba create --yes --quiet --no-deps --prefix "$(CURDIR)"/$@ --platform $(CONDA_PLATFORM) \
+	    --channel conda-forge python=3.11
+
+# Reads the binary of each wheel, and runs the one for Linux on Arm under QEMU.
+test-wheels: wheels .venv/with-test qemu-user
+	rm -rf build/aarch64
+	CONDA_OVERRIDE_GLIBC=2.28 micromamba create --yes --quiet --prefix "$(CURDIR)"/build/aarch64 \
+	    --platform linux-aarch64 --channel conda-forge python=3.11
+	$(BIN)/uv pip install --quiet --target build/aarch64/lib/python3.11/site-packages --python-version 3.11 \
+	    --python-platform aarch64-manylinux_2_28 --only-binary :all: dist/*_aarch64.whl pytest
+	$(BIN)/pytest tests/wheels -k "not wine"
+
+qemu-user:
+	@command -v qemu-aarch64 > /dev/null && test -d /usr/aarch64-linux-gnu/lib || \
+	{ $(APT) update && $(APT) install qemu-user libc6-arm64-cross libstdc++6-arm64-cross; }
+
+test-windows: wheel-win_amd64 build/wine/ready .venv/with-test
+	sh tests/wheels/wine/python.sh -m pip install --quiet --no-index --no-deps --no-compile \
+	    --force-reinstall --no-warn-script-location dist/*-win_amd64.whl
+	$(BIN)/pytest -n auto --dist worksteal tests/wheels -k "wine or win_amd64"
+
+build/wine/ready: pyproject.toml $(wildcard tests/wheels/wine/*.*) | wine .venv/with-rom .venv/with-wheels
+	sh tests/wheels/wine/install.sh $(@D)
+	touch $@
+
+wine:
+	@command -v wine > /dev/null || { $(APT) update && $(APT) install wine wine64; }
 
 reports: .venv/built .venv/with-rom
 	$(BIN)/python reports/regenerate.py

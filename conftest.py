@@ -1,8 +1,12 @@
 """Keeps the tests and the docstrings' examples away from the ledger of whoever runs them."""
 
+import sys
 import uuid
 
 import pytest
+
+# The search for examples imports every module, and each of these exists for one kind of system.
+collect_ignore = ["pqboot/keys/posix.py" if sys.platform == "win32" else "pqboot/keys/windows.py"]
 
 
 @pytest.fixture(autouse=True, scope="session")

@@ -7,11 +7,15 @@ import sys
 import traceback
 from pathlib import Path
 
+import pytest
+
 from pqboot import keys as signing
 
 
 def start(job, *arguments):
     """Runs `job` in a forked process, which exits with 0 unless it raises."""
+    if not hasattr(os, "fork"):
+        pytest.skip("needs fork")
     if pid := os.fork():
         return pid
     try:

@@ -1,10 +1,5 @@
 /* Verifying and hashing messages that may be far larger than memory. */
-#define _POSIX_C_SOURCE 200809L
-#define _FILE_OFFSET_BITS 64
-
-#include <errno.h>
-#include <unistd.h>
-
+#include "file.h"
 #include "host.h"
 #include "ml_dsa.h"
 
@@ -27,13 +22,11 @@ pqb_status pqb_absorb_message(pqb_ctx *ctx, pqb_hash *hash, const pqb_message *m
         absorb_piece(ctx, hash, message->bytes + at, next_piece(message->length - at));
     for (uint64_t at = 0; at < message->file_bytes && !pqb_cancelled(ctx);) {
         uint8_t piece[PIECE_BYTES];
-        ssize_t got = pread(message->fd, piece, next_piece(message->file_bytes - at), (off_t)at);
-        if (got < 0 && errno == EINTR)
-            continue;
-        if (got <= 0)
+        size_t got = pqb_read_at(piece, next_piece(message->file_bytes - at), message->file, at);
+        if (!got)
             return PQB_READ_FAILED;
-        absorb_piece(ctx, hash, piece, (size_t)got);
-        at += (uint64_t)got;
+        absorb_piece(ctx, hash, piece, got);
+        at += got;
     }
     if (message->tail_bytes)
         absorb_piece(ctx, hash, message->tail, message->tail_bytes);

@@ -5,14 +5,36 @@
 #ifdef __x86_64__
 #include <cpuid.h>
 
-static bool has_sha_ni(void)
+enum { YMM_STATE = 0x06, ZMM_STATE = 0xe6 }; /* bits of XCR0 */
+
+/* A bit for each path whose instructions the processor has, and whose registers the system saves.
+ * __builtin_cpu_supports would say no to everything when Zig is the compiler. */
+static unsigned ask_processor(void)
 {
-#ifdef __clang__ /* its __builtin_cpu_supports learnt "sha" only in version 19 */
-    unsigned a, b, c, d;
-    return __get_cpuid_count(7, 0, &a, &b, &c, &d) && (b & bit_SHA);
-#else
-    return __builtin_cpu_supports("sha");
+    unsigned a, b, c, d, saved, paths = 1u << PQB_PORTABLE;
+    if (!__get_cpuid(1, &a, &b, &c, &d) || !(c & bit_OSXSAVE) || !(c & bit_AVX))
+        return paths;
+    __asm__ volatile("xgetbv" : "=a"(saved), "=d"(d) : "c"(0));
+    if ((saved & YMM_STATE) != YMM_STATE || !__get_cpuid_count(7, 0, &a, &b, &c, &d) ||
+        !(b & bit_AVX2))
+        return paths;
+#ifdef __APPLE__
+    saved |= ZMM_STATE; /* macOS turns it on when a thread first needs it */
 #endif
+    bool has_avx512 = (saved & ZMM_STATE) == ZMM_STATE && (b & bit_AVX512F) && (b & bit_AVX512BW);
+    paths |= 1u << PQB_AVX2;
+    paths |= b & bit_SHA ? 1u << PQB_SHA_NI : 0;
+    return paths | (has_avx512 ? 1u << PQB_AVX512 : 0);
+}
+
+/* The answer is kept, since in a virtual machine CPUID can take longer than a verification. */
+static bool can_run(enum pqb_path_id id)
+{
+    static unsigned known;
+    unsigned paths = __atomic_load_n(&known, __ATOMIC_RELAXED);
+    if (!paths)
+        __atomic_store_n(&known, paths = ask_processor(), __ATOMIC_RELAXED);
+    return paths >> id & 1;
 }
 #endif
 
@@ -22,9 +44,9 @@ static const pqb_path *find_path(unsigned id)
     case PQB_SCALAR:
     case PQB_PORTABLE: return &pqb_portable;
 #ifdef __x86_64__
-    case PQB_AVX2: return __builtin_cpu_supports("avx2") ? &pqb_avx2 : NULL;
-    case PQB_SHA_NI: return find_path(PQB_AVX2) && has_sha_ni() ? &pqb_sha_ni : NULL;
-    case PQB_AVX512: return __builtin_cpu_supports("avx512bw") ? &pqb_avx512 : NULL;
+    case PQB_AVX2: return can_run(PQB_AVX2) ? &pqb_avx2 : NULL;
+    case PQB_SHA_NI: return can_run(PQB_SHA_NI) ? &pqb_sha_ni : NULL;
+    case PQB_AVX512: return can_run(PQB_AVX512) ? &pqb_avx512 : NULL;
 #else
     case PQB_AVX2:
     case PQB_SHA_NI:

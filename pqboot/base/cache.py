@@ -85,7 +85,8 @@ def _running_program() -> str | None:
     """None if a file has changed since the import, when what runs may not be what is on disk."""
     try:
         files, digest = _program()
-        changed = max(path.stat().st_ctime for path in files)
+        time_of = os.path.getmtime if sys.platform == "win32" else os.path.getctime
+        changed = max(map(time_of, files))  # Windows's ctime is when a file was created
     except OSError:
         return None
     return digest if changed < sys.modules["pqboot"]._IMPORTED_AT else None

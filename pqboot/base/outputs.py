@@ -1,8 +1,11 @@
 """Writing results: only over their own kind, and so that they appear whole or not at all."""
 
 import os
-import tempfile
-from collections.abc import Callable, Mapping
+import secrets
+import shutil
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 from pqboot.base.errors import InputError
@@ -11,7 +14,9 @@ from pqboot.base.private_keys import is_private_key, key_that_owns
 
 def check_folder(folder: Path) -> None:
     """Refuses a path that is no folder and cannot be made one."""
-    nearest = next(path for path in (folder, *folder.parents) if os.path.lexists(path))
+    nearest = next((path for path in (folder, *folder.parents) if os.path.lexists(path)), None)
+    if nearest is None:
+        raise InputError(f"{folder}: there is no drive {folder.drive}")
     if not nearest.is_dir():
         raise InputError(f"{nearest}: is a file; the output must be in a folder")
 
@@ -52,6 +57,21 @@ def check_new_or_empty(folder: Path) -> None:
     check_folder(folder)
 
 
+@contextmanager
+def folder_aside(parent: Path) -> Iterator[Path]:
+    """A temporary folder, for files that are then moved into place.
+
+    On Windows a moved file keeps the permissions that it was made with. Those of `tempfile`'s
+    private folders would shut out everyone else who may read `parent`.
+    """
+    aside = parent / f".pqboot-{secrets.token_hex(8)}"
+    aside.mkdir(0o777 if sys.platform == "win32" else 0o700)
+    try:
+        yield aside
+    finally:
+        shutil.rmtree(aside)
+
+
 def write_files(folder: Path, files: Mapping[str, str | bytes]) -> None:
     """Writes finished files into `folder`, and leaves its other files alone.
 
@@ -62,8 +82,8 @@ def write_files(folder: Path, files: Mapping[str, str | bytes]) -> None:
             raise InputError(f"{folder / name}: is a folder, and cannot be replaced by a file")
     check_folder(folder)
     existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
-    with tempfile.TemporaryDirectory(prefix=".pqboot-", dir=existing) as aside:
-        staged = {name: Path(aside, str(number)) for number, name in enumerate(files)}
+    with folder_aside(existing) as aside:
+        staged = {name: aside / str(number) for number, name in enumerate(files)}
         for name, content in files.items():
             staged[name].write_bytes(content.encode() if isinstance(content, str) else content)
         for name, path in staged.items():

@@ -2,6 +2,8 @@
 
 import builtins
 import importlib
+import io
+import sys
 from functools import cache
 from typing import Any
 
@@ -41,7 +43,18 @@ def _load(name: str) -> click.Command:
     return command
 
 
+def _print_as_on_unix() -> None:
+    """Windows would give a pipe or file CRLF, and a code page that lacks signs such as ≤."""
+    for stream in (sys.stdout, sys.stderr):
+        if sys.platform == "win32" and isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors=stream.errors, newline="\n")
+
+
 class _Commands(click.Group):
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        _print_as_on_unix()
+        return super().main(*args, **kwargs)
+
     def list_commands(self, ctx: click.Context) -> builtins.list[str]:
         return [*COMMANDS]  # in this package, `list` is the module of that command
 

@@ -1,7 +1,6 @@
 """Files that appear whole or not at all, and are still there after a power cut."""
 
 import errno
-import fcntl
 import os
 import secrets
 from collections.abc import Callable, Iterator
@@ -11,31 +10,12 @@ from pathlib import Path
 from pqboot.base.errors import InputError
 from pqboot.base.outputs import check_replaceable
 from pqboot.keys.keyfile import real_path
-
-OWNER_ONLY = 0o600
-_AS_UMASK_ALLOWS = 0o666
-
-
-def sync(descriptor: int) -> None:
-    """On macOS, fsync(2) leaves the data in the drive's own cache, and F_FULLFSYNC flushes that."""
-    if (full := getattr(fcntl, "F_FULLFSYNC", None)) is not None:
-        try:
-            fcntl.fcntl(descriptor, full)
-            return
-        except OSError as error:
-            # Some file systems lack it. Any other failure means that the data may be lost.
-            if error.errno not in (errno.ENOTSUP, errno.EOPNOTSUPP, errno.EINVAL, errno.ENOTTY):
-                raise
-    os.fsync(descriptor)
+from pqboot.keys.system import system
 
 
 def sync_folder(path: Path) -> None:
     """Syncs the entry that names `path`, which a sync of the file itself does not."""
-    descriptor = os.open(real_path(path).parent, os.O_RDONLY | os.O_DIRECTORY)
-    try:
-        sync(descriptor)
-    finally:
-        os.close(descriptor)
+    system.sync_entries(real_path(path).parent)
 
 
 def check_folder(path: Path) -> None:
@@ -48,8 +28,13 @@ def check_folder(path: Path) -> None:
 def make_folder(folder: Path) -> None:
     """Makes a private folder and any missing parents, so that they outlast a power cut."""
     if not folder.is_dir():
-        make_folder(folder.parent)
-        folder.mkdir(mode=0o700, exist_ok=True)
+        if folder.parent != folder:  # on Windows, even a drive may be missing
+            make_folder(folder.parent)
+        try:
+            system.create_private_folder(folder)
+        except FileExistsError:
+            if not folder.is_dir():
+                raise
         sync_folder(folder)
 
 
@@ -66,14 +51,24 @@ def check_syncable(path: Path) -> None:
         ) from None
 
 
+def read_start(descriptor: int, most: int) -> bytes:
+    os.lseek(descriptor, 0, os.SEEK_SET)
+    return os.read(descriptor, most)
+
+
+def _write_start(descriptor: int, head: bytes) -> int:
+    os.lseek(descriptor, 0, os.SEEK_SET)
+    return os.write(descriptor, head)
+
+
 def overwrite_start(descriptor: int, head: bytes) -> None:
     """Replaces a file's first bytes in place, and syncs it. A short write is undone."""
-    before, size = os.pread(descriptor, len(head), 0), os.fstat(descriptor).st_size
-    if (written := os.pwrite(descriptor, head, 0)) < len(head):
-        os.pwrite(descriptor, before[:written], 0)  # only a limit on file size cuts it short
+    before, size = read_start(descriptor, len(head)), os.fstat(descriptor).st_size
+    if (written := _write_start(descriptor, head)) < len(head):
+        _write_start(descriptor, before[:written])  # only a limit on file size cuts it short
         os.ftruncate(descriptor, size)
         raise OSError(errno.EFBIG, os.strerror(errno.EFBIG))
-    sync(descriptor)
+    system.sync(descriptor)
 
 
 @contextmanager
@@ -87,18 +82,21 @@ def naming(path: Path) -> Iterator[None]:
 
 
 @contextmanager
-def _draft(draft: Path, target: Path, mode: int) -> Iterator[Callable[[bytes], None]]:
+def _draft(draft: Path, target: Path, secret: bool) -> Iterator[Callable[[bytes], None]]:
     """A new file that is gone afterwards, and a function that sets its bytes and syncs them."""
 
     def fill(content: bytes) -> None:
         with naming(target), draft.open("r+b") as file:  # "wb" would give up the room taken
             file.write(content)
             file.truncate()
-            sync(file.fileno())
+            system.sync(file.fileno())
 
     check_folder(target)
     with naming(target):
-        draft.touch(mode, exist_ok=False)
+        if secret:
+            system.create_private_file(draft)
+        else:
+            draft.touch(exist_ok=False)
     try:
         yield fill
     finally:
@@ -116,12 +114,12 @@ def reserved(
     """Takes room on the disk now, and gives a function that later puts the file in place."""
     check_replaceable(path, is_own, owner)
     path = real_path(path)
-    with _draft(draft := _draft_name(path), path, _AS_UMASK_ALLOWS) as fill:
+    with _draft(draft := _draft_name(path), path, secret=False) as fill:
 
         def publish(content: bytes) -> None:
             fill(content)
             check_replaceable(path, is_own, owner)  # signing can take hours
-            draft.replace(path)
+            system.replace(draft, path)
             sync_folder(path)
 
         fill(bytes(size))
@@ -141,13 +139,13 @@ def write(
 
 def check_can_hold_key(path: Path) -> None:
     """Tries on an empty file what creating and using a key takes, since making one takes hours."""
-    with _draft(draft := _draft_name(path), path, OWNER_ONLY) as fill, draft.open("r+b") as file:
+    with _draft(draft := _draft_name(path), path, secret=True) as fill:
         fill(b"")
         check_syncable(path)
         link = _draft_name(path)
         try:
-            fcntl.flock(file, fcntl.LOCK_EX)
-            os.link(draft, link)
+            with draft.open("r+b") as file, system.locked(file.fileno(), exclusive=True):
+                os.link(draft, link)
         except OSError as error:
             raise InputError(
                 f"{path}: a key needs a file system with hard links and locks, and this one "
@@ -159,7 +157,7 @@ def check_can_hold_key(path: Path) -> None:
 
 def create_secret(path: Path, content: bytes) -> None:
     """Unlike a rename, a link fails where the name is taken, so two racers cannot both win."""
-    with _draft(draft := _draft_name(path), path, OWNER_ONLY) as fill:
+    with _draft(draft := _draft_name(path), path, secret=True) as fill:
         fill(content)
         try:
             os.link(draft, path)
@@ -171,14 +169,14 @@ def create_secret(path: Path, content: bytes) -> None:
 
 
 def replace_secret(path: Path, content: bytes) -> None:
-    """For a caller that holds the file's lock.
+    """For a caller that holds a lock which keeps other writers out.
 
     The draft's name is fixed, so the copy that a crash leaves is gone once a retry succeeds.
     """
     path = real_path(path)
     draft = path.with_name(f".{path.name}.pqboot-draft")
     draft.unlink(missing_ok=True)
-    with _draft(draft, path, OWNER_ONLY) as fill:
+    with _draft(draft, path, secret=True) as fill:
         fill(content)
-        draft.replace(path)
+        system.replace(draft, path)
     sync_folder(path)

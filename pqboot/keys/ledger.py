@@ -5,21 +5,19 @@ entry is raised after the key's own count and before the signature is made. So a
 entry behind the key, which does no harm, and only an old copy of a key is ever behind its entry.
 """
 
-import fcntl
 import hashlib
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
 
-import platformdirs
-
 from pqboot.base.errors import InputError
 from pqboot.keys import durable, envelope
 from pqboot.keys.keyfile import WHOLE, PrivateKey
+from pqboot.keys.system import system
 
 VARIABLE = "PQBOOT_STATE_DIR"
 
@@ -33,7 +31,7 @@ def folder() -> Path:
     if elsewhere := _elsewhere.get():
         return elsewhere
     if not (given := os.environ.get(VARIABLE)):
-        return platformdirs.user_state_path("pqboot") / "ledger"
+        return system.state_folder() / "ledger"
     if not (state := Path(given).expanduser()).is_absolute():
         raise InputError(f"{VARIABLE} = {given!r}: must be an absolute path")
     return state / "ledger"
@@ -86,8 +84,7 @@ def used_by(private: PrivateKey) -> int:
     with _explaining(path):
         if not path.exists():
             return 0
-        with path.open("rb") as file:
-            fcntl.flock(file, fcntl.LOCK_SH)
+        with path.open("rb") as file, system.locked(file.fileno(), exclusive=False):
             return _decode(file.read(_MOST_BYTES), path)
 
 
@@ -106,6 +103,11 @@ class LedgerEntry:
             durable.overwrite_start(self.descriptor, _encode(self.used))
 
 
+def _creating(path: str, flags: int) -> int:
+    """No mode of `open` both creates a file and lets its first bytes be rewritten."""
+    return os.open(path, flags | os.O_CREAT, 0o600)
+
+
 @contextmanager
 def locked(private: PrivateKey) -> Iterator[LedgerEntry]:
     """The key's entry, which has been written once already, so that it is known to be writable.
@@ -113,20 +115,15 @@ def locked(private: PrivateKey) -> Iterator[LedgerEntry]:
     Two copies of a key have two locks of their own, but share this one.
     """
     path = path_of(private)
-    with _explaining(path):
-        durable.make_folder(path.parent)
-        descriptor = os.open(path, os.O_RDWR | os.O_CREAT, durable.OWNER_ONLY)
-    try:
+    with ExitStack() as held:
         with _explaining(path):
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
-            entry = LedgerEntry(
-                path, descriptor, _decode(os.pread(descriptor, _MOST_BYTES, 0), path)
-            )
+            durable.make_folder(path.parent)
+            file = held.enter_context(open(path, "r+b", buffering=0, opener=_creating))
+            held.enter_context(system.locked(file.fileno(), exclusive=True))
+            entry = LedgerEntry(path, file.fileno(), _decode(file.read(_MOST_BYTES), path))
             entry.raise_to(private.used)
             durable.sync_folder(path)
         yield entry
-    finally:
-        os.close(descriptor)
 
 
 @contextmanager

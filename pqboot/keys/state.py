@@ -6,8 +6,6 @@ count and the checksum lie in the first sector, which a disk writes whole; Postg
 file rests on the same assumption. If one ever did tear, the checksum would refuse the key.
 """
 
-import fcntl
-import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
@@ -20,10 +18,7 @@ from pqboot.base.figures import count_text
 from pqboot.base.text import MOST_FILE_BYTES
 from pqboot.keys import durable, envelope, ledger
 from pqboot.keys.keyfile import KIND, PrivateKey
-
-
-def _still_named(descriptor: int, path: Path) -> bool:
-    return os.path.samestat(os.fstat(descriptor), path.stat())
+from pqboot.keys.system import system
 
 
 @contextmanager
@@ -32,9 +27,11 @@ def locked(path: Path, writing: bool) -> Iterator[tuple[int, PrivateKey]]:
     if path.exists() and not path.is_file():
         raise InputError(f"{path}: a key must be a regular file, not a folder, pipe or device")
     while True:
-        with path.open("r+b" if writing else "rb", buffering=0) as file:
-            fcntl.flock(file, fcntl.LOCK_EX if writing else fcntl.LOCK_SH)
-            if _still_named(file.fileno(), path):  # else it was replaced during the wait
+        with (
+            path.open("r+b" if writing else "rb", buffering=0) as file,
+            system.locked(file.fileno(), exclusive=writing),
+        ):
+            if system.still_named(file.fileno(), path):  # else it was replaced during the wait
                 yield file.fileno(), PrivateKey.decode(file.read(MOST_FILE_BYTES), path)
                 return
 
@@ -116,7 +113,7 @@ def _counting(
     Each sync is tried first, since one that fails after the count would cost a signature.
     """
     with durable.naming(path):
-        durable.sync(descriptor)
+        system.sync(descriptor)
     durable.check_syncable(path)  # the file may also have only just been given this name
     with ledger.locked(private) if private.chosen.stateful else nullcontext() as entry:
 
@@ -125,7 +122,7 @@ def _counting(
                 _count(descriptor, used, path)
             if entry:
                 entry.raise_to(used)
-            if not _still_named(descriptor, path):
+            if not system.still_named(descriptor, path):
                 raise _replaced(path)
 
         yield entry, store
@@ -181,7 +178,7 @@ def skip_to(path: Path, index: int) -> None:
 
 def _count(descriptor: int, used: int, path: Path) -> None:
     """Changes the count and the checksum, and no other byte, whichever release wrote them."""
-    before = os.pread(descriptor, MOST_FILE_BYTES, 0)
+    before = durable.read_start(descriptor, MOST_FILE_BYTES)
     count, rest = envelope.unseal(KIND, before, path).split(b"\n", 1)
     after = envelope.seal(KIND, b"used %0*d\n" % (len(count) - len("used "), used) + rest)
     durable.overwrite_start(descriptor, after[: -len(rest)])

@@ -8,6 +8,7 @@ from pqboot.base.errors import InputError
 from pqboot.base.records import Field, Name, counted, estimated
 from pqboot.keys import cache, state
 from pqboot.keys.keyfile import WHOLE, PrivateKey
+from pqboot.keys.system import system
 from pqboot.model.catalog import counted_bits, name_of
 from pqboot.model.parameter_set import ParameterSet
 from pqboot.model.primitives import Prehash
@@ -16,7 +17,7 @@ Left: TypeAlias = Annotated[int | None, Field("Signatures left")]  # None withou
 Note: TypeAlias = Annotated[str | None, Field("Note")]
 # The lines of a bootloader's configuration that a key or an image needs.
 BuildSettings: TypeAlias = Annotated[str | None, Field("Build settings")]
-_OPEN_TO_OTHERS = "other users have access to the key file; chmod 600 it"
+_OPEN_TO_OTHERS = f"other users have access to the key file; {system.HOW_TO_MAKE_PRIVATE}"
 
 
 def joined_notes(*notes: str | None) -> str | None:
@@ -47,7 +48,7 @@ class KeyStatus:
     @classmethod
     def uncounted(cls, path: Path, name: str, bits: float | None, public_key: bytes) -> Self:
         """Of a PKCS #8 file."""
-        note = _OPEN_TO_OTHERS if path.stat().st_mode & 0o077 else None
+        note = _OPEN_TO_OTHERS if system.is_open_to_others(path) else None
         return cls(name, str(path), None, None, None, None, bits, None, None, public_key, note)
 
     @classmethod
@@ -79,7 +80,7 @@ def cautions(path: Path, private: PrivateKey) -> list[str]:
     found = (
         (private.test, "the key is for tests only"),
         (not private.public_key, "the module cannot sign until it has joined the others"),
-        (path.stat().st_mode & 0o077, _OPEN_TO_OTHERS),
+        (system.is_open_to_others(path), _OPEN_TO_OTHERS),
     )
     of_the_set = [private.chosen.caution] if private.chosen.caution else []
     return [caution for applies, caution in found if applies] + of_the_set

@@ -6,6 +6,7 @@ The modules share only what is public: the tree's identifier I, and the roots of
 import json
 import os
 from collections.abc import Sequence
+from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -13,7 +14,8 @@ from typing import Self
 from pqboot.base.errors import InputError, quoted
 from pqboot.base.text import read_bytes
 from pqboot.keys import cache, durable, envelope, state
-from pqboot.keys.keyfile import PUBLIC, ROOT, WHOLE, Module, PrivateKey, beside
+from pqboot.keys.keyfile import PUBLIC, ROOT, WHOLE, Module, PrivateKey, beside, real_path
+from pqboot.keys.system import system
 from pqboot.model.catalog import name_of
 from pqboot.model.hash_based import HashBased
 
@@ -119,8 +121,17 @@ def _gather(private: PrivateKey, files: Sequence[Path]) -> tuple[bytes, ...]:
 
 
 def join(key: Path, files: Sequence[Path]) -> None:
-    """Stores every module's root in `key`, which can then sign. Doing so again changes nothing."""
-    with state.locked(key, writing=True) as (descriptor, private):
+    """Stores every module's root in `key`, which can then sign. Doing so again changes nothing.
+
+    Windows cannot replace a file that is open, so there the key's lock ends just before that. Only
+    another join could write to a key that has not joined, and the folder's lock keeps that out.
+    """
+    folder = real_path(key).parent
+    with (
+        nullcontext() if system.REPLACES_OPEN_FILES else system.locked_folder(folder),
+        ExitStack() as key_lock,
+    ):
+        descriptor, private = key_lock.enter_context(state.locked(key, writing=True))
         if private.module == WHOLE:
             raise InputError(
                 f"{key}: is a whole key; join is only for a key that was made with --module"
@@ -137,6 +148,8 @@ def join(key: Path, files: Sequence[Path]) -> None:
             )
         no_nodes = bytes((2 * private.module.of - 1) * private.chosen.n)
         joined = replace(joined, public_key=cache.whole_key(joined, no_nodes).public_key)
+        if not system.REPLACES_OPEN_FILES:
+            key_lock.close()
         durable.replace_secret(key, joined.encode())
 
 

@@ -4,6 +4,7 @@ import hashlib
 import io
 import os
 import stat
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, BinaryIO, cast
@@ -15,6 +16,15 @@ from pqboot.reference.sets import Scheme
 
 _HASH_OID_STEM = bytes.fromhex("06096086480165030402")
 MOST_CONTEXT_BYTES = 255
+
+
+def _system_file(file: BinaryIO) -> int:
+    """On Windows, a descriptor means something only to the C runtime that gave it out."""
+    if sys.platform == "win32":
+        import msvcrt
+
+        return msvcrt.get_osfhandle(file.fileno())
+    return file.fileno()
 
 
 @dataclass(frozen=True)
@@ -37,8 +47,8 @@ class Message:
     def native(self) -> tuple[Any, Any]:
         """Return a pqb_message, and the buffers that must outlive it."""
         head, tail = (ffi.from_buffer("uint8_t[]", each) for each in (self.head, self.tail))
-        descriptor = self.file.fileno() if self.file else -1
-        fields = head, len(head), descriptor, self.file_bytes, tail, len(tail)
+        file = _system_file(self.file) if self.file else -1
+        fields = head, len(head), file, self.file_bytes, tail, len(tail)
         return ffi.new("pqb_message *", fields), (head, tail)
 
 

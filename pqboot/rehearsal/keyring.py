@@ -87,8 +87,8 @@ class Keyring:
                 "at version 0; install it with a higher --security-version"
             )
         if version:
-            package.version.write_text(f"{version}\n", "utf-8")
-        package.signer.write_text(f"{grant.key.name}\n", "utf-8")
+            package.version.write_bytes(f"{version}\n".encode())
+        package.signer.write_bytes(f"{grant.key.name}\n".encode())
         with messages.message(stage, package.image, version) as message:
             for place, party in enumerate(grant.parties, 1):
                 for key, path in zip(party.halves, package.signatures(place), strict=False):

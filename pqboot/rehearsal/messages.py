@@ -50,13 +50,14 @@ def _covered(stage: Stage, image: Path, version: int) -> Iterator[Path]:
     if not (before := len(header(version)) + stage.hashed_bytes - stage.image_bytes):
         yield image
         return
-    with tempfile.NamedTemporaryFile(prefix="pqboot-") as joined, image.open("rb") as source:
-        joined.write(header(version))
-        joined.truncate(before)
-        joined.seek(before)
-        shutil.copyfileobj(source, joined)
-        joined.flush()
-        yield Path(joined.name)
+    with tempfile.TemporaryDirectory(prefix="pqboot-") as folder:
+        path = Path(folder, "covered")
+        with path.open("wb") as joined, image.open("rb") as source:
+            joined.write(header(version))
+            joined.truncate(before)
+            joined.seek(before)
+            shutil.copyfileobj(source, joined)
+        yield path
 
 
 @contextmanager

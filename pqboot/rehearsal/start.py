@@ -15,6 +15,7 @@ from pqboot.base.outputs import check_new_or_empty
 from pqboot.keys import durable, ledger
 from pqboot.keys.cache import Progress, silent
 from pqboot.keys.generation import check_budget
+from pqboot.keys.system import system
 from pqboot.model.catalog import SetLike, name_of, parameter_set
 from pqboot.model.parameter_set import ParameterSet
 from pqboot.plan import Scenario, ScenarioLike, Stage, load_scenario
@@ -93,7 +94,7 @@ def _new_folder(output: Path | None) -> Iterator[Path]:
             yield Path(aside)
         return
     output.mkdir(parents=True, exist_ok=True)
-    (output / steps.KEYS).mkdir(mode=0o700)  # of two racers, one fails here
+    system.create_private_folder(output / steps.KEYS)  # of two racers, one fails here
     try:
         yield output
     except BaseException:

@@ -1,9 +1,6 @@
 """A kept rehearsal, and what can be done to it: boot, install, revoke, rotate, apply."""
 
-import fcntl
-import os
 import shutil
-import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -12,10 +9,12 @@ from typing import Annotated
 
 from pqboot.base.documents import plain_keys, read_toml
 from pqboot.base.errors import InputError, quoted, suggestion
+from pqboot.base.outputs import folder_aside
 from pqboot.base.records import INLINE, Field, Name
 from pqboot.base.text import read_bytes
 from pqboot.keys import durable, envelope
 from pqboot.keys.cache import Effort, Progress, silent
+from pqboot.keys.system import system
 from pqboot.model.catalog import name_of, parameter_set
 from pqboot.model.stateful import RANDOMIZER
 from pqboot.plan import Stage, load_scenario
@@ -130,17 +129,14 @@ class Rehearsal:
     @contextmanager
     def _platform(self) -> Iterator[Platform]:
         """The device's storage, written back if it changes. One step runs at a time."""
-        path, descriptor = self.folder / PLATFORM, os.open(self.folder, os.O_RDONLY)
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        path = self.folder / PLATFORM
+        with system.locked_folder(self.folder):
             stored = read_bytes(path, _MOST_STATE_BYTES)
             platform = Platform.decode(envelope.unseal(_KIND, stored, path), path)
             before = encode_platform(platform)  # an earlier release stored fewer fields
             yield platform
             if (after := encode_platform(platform)) != before:
                 durable.replace_secret(path, after)
-        finally:
-            os.close(descriptor)
 
     def _keyring(self, platform: Platform) -> Keyring:
         return Keyring(self.folder / KEYS, self._effort, platform.test)
@@ -172,12 +168,9 @@ class Rehearsal:
         the image is older than the stage allows. The old image stays if that check fails.
         """
         number, path = find_stage(self.stages, stage), None if source is None else Path(source)
-        with (
-            self._platform() as platform,
-            tempfile.TemporaryDirectory(prefix=".pqboot-", dir=self.folder) as aside,
-        ):
+        with self._platform() as platform, folder_aside(self.folder) as aside:
             self._flash(number).check_replaceable()
-            check, incoming = None, Package(Path(aside))
+            check, incoming = None, Package(aside)
             self._prepare(platform, number, incoming, path, security_version)
             verifier = StageVerifier(platform, number, self.stages[number - 1], incoming)
             if verifier.stage.verify_at == "install":

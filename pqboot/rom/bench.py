@@ -1,5 +1,6 @@
 """The binding to native/rom/bench, which runs a binary in Unicorn."""
 
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import IntEnum
@@ -68,11 +69,14 @@ def library() -> tuple[Any, Any]:
     paths = ["include/pqboot_params.h", "rom/verifier/engine.h", "rom/verifier/sha2_variants.h"]
     for folder in ("core", "rom/bench"):
         paths += [f"{folder}/{entry.name}" for entry in (files("pqboot.native") / folder).iterdir()]
+    if sys.platform == "win32":
+        linking = [str(home / "lib/unicorn.dll")]
+    else:
+        linking = ["-Wl,-Bsymbolic", str(next((home / "lib").glob("libunicorn*.2*")))]
     flags = [
-        *("-O2", "-g0", "-shared", "-fPIC", "-mcpu=baseline"),
-        *("-fno-sanitize=all", "-Wl,-Bsymbolic"),
+        *("-O2", "-g0", "-shared", "-fPIC", "-mcpu=baseline", "-fno-sanitize=all"),
         *("-Iinclude", "-Icore", "-Irom/bench", "-isystem", str(home / "include")),
-        str(next((home / "lib").glob("libunicorn*.2*"))),
+        *linking,
     ]
     ffi = cffi.FFI()
     for header in _HEADERS:

@@ -167,7 +167,7 @@ def test_a_disk_that_fills_at_each_call_gives_out_nothing_unstored(monkeypatch, 
         filling = full_after(room)
 
         with monkeypatch.context() as patch:
-            for name in ("open", "pwrite", "fsync", "replace"):
+            for name in ("open", "write", "fsync", "replace"):
                 patch.setattr(os, name, filling(getattr(os, name)))
             try:
                 signed = pqboot.sign("key", b"", f"{room}.sig")

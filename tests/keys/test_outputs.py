@@ -1,10 +1,8 @@
 """Signing replaces only its own files, and says what it leaves behind."""
 
 import errno
-import fcntl
 import os
 import random
-import resource
 import shutil
 from pathlib import Path
 
@@ -81,6 +79,8 @@ def test_keygen_replaces_the_lower_trees_that_a_deleted_key_left():
 
 def test_keygen_announces_a_key_whose_cache_could_not_be_written():
     def cramped():
+        import resource
+
         resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
         result = run(f"keygen {SMALL} -o key --format json")
         assert result.exit_code == 0 and "its cache was not written" in result.stdout
@@ -106,6 +106,7 @@ def test_keygen_announces_a_key_whose_public_part_could_not_be_written(monkeypat
     [(None, ["full"] * 10), (errno.ENOTSUP, ["full", "plain"] * 10), (errno.EIO, ["full"])],
 )
 def test_macos_flushes_the_drive_at_every_sync(monkeypatch, failure, wanted):
+    fcntl = pytest.importorskip("fcntl")
     pqboot.keygen(SMALL, "key")
     pqboot.sign("key", b"")  # which makes the ledger's folder
     calls = []

@@ -1,10 +1,8 @@
 """No race, kill or full disk may repeat an index or lose a key."""
 
 import errno
-import fcntl
 import itertools
 import os
-import resource
 import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -76,6 +74,7 @@ def test_of_racing_keygens_one_wins():
 
 
 def test_a_signer_that_waited_for_a_replaced_file_counts_in_the_new_one(monkeypatch):
+    fcntl = pytest.importorskip("fcntl")  # Windows does not let an open key be replaced
     pqboot.keygen(SMALL, "key")
     shutil.copy("key", "newer")
     with ledger.kept_in(Path("another computer").absolute()):
@@ -203,6 +202,8 @@ def test_a_write_cut_short_spoils_nothing(room, output):
     before = {path: path.read_bytes() for path in Path().iterdir()}
 
     def cramped():
+        import resource
+
         resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
         with pytest.raises(OSError, match="too large: 'sig'" if output else "too large"):
             pqboot.sign("key", b"", output)
@@ -222,7 +223,7 @@ def test_a_disk_that_fills_at_each_call_repeats_no_index(monkeypatch, rebuilding
         if rebuilding:
             Path("key.cache").unlink()
         with monkeypatch.context() as patch:
-            for name in ("open", "pwrite", "fsync", "replace"):
+            for name in ("open", "write", "fsync", "replace"):
                 patch.setattr(os, name, filling(getattr(os, name)))
             try:
                 signed = pqboot.sign("key", b"full", f"{room}.sig")

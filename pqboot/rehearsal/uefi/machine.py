@@ -3,12 +3,12 @@
 import json
 import os
 import re
-import select
 import shlex
 import shutil
 import subprocess
 import time
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -111,18 +111,21 @@ class Machine:
         """Until QEMU exits, the firmware gives up, or an image has had its time."""
         output, running = bytearray(), None
         deadline = latest = time.monotonic() + _MOST_SECONDS
-        with subprocess.Popen(
-            self.command,
-            cwd=self.folder,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-        ) as qemu:
+        with (
+            subprocess.Popen(
+                self.command,
+                cwd=self.folder,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+            ) as qemu,
+            ThreadPoolExecutor(1) as reader,  # Windows has no timed wait for a pipe
+        ):
             assert qemu.stdout
             try:
                 while (left := deadline - time.monotonic()) > 0 and len(output) < _MOST_LOG_BYTES:
-                    ready = select.select([qemu.stdout], [], [], left)[0]
-                    if not (ready and (piece := os.read(qemu.stdout.fileno(), 1 << 16))):
+                    reading = reader.submit(os.read, qemu.stdout.fileno(), 1 << 16)
+                    if not (wait([reading], left).done and (piece := reading.result())):
                         break
                     output += piece
                     recent = output[-len(piece) - 1000 :]
@@ -135,7 +138,7 @@ class Machine:
                         soon = min(latest, time.monotonic() + seconds)
                         deadline = soon if event == b"started" else latest
             finally:
-                qemu.kill()
+                qemu.kill()  # which also ends the last read
         # A user's image may print anything, and the log may be shown in a terminal.
         text = re.sub(r"\x1b\[[0-9;=?]*[A-Za-z]", "", output.decode("ascii", "replace"))
         return re.sub(r"[^\n -~]", "", text)

@@ -12,6 +12,7 @@ from pqboot.containers.exporting import key
 from pqboot.containers.signature_lists import siglist
 from pqboot.containers.signing import sign
 from pqboot.keys.cache import Effort
+from pqboot.keys.system import system
 from pqboot.model.parameter_set import ParameterSet
 from pqboot.rehearsal.keyring import Keyring
 from pqboot.rom.vectors import flipped
@@ -67,7 +68,8 @@ class SpecimenSigners:
         return self.folder / f"{name}.crt"
 
     def generate(self, chosen: ParameterSet, rsa: ParameterSet, test: bool) -> None:
-        self.folder.mkdir(mode=0o700, parents=True)
+        self.folder.parent.mkdir(parents=True, exist_ok=True)
+        system.create_private_folder(self.folder)
         keyring = Keyring(self.folder, self.effort, test)
         for name, each in (("platform", rsa), ("rsa", rsa), ("pq", chosen)):
             keyring.generate(name, each)

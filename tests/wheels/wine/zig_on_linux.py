@@ -1,0 +1,49 @@
+"""Stands in for `python -m ziglang` under Wine 8, where Zig for Windows cannot use its cache.
+
+It gives the command to the same release of Zig for Linux. Wine can start a Linux program but cannot
+wait for it, so the exit status comes back in a file.
+"""
+
+import os
+import re
+import shlex
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+
+def on_linux(word):
+    """Wine keeps a link to the root of each of its drives."""
+    drives = os.environ["WINECONFIGDIR"].split(":", 1)[1] + "/dosdevices"
+    word = re.sub(r"([A-Za-z]):[\\/]", lambda drive: f"{drives}/{drive[1].lower()}:/", word)
+    return word.replace("\\", "/")
+
+
+def main():
+    words = [on_linux(word) for word in sys.argv[1:]]
+    if not any(word.startswith(("-target", "--target")) for word in words):
+        words += ["-target", "x86_64-windows-gnu"]
+    home, python = os.environ["LINUX_HOME"], os.environ["LINUX_PYTHON"]
+    zig = "env", "-i", f"HOME={home}", python, "-m", "ziglang"
+    with tempfile.TemporaryDirectory() as folder:
+        script, log, status = (Path(folder, name) for name in ("script", "log", "status"))
+        here, there = (shlex.quote(on_linux(str(each))) for each in (Path.cwd(), folder))
+        script.write_bytes(
+            f"(cd {here} && {shlex.join([*zig, *words])}) > {there}/log 2>&1\n"
+            f"echo $? > {there}/draft && mv {there}/draft {there}/status\n".encode()
+        )
+        try:
+            subprocess.run(["Z:/bin/sh", on_linux(str(script))], executable="Z:/bin/sh")
+        except OSError as error:
+            if error.winerror != 6:  # the handle of a Linux process is not valid
+                raise
+        while not status.exists():
+            time.sleep(0.05)
+        sys.stderr.buffer.write(log.read_bytes())
+        return int(status.read_text())
+
+
+if __name__ == "__main__":
+    sys.exit(main())
