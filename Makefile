@@ -101,6 +101,7 @@ lint: .venv/built .venv/with-test .venv/with-rom .venv/with-lint $(BIOME) $(HOST
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy --platform win32 --cache-dir build/mypy-win32 --follow-imports skip pqboot/keys/windows.py
 	$(BIN)/lint-imports
 	$(BIOME) lint --error-on-warnings pqboot/render/templates
 

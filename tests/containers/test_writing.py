@@ -28,6 +28,7 @@ from cryptography.hazmat.primitives import serialization
 from dilithium_py.ml_dsa import ML_DSA_44
 from pyasn1.codec.der import decoder, encoder
 from pyasn1_alt_modules import rfc5280, rfc5652
+from signing_bench import is_private
 
 import pqboot
 from pqboot.containers import reading
@@ -277,7 +278,7 @@ def test_ml_dsa_keys_are_pkcs8_and_sign_in_every_mode(tmp_path):
     assert private.public_key().public_bytes_raw() == (
         public := (tmp_path / "key.pub").read_bytes()
     )
-    assert ((tmp_path / "key").stat().st_mode & 0o777, made["left"]) == (0o600, None)
+    assert is_private(tmp_path / "key") and made["left"] is None
     assert ML_DSA_44.verify(
         public, b"image", pqboot.sign("key", b"image", context=b"rom").signature, b"rom"
     )

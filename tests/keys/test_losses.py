@@ -9,11 +9,12 @@ import pytest
 from containers_bench import FIRMWARE, IMAGES, LMS, UNSIGNED, certified, rows, run
 from cryptography.hazmat.primitives.asymmetric import rsa
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
-from signing_bench import folder
+from signing_bench import folder, watch_syncs
 
 import pqboot
 from pqboot import InputError, reference
 from pqboot.containers.cautions import SigningWarning
+from pqboot.keys.system import system
 
 HEX = ":020000040800F2\r\n:10000000000102030405060708090A0B0C0D0E0F78\r\n:00000001FF\r\n"
 S_RECORD = "S00600004844521B\nS1130000285F245F2212226A000424290008237C2A\nS9030000FC\n"
@@ -229,12 +230,11 @@ def refusing(code):
 
 
 def unsyncable(monkeypatch, place):
-    def fsync(descriptor, real=os.fsync):
-        if os.path.samestat(os.fstat(descriptor), place.stat()):
+    def refuse(status):
+        if os.path.samestat(status, place.stat()):
             raise OSError(errno.EINVAL, os.strerror(errno.EINVAL))
-        real(descriptor)
 
-    monkeypatch.setattr(os, "fsync", fsync)
+    watch_syncs(monkeypatch, refuse)
 
 
 @pytest.mark.parametrize("lack", ["links", "locks", "syncs"])
@@ -242,7 +242,7 @@ def test_keygen_tries_the_disk_before_it_makes_a_key(monkeypatch, lack):
     if lack == "links":
         monkeypatch.setattr("os.link", refusing(errno.EPERM))
     elif lack == "locks":
-        monkeypatch.setattr("fcntl.flock", refusing(errno.ENOLCK))
+        monkeypatch.setattr(system, "locked", refusing(errno.ENOLCK))
     else:
         unsyncable(monkeypatch, Path())
     monkeypatch.setattr(reference, "grow", lambda *_: pytest.fail("the work began"))

@@ -1,14 +1,14 @@
 """A key that came from a backup is refused wherever pqboot can know, and may only skip ahead."""
 
 import shutil
-import stat
+import sys
 from pathlib import Path
 
 import platformdirs
 import pytest
 from containers_bench import BARE, FIRMWARE, LMS, UNSIGNED, flipped, rows, run
 from processes import finish, start
-from signing_bench import FIXTURES, TOY, folder
+from signing_bench import FIXTURES, TOY, folder, is_private
 
 import pqboot
 from pqboot import InputError
@@ -252,10 +252,13 @@ def test_the_ledger_is_private_and_by_default_in_the_users_state_folder(monkeypa
     monkeypatch.delenv("PQBOOT_STATE_DIR")
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.delenv("XDG_STATE_HOME", raising=False)
-    assert platformdirs.user_state_path("pqboot").is_relative_to(tmp_path)
+    monkeypatch.setenv("USERPROFILE", str(tmp_path))
+    on_windows = sys.platform == "win32"
+    home = tmp_path / ".pqboot" if on_windows else platformdirs.user_state_path("pqboot")
+    assert home.is_relative_to(tmp_path)
     backed_up(LMS)
-    [entry] = (platformdirs.user_state_path("pqboot") / "ledger").iterdir()
-    assert [stat.S_IMODE(each.stat().st_mode) for each in (entry, entry.parent)] == [0o600, 0o700]
+    [entry] = (home / "ledger").iterdir()
+    assert is_private(entry) and is_private(entry.parent)
 
 
 def test_a_restored_rehearsal_boots_but_does_not_sign():

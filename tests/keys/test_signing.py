@@ -12,7 +12,17 @@ from pathlib import Path
 import pyhsslms
 import pytest
 from pqcrypto import HashAlgorithm, InvalidSignatureError
-from signing_bench import FIXTURES, IMAGE, SMALL, TOY, folder, pyhsslms_accepts, run
+from signing_bench import (
+    FIXTURES,
+    IMAGE,
+    SMALL,
+    TOY,
+    folder,
+    is_private,
+    pyhsslms_accepts,
+    run,
+    symlink,
+)
 
 import pqboot
 from pqboot import InputError, reference
@@ -44,7 +54,7 @@ def test_verify_accepts_what_the_commands_sign(name, options):
     assert run(verify).exit_code == 0
     (status,) = json.loads(run("key key --format json").stdout)
     assert (status["used"], status["left"]) == (1, status["signatures"] - 1)
-    assert Path("key").stat().st_mode & 0o777 == 0o600
+    assert is_private(Path("key"))
     store = ["key.trees"] * name.startswith(("hss", "XMSSMT"))
     assert set(folder()) == {"image", "key", "key.pub", "key.cache", "sig", *store}
     Path("image").write_bytes(IMAGE + b"!")
@@ -172,7 +182,7 @@ def test_keygen_refuses_bad_input_and_writes_nothing(arguments, complaint):
 
 def test_keygen_overwrites_no_public_key_and_no_other_key():
     Path("old.pub").write_bytes(b"burned into a ROM")
-    Path("dangling").symlink_to("elsewhere")
+    symlink("dangling", "elsewhere")
     pqboot.keygen(SMALL, "other.cache")
     before = folder()
     for name in ("old", "dangling", "other"):
@@ -198,6 +208,7 @@ def test_keygen_overwrites_no_public_key_and_no_other_key():
         ("image -o sig --key key.pub", "is not a pqboot private key"),
     ],
 )
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a named pipe in a folder")
 def test_sign_refuses_bad_input_and_loses_nothing(arguments, complaint):
     pqboot.keygen(SMALL, "key")
     pqboot.keygen(TOY, "other", test=True)
@@ -226,8 +237,9 @@ def test_cautions_are_shown():
     pqboot.keygen(SMALL, "key")
     assert pqboot.sign("key", IMAGE, prehash="SHA2-512").note is None
     assert "limit security to 112 bits" in pqboot.sign("key", IMAGE, prehash="SHA2-224").note
-    Path("key").chmod(0o640)
-    assert "chmod 600" in pqboot.key("key").note
+    if sys.platform != "win32":
+        Path("key").chmod(0o640)
+        assert "chmod 600" in pqboot.key("key").note
 
 
 @pytest.mark.parametrize("damage", ["flipped", "cut", "missing", "another key's"])

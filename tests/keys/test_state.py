@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 from processes import finish, killed_at, start
-from signing_bench import full_after
+from signing_bench import full_after, watch_syncs
 
 import pqboot
 from pqboot import InputError
@@ -171,18 +171,16 @@ def test_the_count_is_synced_before_a_signature_exists(monkeypatch):
     entry, events = ledger.path_of(state.load(Path("key"))), []
     known = {"key": "key", ".": ".", "out": "out", "entry": entry, "ledger": entry.parent}
 
-    def fsync(descriptor, real=os.fsync):
-        status = os.fstat(descriptor)
+    def note(status):
         names = (name for name, x in known.items() if os.path.samestat(status, Path(x).stat()))
         used = int(Path("key").read_text().splitlines()[2].split()[1])
         events.append((next(names, "draft"), used, Path("out/sig").exists()))
-        real(descriptor)
 
     def sign(*arguments, real=pqboot.reference.sign):
         events.append("sign")
         return real(*arguments)
 
-    monkeypatch.setattr(os, "fsync", fsync)
+    watch_syncs(monkeypatch, note)
     monkeypatch.setattr(pqboot.reference, "sign", sign)
     pqboot.sign("key", b"", "out/sig")
     assert events == [

@@ -14,7 +14,8 @@ from pqboot.model.catalog import parameter_set
 from pqboot.reference import job
 
 pytestmark = pytest.mark.skipif(
-    platform.libc_ver()[0] != "glibc", reason="reads a thread's stack where glibc puts it"
+    sys.platform != "win32" and platform.libc_ver()[0] != "glibc",
+    reason="reads a thread's stack where glibc or Windows puts it",
 )
 
 SEARCHED_BYTES = 2 << 20
@@ -35,18 +36,28 @@ def test_a_program_with_small_thread_stacks_can_sign():
     assert subprocess.run([sys.executable, "-c", program]).returncode == 0
 
 
+def top_of_stack():
+    if sys.platform != "win32":
+        return threading.get_ident()  # glibc's pthread_t
+    low, high = ctypes.c_size_t(), ctypes.c_size_t()
+    ctypes.windll.kernel32.GetCurrentThreadStackLimits(ctypes.byref(low), ctypes.byref(high))
+    return high.value
+
+
 def stack_after(action):
-    """The stack of a new thread once `action` has returned. glibc's pthread_t is its top."""
+    """The stack of a new thread once `action` has returned."""
     found = []
 
     def body():
-        bottom = threading.get_ident() - SEARCHED_BYTES
+        bottom = top_of_stack() - SEARCHED_BYTES
         ctypes.memset(bottom, 0, SEARCHED_BYTES - PYTHON_BYTES)
         action()
         found.append(ctypes.string_at(bottom, SEARCHED_BYTES))
 
     thread = threading.Thread(target=body)
+    usual = threading.stack_size(2 * SEARCHED_BYTES)
     thread.start()
+    threading.stack_size(usual)
     thread.join()
     return found[0]
 

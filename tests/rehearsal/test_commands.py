@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 import tomli_w
 from boot_bench import IMAGES, LMS, TOY, bench, run, scenario, spoil
+from signing_bench import is_private
 
 import pqboot
 from pqboot import InputError
@@ -55,7 +56,7 @@ def test_the_commands_tell_the_story():
     assert first.exit_code == 0 and "Every stage was verified. Estimated boot" in first.stderr
     assert [each["name"] for each in json.loads(first.stdout)] == [LMS, "XMSS-SHA2_10_192", LMS]
     assert {path.name for path in Path().iterdir()} == {*IMAGES, "chip.toml", "bench"}
-    assert {path.stat().st_mode & 0o777 for path in Path("bench/keys").glob("*.key")} == {0o600}
+    assert {is_private(path) for path in Path("bench/keys").glob("*.key")} == {True}
 
     assert run("revoke", "bench", "--key", hostile).exit_code == 0
     stopped = run("run", "bench")
