@@ -34,6 +34,8 @@ jobs:
         os: [windows-2025, macos-15]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 45
+    env:
+      PYTHONSAFEPATH: "1" # so that the clone does not hide what was installed from it
     steps:
       - uses: actions/checkout@v5
         with:
@@ -44,7 +46,7 @@ jobs:
           cache: pip
       - run: python -m pip install ".[rom,test]"
       - run: pqboot report microcontroller -o out
-      - run: pqboot boot microcontroller --set all=LMS256H5W4
+      - run: pqboot boot microcontroller --set all LMS256H5W4
       - run: pqboot rom measure LMS256H5W4 --cpu cortex-m4
       - run: pytest -n auto -m "not long" tests/keys tests/reference tests/rehearsal
 

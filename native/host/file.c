@@ -10,9 +10,9 @@
 
 /* Unlike pread, ReadFile moves the file's position even when it is given an offset. Python's
  * buffered reader remembers that position, and would go on to read the wrong bytes. */
-size_t pqb_read_at(uint8_t *out, size_t most, intptr_t file, uint64_t offset)
+size_t pqb_read_at(uint8_t *out, size_t most, int file, uint64_t offset)
 {
-    HANDLE handle = (HANDLE)file;
+    HANDLE handle = LongToHandle(file);
     OVERLAPPED from = {.Offset = (DWORD)offset, .OffsetHigh = (DWORD)(offset >> 32)};
     LARGE_INTEGER position, no_distance = {.QuadPart = 0};
     DWORD got;
@@ -27,11 +27,11 @@ size_t pqb_read_at(uint8_t *out, size_t most, intptr_t file, uint64_t offset)
 #include <errno.h>
 #include <unistd.h>
 
-size_t pqb_read_at(uint8_t *out, size_t most, intptr_t file, uint64_t offset)
+size_t pqb_read_at(uint8_t *out, size_t most, int file, uint64_t offset)
 {
     ssize_t got;
     do
-        got = pread((int)file, out, most, (off_t)offset);
+        got = pread(file, out, most, (off_t)offset);
     while (got < 0 && errno == EINTR);
     return got < 0 ? 0 : (size_t)got;
 }

@@ -22,7 +22,7 @@ pqb_status pqb_absorb_message(pqb_ctx *ctx, pqb_hash *hash, const pqb_message *m
         absorb_piece(ctx, hash, message->bytes + at, next_piece(message->length - at));
     for (uint64_t at = 0; at < message->file_bytes && !pqb_cancelled(ctx);) {
         uint8_t piece[PIECE_BYTES];
-        size_t got = pqb_read_at(piece, next_piece(message->file_bytes - at), message->file, at);
+        size_t got = pqb_read_at(piece, next_piece(message->file_bytes - at), message->fd, at);
         if (!got)
             return PQB_READ_FAILED;
         absorb_piece(ctx, hash, piece, got);

@@ -10,7 +10,14 @@ enum { WIPED_BYTES = 768 << 10 };
 PQB_OWN_FRAME void pqb_wipe_stack(void)
 {
     uint8_t dead[WIPED_BYTES];
+#if defined _WIN32 && defined __x86_64__
+    /* Microsoft's memset would save a register below the zeros. */
+    uint8_t *next = dead;
+    size_t left = sizeof dead;
+    __asm__ volatile("rep stosb" : "+D"(next), "+c"(left) : "a"(0) : "memory");
+#else
     memset(dead, 0, sizeof dead);
+#endif
     /* The compiler must assume that this reads the zeros, so it cannot drop them. */
     __asm__ volatile("" : : "r"(dead) : "memory");
 }

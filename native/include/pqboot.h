@@ -50,12 +50,11 @@ typedef struct {
     size_t imposed_bytes;
 } pqb_job;
 
-/* `bytes`, then `file_bytes` from the start of the open `file`, then `tail`. The file is a
- * descriptor or, on Windows, a HANDLE. Its position is left as it was. */
+/* `bytes`, then `file_bytes` from the start of the open file `fd`, then `tail`. */
 typedef struct {
     const uint8_t *bytes;
     size_t length;
-    intptr_t file;
+    int fd;
     uint64_t file_bytes;
     const uint8_t *tail;
     size_t tail_bytes;

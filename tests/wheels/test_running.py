@@ -109,7 +109,7 @@ def test_an_old_copy_is_refused(there):
 
 
 def test_wine_rehearses_a_boot_that_linux_can_go_on_with():
-    checks = rows("wine", f"boot microcontroller --set all={SMALL} --authority {SMALL} -o bench")
+    checks = rows("wine", f"boot microcontroller --set all {SMALL} --authority {SMALL} -o bench")
     assert [check["name"] for check in checks] == [SMALL, SMALL]
     pqboot("wine", "boot install bench 2 image")
     pqboot("here", "boot run bench")

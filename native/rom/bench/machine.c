@@ -5,6 +5,15 @@
 
 #include "fetch.h"
 
+#ifdef _WIN32 /* whose C runtime has no aligned_alloc, since its free could not take the result */
+#include <malloc.h>
+#define ALLOCATE_PAGES(bytes) _aligned_malloc(bytes, PQB_PAGE_BYTES)
+#define FREE_PAGES _aligned_free
+#else
+#define ALLOCATE_PAGES(bytes) aligned_alloc(PQB_PAGE_BYTES, bytes)
+#define FREE_PAGES free
+#endif
+
 #define ARM(name) UC_ARM_REG_##name
 #define X(number) (UC_RISCV_REG_X0 + (number))
 
@@ -149,7 +158,7 @@ bool pqb_machine_open(pqb_machine *machine, const pqb_board *board)
     machine->board = board;
     machine->cpu = cpu;
     machine->ctx.port.params = &board->params;
-    if (!(machine->ram = aligned_alloc(PQB_PAGE_BYTES, board->ram_bytes)))
+    if (!(machine->ram = ALLOCATE_PAGES(board->ram_bytes)))
         return false;
     memcpy(machine->ram, board->ram, board->ram_bytes);
     /* With exits enabled and none set, Unicorn keeps its translations from one run to the next. */
@@ -169,7 +178,7 @@ void pqb_machine_close(pqb_machine *machine)
 {
     if (machine->uc)
         uc_close(machine->uc);
-    free(machine->ram);
+    FREE_PAGES(machine->ram);
 }
 
 int pqb_machine_run(pqb_machine *machine, uint32_t from)

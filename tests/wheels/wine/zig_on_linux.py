@@ -4,6 +4,7 @@ It gives the command to the same release of Zig for Linux. Wine can start a Linu
 wait for it, so the exit status comes back in a file.
 """
 
+import _winapi
 import os
 import re
 import shlex
@@ -34,11 +35,9 @@ def main():
             f"(cd {here} && {shlex.join([*zig, *words])}) > {there}/log 2>&1\n"
             f"echo $? > {there}/draft && mv {there}/draft {there}/status\n".encode()
         )
-        try:
-            subprocess.run(["Z:/bin/sh", on_linux(str(script))], executable="Z:/bin/sh")
-        except OSError as error:
-            if error.winerror != 6:  # the handle of a Linux process is not valid
-                raise
+        command = subprocess.list2cmdline(["sh", on_linux(str(script))])
+        how = None, None, False, 0, None, None, subprocess.STARTUPINFO()
+        _winapi.CreateProcess("Z:/bin/sh", command, *how)  # Popen would need a handle to it
         while not status.exists():
             time.sleep(0.05)
         sys.stderr.buffer.write(log.read_bytes())
