@@ -159,7 +159,7 @@ test-wheels: wheels .venv/with-test qemu-user
 	    --platform linux-aarch64 --channel conda-forge python=3.11
 	$(BIN)/uv pip install --quiet --target build/aarch64/lib/python3.11/site-packages --python-version 3.11 \
 	    --python-platform aarch64-manylinux_2_28 --only-binary :all: dist/*_aarch64.whl pytest
-	$(BIN)/pytest tests/wheels -k "not wine"
+	$(BIN)/pytest tests/wheels/*.py -k "not wine"
 
 qemu-user:
 	@command -v qemu-aarch64 > /dev/null && test -d /usr/aarch64-linux-gnu/lib || \
@@ -168,7 +168,7 @@ qemu-user:
 test-windows: wheel-win_amd64 build/wine/ready .venv/with-test
 	sh tests/wheels/wine/python.sh -m pip install --quiet --no-index --no-deps --no-compile \
 	    --force-reinstall --no-warn-script-location dist/*-win_amd64.whl
-	$(BIN)/pytest -n auto --dist worksteal tests/wheels -k "wine or win_amd64"
+	$(BIN)/pytest -n auto --dist worksteal tests/wheels/*.py -k "wine or win_amd64"
 
 build/wine/ready: pyproject.toml $(wildcard tests/wheels/wine/*.*) | wine .venv/with-rom .venv/with-wheels
 	sh tests/wheels/wine/install.sh $(@D)

@@ -28,7 +28,6 @@ on_each = pytest.mark.parametrize("there", ["wine", "qemu"])
 def in_own_folder(tmp_path, monkeypatch):
     (tmp_path / "mit Lücke").mkdir()
     monkeypatch.chdir(tmp_path / "mit Lücke")
-    monkeypatch.setenv("PQBOOT_NO_CACHE", "1")
     Path("image").write_bytes(IMAGE)
 
 
