@@ -158,7 +158,7 @@ test-wheels: wheels .venv/with-test qemu-user
 	CONDA_OVERRIDE_GLIBC=2.28 micromamba create --yes --quiet --prefix "$(CURDIR)"/build/aarch64 \
 	    --platform linux-aarch64 --channel conda-forge python=3.11
 	$(BIN)/uv pip install --quiet --target build/aarch64/lib/python3.11/site-packages --python-version 3.11 \
-	    --python-platform aarch64-manylinux_2_28 --only-binary :all: dist/*_aarch64.whl pytest
+	    --python-platform aarch64-manylinux_2_28 --only-binary :all: dist/*_aarch64.whl hypothesis pytest
 	$(BIN)/pytest tests/wheels/*.py -k "not wine"
 
 qemu-user:
