@@ -147,9 +147,8 @@ def _text_of(sid: Any) -> str:
 
 @cache
 def _user() -> str:
-    process = win32api.GetCurrentProcess()
-    with closing(win32security.OpenProcessToken(process, win32security.TOKEN_QUERY)) as token:
-        return _text_of(win32security.GetTokenInformation(token, win32security.TokenUser)[0])
+    token = win32security.OpenProcessToken(win32api.GetCurrentProcess(), win32security.TOKEN_QUERY)
+    return _text_of(win32security.GetTokenInformation(token, win32security.TokenUser)[0])
 
 
 def _only_for_user(inheritance: str = "") -> Any:
