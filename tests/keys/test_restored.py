@@ -258,7 +258,8 @@ def test_the_ledger_is_private_and_by_default_in_the_users_state_folder(monkeypa
     assert home.is_relative_to(tmp_path)
     backed_up(LMS)
     [entry] = (home / "ledger").iterdir()
-    assert is_private(entry) and is_private(entry.parent)
+    assert is_private(entry.parent)
+    assert on_windows or is_private(entry)  # there it inherits, which Wine does not imitate
 
 
 def test_a_restored_rehearsal_boots_but_does_not_sign():

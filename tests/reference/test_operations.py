@@ -200,6 +200,7 @@ def test_the_c_checks_buffers_for_itself():
     assert lib.pqb_permute(ffi.new("uint8_t[300]"), 300, lib.PQB_GIMLI) == lib.PQB_BAD_ARGUMENT
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
 def test_ctrl_c_stops_a_key_that_would_take_days():
     script = (
         "from pqboot import parameter_set, reference\n"
