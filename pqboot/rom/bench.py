@@ -70,7 +70,7 @@ def library() -> tuple[Any, Any]:
     for folder in ("core", "rom/bench"):
         paths += [f"{folder}/{entry.name}" for entry in (files("pqboot.native") / folder).iterdir()]
     if sys.platform == "win32":
-        linking = [str(home / "lib/unicorn.dll")]
+        linking = ["-s", str(home / "lib/unicorn.dll")]  # -s halves the time to build MinGW's part
     else:
         linking = ["-Wl,-Bsymbolic", str(next((home / "lib").glob("libunicorn*.2*")))]
     flags = [

@@ -13,7 +13,7 @@ micromamba create --yes --quiet --prefix "$home/python" --platform win-64 --chan
     --python-version 3.11 --only-binary :all: --requirements pyproject.toml --extra rom \
     hypothesis pip pyhsslms pytest
 cp "$here/zig_on_linux.py" "$libraries/ziglang/__main__.py"
-.venv/bin/python -m ziglang cc -target x86_64-windows-gnu -shared -s -O3 "$here/process_prng.c" \
-    -o "$home/python/bcryptprimitives.dll"
+.venv/bin/python -m ziglang cc -target x86_64-windows-gnu -shared -nostdlib -s -O2 \
+    "$here/process_prng.c" -ladvapi32 -o "$home/python/bcryptprimitives.dll"
 WINEPREFIX=$home/prefix WINEDEBUG=-all WINEDLLOVERRIDES="mscoree,mshtml,winemenubuilder.exe=d" \
     wine winecfg -v win10 2> "$home/winecfg.log"

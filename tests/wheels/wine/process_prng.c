@@ -1,9 +1,15 @@
-/* Rust's standard library imports this from bcryptprimitives.dll, which Wine 8 lacks. */
-#include <windows.h>
+/* Rust's standard library imports ProcessPrng from bcryptprimitives.dll, which Wine 8 lacks. This
+ * uses no C runtime, since Zig takes most of a minute to build one. */
+#include <stddef.h>
 
-#include <ntsecapi.h>
+unsigned char SystemFunction036(void *out, unsigned length); /* advapi32's RtlGenRandom */
 
-__declspec(dllexport) BOOL WINAPI ProcessPrng(BYTE *out, SIZE_T length)
+__declspec(dllexport) int ProcessPrng(void *out, size_t length)
 {
-    return RtlGenRandom(out, (ULONG)length);
+    return SystemFunction036(out, (unsigned)length);
+}
+
+int DllMainCRTStartup(void)
+{
+    return 1;
 }
