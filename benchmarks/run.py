@@ -334,10 +334,10 @@ def signing_rows(folder):
     run("keygen", "SLH-DSA-SHA2-128f", "-o", "slh.key")
     lines = {
         "keygen LMS256H20W4": "keygen LMS256H20W4 -o lms.key --threads 1",
-        "sign a 64 KiB file with that key": "sign lms.key small.bin -o small.sig --threads 1",
-        "sign a 4 GiB file with that key": "sign lms.key large.bin -o large.sig --threads 1",
-        "verify that signature": "verify LMS256H20W4 lms.key.pub large.sig large.bin",
-        "sign it with SLH-DSA-SHA2-128f": "sign slh.key large.bin -o slh.sig --threads 1",
+        "sign a 64 KiB file with that key": "sign --key lms.key small.bin -o small.sig --threads 1",
+        "sign a 4 GiB file with that key": "sign --key lms.key large.bin -o large.sig --threads 1",
+        "verify that signature": "verify --public-key lms.key.pub --signature large.sig large.bin",
+        "sign it with SLH-DSA-SHA2-128f": "sign --key slh.key large.bin -o slh.sig --threads 1",
     }
     for job, line in lines.items():
         before = children_seconds()

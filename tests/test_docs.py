@@ -57,6 +57,7 @@ def test_output_is_compared_whole_and_in_order(shown, matches):
     assert is_shown_by(shown, "a   1\nb   2\nc   3\n") == matches
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     "page",
     [

@@ -195,6 +195,7 @@ def test_latex_has_headings_in_words_and_powers_of_ten():
     assert r"& 3,856 &" in text and r"\times10^{9}$" in text
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("command", ["cost", "check", "cost --columns name", "rom measure"])
 def test_the_preprint_is_named_wherever_bgs_cc_appears(command):
     result = run(*command.split(), BGS)

@@ -64,6 +64,7 @@ def test_samples_are_used_or_refused():
     assert (record["coverage"], record["cpu"]) == ("sampled", "ibex-maxperf")
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("options", "cpu", "engine"),
     [

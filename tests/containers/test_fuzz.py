@@ -78,6 +78,7 @@ def made(tmp_path_factory):
     return folder
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("sample", [*SIGNED, *MADE])
 def test_a_damaged_file_gets_an_answer(sample, made, tmp_path):
     original = (made / sample if sample in MADE else IMAGES / sample).read_bytes()

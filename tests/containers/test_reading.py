@@ -291,6 +291,7 @@ def test_the_limit_on_elements_is_for_a_whole_file(monkeypatch):
         items(certificate * 20)
 
 
+@pytest.mark.long
 def test_past_a_limit_a_file_is_refused(tmp_path):
     with (huge := tmp_path / "huge").open("wb") as file:
         file.truncate((1 << 29) + 1)

@@ -22,6 +22,7 @@ def shown(file, *options):
     return described["index"], checked["index"]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("name", "spent", "containers"),
     [

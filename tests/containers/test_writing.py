@@ -59,6 +59,7 @@ def arguments(container):
     ]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("container", "name"), PAIRS)
 def test_what_is_signed_verifies_and_is_counted(container, name, tmp_path):
     certified(name)
@@ -176,6 +177,7 @@ def test_imgtool_parses_our_image_and_makes_the_same_header(zeros, tmp_path):
     )
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("kind", ["rsa-2048", "ecdsa-p256", "ed25519"])
 def test_an_image_from_imgtool_becomes_a_hybrid(kind, tmp_path):
     imgtool("keygen", "-t", kind, "-k", "classical.pem")

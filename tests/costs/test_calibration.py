@@ -145,6 +145,7 @@ def test_a_bad_sheet_names_the_cause_and_writes_nothing(tmp_path, text, words):
     assert not (tmp_path / "board.toml").exists()
 
 
+@pytest.mark.long
 def test_the_host_becomes_the_default_signer(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
     scenario = {"device": "xeon", "stage": [{"image_bytes": 0, "signatures": 1}]}

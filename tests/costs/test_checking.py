@@ -44,6 +44,7 @@ def seed_for(chosen, number=0):
     return random.Random(number).randbytes(reference.sizes(chosen).seed_bytes)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("pair", PAIRS)
 @settings(max_examples=25)
 @given(data=st.data(), length=st.integers(0, 400), cold=st.frozensets(st.sampled_from(FUNCTIONS)))
@@ -75,6 +76,7 @@ def test_all_three_operations(pair, data, length, cold):
         assert again.counts == predicted(chosen.as_run(again).recheck_work(length), cold)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("pair", [pair for pair in PAIRS if not pair.startswith("slh")])
 @settings(max_examples=25)
 @given(data=st.data(), length=st.integers(0, 400), cold=st.frozensets(st.sampled_from(FUNCTIONS)))
@@ -168,6 +170,7 @@ def test_ml_dsa(k, seed, length):
     assert verdict.counters.counts == predicted(chosen.verify_work(0, length))
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     "name",
     [

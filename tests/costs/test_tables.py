@@ -61,6 +61,7 @@ def many_sets():
     return sets
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("job", JOBS, ids=str)
 def test_a_table_of_many_has_the_rows_of_each_alone(job):
     sets, workload = many_sets(), Workload.parse(**job)

@@ -197,6 +197,7 @@ def test_the_records_of_a_front_are_those_of_cost(device):
     pd.testing.assert_frame_equal(some, alone, check_like=True, check_dtype=False, rtol=1e-9)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("scheme", ["slh-dsa", "sphincs+c", "hss", "xmss", "ml-dsa"])
 def test_every_numeric_field_is_a_column_that_equals_the_record(scheme):
     search = Search(scheme, where=["d<=2", "k<=9"][: 2 * scheme.startswith("s")], **JOB)

@@ -120,7 +120,7 @@ def test_the_page_says_what_was_searched_and_each_tip_is_of_one_marker(tmp_path)
     assert "Limits: max_signature_bytes = 700; h <= 25." in page.replace("&lt;", "<")
     svg = (tmp_path / "figures/sweep.svg").read_text()
     points = re.findall(r'<g class="point"><title>.*? at (\d+)</title>(.*?)</g>', svg, re.S)
-    assert [(value, len(re.findall("<use|<path", marks))) for value, marks in points] == [
+    assert [(value, len(re.findall("<circle|<path", marks))) for value, marks in points] == [
         ("50", 1),
         ("100", 1),
         ("200", 1),

@@ -142,6 +142,7 @@ def test_the_key_files_do_the_work_of_the_model():
         assert signed.sign_compressions == work.compressions(bill)
 
 
+@pytest.mark.long
 def test_a_kill_at_each_line_of_opening_a_tree_gives_out_nothing_unstored(openings):
     pqboot.keygen(SET, "key")
     outcomes = set()

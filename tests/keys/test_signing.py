@@ -300,6 +300,7 @@ def test_an_image_that_changes_meanwhile_is_not_signed(monkeypatch, prehash, kee
     assert not Path("sig").exists()
 
 
+@pytest.mark.long
 @pytest.mark.skipif(sys.platform != "linux", reason="reads the peak from /proc")
 def test_an_image_is_streamed():
     pqboot.keygen(SMALL, "key")

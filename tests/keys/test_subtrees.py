@@ -26,6 +26,7 @@ def modules(count, name=SMALL, stem="m", **options):
     return keys, [f"{key}.root" for key in keys]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("count", [2, 4, 32])
 def test_modules_share_one_ordinary_tree_and_no_index(count):
     keys, roots = modules(count, test=True)

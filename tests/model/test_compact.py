@@ -113,6 +113,7 @@ def test_the_bound_on_tries_holds_and_is_close(mean, searches):
     assert exact <= tries_bound(mean, searches, 1e-9) <= exact + searches
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("hash_name", ["sha2", "shake"])
 @pytest.mark.parametrize("few_time", ["zero_bits=6", "auth_nodes=10"])
 def test_measured_grinding_agrees_with_the_model(hash_name, few_time):

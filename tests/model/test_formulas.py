@@ -90,6 +90,7 @@ def as_dict(steps):
     }
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("lg_w", range(1, 9))
 def test_the_step_distribution_against_every_two_byte_value(lg_w):
     wots, other = Winternitz(2, lg_w), Winternitz(1, 3)

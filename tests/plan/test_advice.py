@@ -77,6 +77,7 @@ FAILING = {
 }
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", FAILING)
 def test_every_change_that_is_proposed_makes_the_scenario_fit(name):
     table = FAILING[name]

@@ -136,6 +136,7 @@ def test_a_code_limit_misses_no_set_for_the_sake_of_its_siblings():
         assert rom.footprint(stage.chosen).code_bytes <= small
 
 
+@pytest.mark.long
 def test_giving_up_on_builds_is_said(monkeypatch):
     monkeypatch.setattr(footprints, "MOST_UNNAMED_BUILDS", 2)
     near = int(0.97 * rom.footprint("hss:hash=sha256,n=32,h=15+15,lg_w=4").code_bytes)

@@ -63,6 +63,7 @@ def test_a_borrowed_price_gets_the_profile_s_margin_too():
     assert not one(**keys, max_verify_ms=2 * record.time.boot_ms).chosen
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("keys", "binding"),
     [

@@ -31,6 +31,7 @@ def planned(**keys):
     return make_plan(scenario(**keys), run=True, with_ruled_out=False).stages[0]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     "keys",
     [
@@ -47,7 +48,8 @@ def test_the_time_is_that_of_the_binary_that_the_report_names(keys):
     assert verifier.label.hardening == "image-once" and "image-once" in verifier.command
     assert verifier.run_ms == pytest.approx(verifier.cycles / 1e5)
     assert time.check_ms == pytest.approx(verifier.run_ms, rel=0.03)
-    assert verifier.run_ms * once.stage.device.accuracy.simulator_margin <= time.check_ms_high
+    at_most = verifier.run_ms * once.stage.device.accuracy.simulator_margin
+    assert round(at_most, 9) <= round(time.check_ms_high, 9)  # A run may have set it to just that.
     assert time.check_ms < 0.7 * twice.recommended.time.check_ms
     assert time.check_ms == pytest.approx(once.options["check_ms"][once.row])
     assert Caveat.IMAGE_ONCE in [each.about for each in caveats(once)]

@@ -23,6 +23,7 @@ def planned(**keys):
     return make_plan(scenario(**keys), run=True, with_ruled_out=False).stages[0]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("device", "optimize"),
     [("cortex-m0plus", "size"), ("cortex-m4", "speed"), ("ibex-sha2-chain", "speed")],

@@ -70,6 +70,7 @@ def pinned(table, plan):
     return {key: table[key] for key in ("device", "policy", "signer")} | {"stage": stages}
 
 
+@pytest.mark.long
 def test_slower_hardware_is_never_faster(case):
     slow = case.edited(random_scenarios.slower)
     assert case.plan.fits or not planned(slow).fits

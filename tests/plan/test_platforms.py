@@ -46,6 +46,7 @@ def test_a_limit_on_ram_says_that_it_leaves_out_a_copy_of_the_image():
     assert Assumed.ROOM_FOR_COPY not in assumed(planned("cortex-m4", **limit))
 
 
+@pytest.mark.long
 def test_a_faster_clock_is_no_remedy_where_it_needs_more_wait_states():
     def changed_keys(device):
         late = plan_of(device, max_verify_ms=0.9 * planned(device).recommended.time.boot_ms_high)

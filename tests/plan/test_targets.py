@@ -39,6 +39,7 @@ def test_caliptra_gets_its_lms_or_without_state_its_ml_dsa():
     assert "9,446 bytes and at least" in reason(stage)  # twice 4,627 and 96
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", bundled.names("targets"))
 def test_a_bundled_target_has_sources_and_gets_one_of_its_sets(name):
     target = load_target(name)
@@ -51,6 +52,7 @@ def test_a_bundled_target_has_sources_and_gets_one_of_its_sets(name):
     assert warned == (name in ("mcuboot", "uefi"))
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("with_ruled_out", [False, True])
 @pytest.mark.parametrize(
     ("keys", "binding", "said"),

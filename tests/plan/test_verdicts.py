@@ -106,6 +106,7 @@ def test_a_missing_range_is_never_blamed_on_another_note():
     assert not [x for x in first("uefi-hybrid", hybrid_rule="both")["caveats"] if "range" in x]
 
 
+@pytest.mark.long
 def test_a_limit_on_code_counts_the_image_s_digest():
     whole = rom.footprint("LMS256H10W8", prehash="SHA2-384").code_bytes
     assert rom.footprint("LMS256H10W8").code_bytes < 2600 < whole
@@ -113,6 +114,7 @@ def test_a_limit_on_code_counts_the_image_s_digest():
     assert first("digest-code", max_code_bytes=whole)["build"]["stage_code_bytes"] == whole
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("part", [{"hybrid": "ECDSA-P256"}, {"verify_at": "install"}], ids=str)
 def test_code_that_cannot_be_built_leaves_the_limit_untested_until_its_size_is_given(part):
     whole = rom.footprint("LMS256H10W8", prehash="SHA2-384").code_bytes
@@ -421,6 +423,7 @@ EXTREMES = {
 ONE_STATE = {"base": "ibex-sha2", "sha256": {"states": 1}}
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("design", EXTREMES)
 @pytest.mark.parametrize(
     "build",
@@ -440,6 +443,7 @@ def test_no_set_is_below_the_bound_on_which_its_design_is_given_up(design, build
             assert footprints.least_of_its_design(each, column, size) <= min(sizes)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("scheme", ["slh-dsa", "sphincs+c"])
 @pytest.mark.parametrize("lg_w", range(1, 8))
 def test_the_bound_on_buffers_grows_with_a_key_that_waits_for_the_engine(scheme, lg_w):

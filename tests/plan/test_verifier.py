@@ -66,6 +66,7 @@ def test_the_code_has_the_prehash_and_names_what_it_lacks():
     assert any("leaves out ECDSA-P256" in each for each in caveats(stage))
 
 
+@pytest.mark.long
 def test_a_limit_on_code_gets_the_small_build_only_if_it_must():
     fast, small = (rom.footprint(LMS, optimize=each).code_bytes for each in ("speed", "size"))
     builds = [
@@ -81,6 +82,7 @@ def test_a_buffer_counts_as_ram_and_not_as_stack():
     assert planned(**keys, max_ram_bytes="3 KiB").binding == "max_ram_bytes"
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     "keys",
     [
@@ -110,6 +112,7 @@ def test_the_run_overrules_a_profile_that_is_too_hopeful():
     assert stage.nearest.time.boot_ms_high == pytest.approx(true_ms / (1 - 0.002))  # for Ibex
 
 
+@pytest.mark.long
 def test_the_choice_is_made_again_after_such_a_run():
     keys = {"minimize": "signature_bytes", "max_verify_ms": 5, "hashes": "sha2"}
     honest = planned(device="ibex-sha2-chain", **keys)
@@ -146,6 +149,7 @@ def test_one_verifier_is_one_build():
     assert make_plan(table).stages[0].binding == "one_verifier"
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("device", OWN)
 def test_the_small_build_is_never_the_faster(device):
     """That is why the planner weighs it only under a limit on code or RAM."""

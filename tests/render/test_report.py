@@ -159,6 +159,7 @@ def test_results_show_their_main_columns_in_jupyter_with_text_as_text():
     assert "script" not in shown.tags
 
 
+@pytest.mark.long
 def test_a_lone_value_is_not_read_digit_by_digit():
     found = pqboot.recommend(security_bits="128", signatures="55", device="ibex-sha2")
     assert set(zip(found.level, found.signatures, found.device, strict=True)) == {

@@ -43,6 +43,7 @@ def outcome(design, vector):
     return Board(build(design), vector, outside=Outside.REPEATS).run().outcome
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("name", "options"), VERIFIERS, ids=str)
 def test_each_vector_gets_its_answer_and_each_byte_is_read_once(name, options):
     design = Design.parse(name, **options, **EVERYTHING)
@@ -59,6 +60,7 @@ def test_a_key_in_mapped_flash_is_read_once_for_its_hash_and_its_use(name):
     check_reads_once(Design.parse(name, key_slots=2))
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("name", "function"),
     [
@@ -146,6 +148,7 @@ def test_serial_flash_needs_no_buffer_for_the_signature():
     assert serial.serial_bytes == 2 * (3856 + 32)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("optimize", ["size", "speed"])
 @pytest.mark.parametrize(
     "name", ["LMS256H5W4", "xmss:hash=sha512,n=64,h=2,lg_w=2", SLH, "ML-DSA-44", "ML-DSA-87"]
@@ -156,6 +159,7 @@ def test_the_self_test_costs_a_signature_and_at_most_512_bytes(name, optimize):
     assert 0 < added - tested.chosen.signature_bytes <= 512
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("name", "edit"),
     [

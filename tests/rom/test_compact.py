@@ -26,6 +26,7 @@ def outcome(design, vector):
     return Board(build(design), vector).run().outcome
 
 
+@pytest.mark.long
 @builds
 @pytest.mark.parametrize("engine", ["software", "engine", "merkle"])
 @pytest.mark.parametrize("name", [FORS, PORS, SHAKE], ids=["fors", "pors", "shake"])

@@ -25,6 +25,7 @@ def outcome(design, vector):
     return Board(build(design), vector).run().outcome
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("cpu", "engine", "optimize"),
     [
@@ -58,6 +59,7 @@ def test_bgs_on_many_choices_from_serial_flash(optimize):
         assert outcome(design, valid) == RunOutcome.ACCEPTED
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", ["bgs", "xmss+c"])
 def test_no_skip_boots_an_invalid_image(name):
     found = rom.faults(SETS[name], samples=0)

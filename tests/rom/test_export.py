@@ -43,6 +43,7 @@ def missing_symbols(folder):
     return {symbol.name for symbol in symbols} - defined - {"_GLOBAL_OFFSET_TABLE_"}
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("name", "engine", "flags"), BUILDS)
 def test_it_passes_its_self_test_and_needs_no_library(name, engine, flags, tmp_path):
     exported = rom.export(name, tmp_path, engine=engine, campaign=False)

@@ -75,6 +75,7 @@ def test_one_lost_store_to_an_engine_hides_four_inserted_bytes_from_one_pass(har
     assert (RunOutcome.ACCEPTED in board.glitch(when)) == fooled
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("name", "options"),
     [

@@ -66,6 +66,7 @@ def bite(name, which, function, long=False, **options):
     return pytest.param(name, which, function, options, id=label, marks=marks)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("name", "which", "function", "options"),
     [

@@ -144,6 +144,7 @@ def test_the_second_pass_reads_the_flash_for_itself(name, optimize):
         assert outcomes == [RunOutcome.REJECTED, RunOutcome.ACCEPTED], part
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("optimize", ["size", "speed"])
 @pytest.mark.parametrize("cpu", ["cortex-m4", "rv32imc"])
 @pytest.mark.parametrize(("name", "engine"), BUILDS)
@@ -151,6 +152,7 @@ def test_a_pass_reads_each_byte_once(name, engine, cpu, optimize):
     check_reads_once(Design.parse(name, cpu, engine, optimize=optimize))
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("optimize", ["size", "speed"])
 @pytest.mark.parametrize(
     ("name", "options"),

@@ -25,6 +25,7 @@ def link(folder, cpu):
     return make(folder, "clean", "link", f"CC={GCC} -mthumb -mcpu={cpu}", f"PORTABLE={portable}")
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("optimize", ["size", "speed"])
 @pytest.mark.parametrize(
     ("name", "engine", "prehash"),

@@ -50,6 +50,7 @@ def check_verdicts(design, lengths):
             Board(build(design), vectors.confirmed(design.chosen, forged)).checked_run()
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("compiler", COMPILERS)
 @pytest.mark.parametrize(("cpu", "optimize", "flags"), KERNELS)
 def test_each_kernel_takes_images_around_every_boundary(cpu, optimize, flags, compiler):
@@ -73,6 +74,7 @@ def test_every_hash_of_an_image_by_sha256_can_have_it(name, prehash):
     check_verdicts(Design.parse(name, prehash=prehash, optimize="speed", **ONCE), (64, 333))
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("compiler", COMPILERS)
 @pytest.mark.parametrize("optimize", ["size", "speed"])
 @pytest.mark.parametrize(
@@ -134,6 +136,7 @@ THUMB2_POINTERS = "sha256_middle_thumb.S", "bne.w .Lreturn", ""
 THUMB1_COMPARISON = "sha256_middle_thumb1.S", "bne .Lreturn", ""
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("which", "cpu", "optimize", "guards"),
     [

@@ -179,6 +179,7 @@ def test_the_host_can_hash_the_blocks_of_chains_in_the_emulators_place(cpu):
     assert boots[Outside.REPEATS].stack_bytes == boots[Outside.NO_CALLS].stack_bytes
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("optimize", ["size", "speed"])
 @pytest.mark.parametrize(
     ("name", "cpu", "prehash"),

@@ -65,6 +65,7 @@ def test_the_budgets_hold(name, code, stack):
     assert flat(rom.footprint(name)).items() <= row.items()
 
 
+@pytest.mark.long
 @designs
 def test_the_binary_answers_every_vector_as_the_reference_does(design):
     peak = 0
@@ -105,6 +106,7 @@ def test_the_bus_words_are_the_models(design, image_bytes):
     assert all(counted) == design.has_engine
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("kind", ["engine", "chain", "merkle"])
 @pytest.mark.parametrize("name", ["LMS256H10W4", "SLH-DSA-SHA2-128s", "XMSS-SHA2_10_256"])
 def test_the_bytes_that_are_priced_are_those_that_cross_the_bus(name, kind):

@@ -65,6 +65,7 @@ def assert_right_answers(design):
     assert counted == tuple(design.level.passes * words for words in one_pass)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("name", "cpu", "engine", "cold"), FAST)
 def test_the_speed_build_gives_the_same_answers_and_bus_words(name, cpu, engine, cold):
     assert_right_answers(Design.parse(name, cpu, engine, cold=cold, optimize="speed"))
@@ -103,6 +104,7 @@ def test_the_cortex_m4_keeps_its_budget():
         assert len(build(replace(design, hardening=hardening)).code) <= 10_000
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("cpu", "engine", "prehash", "most_cycles_a_byte"),
     [
@@ -158,6 +160,7 @@ def on_one_state(name, kind, optimize="size", **unit):
     return Design.parse(name, device={"clock_mhz": 1, "cpu": "rv32imc"} | units, optimize=optimize)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     "design",
     [

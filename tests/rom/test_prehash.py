@@ -19,6 +19,7 @@ LMS = "lms:hash=sha256,n=16,h=2,lg_w=2"
 SLH = "slh-dsa:hash=shake,n=16,h=4,d=2,a=3,k=4,lg_w=2"
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("engine", ["software", "engine"])
 @pytest.mark.parametrize("prehash", PREHASHES)
 def test_each_hash_gives_hashlibs_digest_however_the_image_is_cut(prehash, engine):
@@ -32,6 +33,7 @@ def test_each_hash_gives_hashlibs_digest_however_the_image_is_cut(prehash, engin
                 ), vector.name
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("name", "engine", "prehash"),
     [

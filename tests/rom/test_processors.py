@@ -108,6 +108,7 @@ def check_answers(design):
         Board(build(design), vector, piece_bytes=67, skew=1).check()
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("cpu", [each for each in Processor if each.can_emulate])
 def test_each_processor_gives_the_right_answers_with_its_fastest_keccak(cpu):
     design = Design.parse(SHAKE, cpu, optimize="speed")
@@ -140,6 +141,7 @@ def test_risc_v_multiplies_without_the_m_extension():
     check_answers(design)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("cpu", "compiler"),
     [

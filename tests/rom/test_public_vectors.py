@@ -47,6 +47,7 @@ def vector_of(case):
     return Vector(case.place, valid, key, signature, image, case.hex("context", ""), oid_byte)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("optimize", ["size", "speed"])
 @pytest.mark.parametrize("cpu", ["cortex-m4", "rv32imc"])
 @pytest.mark.parametrize("path", FILES)

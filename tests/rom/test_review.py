@@ -132,6 +132,7 @@ def test_a_hash_that_was_not_built_in_does_not_compile(level, tmp_path):
         assert hash_id != "PQB_SHA256" or "this hash was not built in" in done.stderr
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("cpu", ["cortex-m0plus", "cortex-m4", "rv32imc", "rv64", "cortex-a53"])
 @pytest.mark.parametrize("compiler", ["clang", pytest.param("gcc", marks=needs_gcc)])
 def test_the_bound_on_the_stack_is_just_above_what_a_boot_reaches(cpu, compiler):
@@ -156,6 +157,7 @@ def exported(folder, *words):
     return result, (folder / "EVIDENCE.md").read_text()
 
 
+@pytest.mark.long
 def test_the_page_has_this_binarys_results_and_its_commands_repeat_them(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     options = {"device": "ibex-sha2-chain", "key_slots": 2}

@@ -40,6 +40,7 @@ def padded(message, block_bytes):
     return message + b"\x80" + (8 * len(message)).to_bytes(block_bytes // 8)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("compiler", COMPILERS)
 @pytest.mark.parametrize(("cpu", "flags"), BUILDS)
 def test_blocks_at_any_address_give_the_digest_of_hashlib(cpu, flags, compiler):
