@@ -172,9 +172,11 @@ qemu-user:
 	@command -v qemu-aarch64 > /dev/null && test -d /usr/aarch64-linux-gnu/lib || \
 	{ $(APT) update && $(APT) install qemu-user libc6-arm64-cross libstdc++6-arm64-cross; }
 
+# Python under Wine does not start if its output is a file, so pip gets a pipe.
 test-windows: wheel-win_amd64 build/wine/ready .venv/with-test
-	sh tests/wheels/wine/python.sh -m pip install --quiet --no-index --no-deps --no-compile \
-	    --force-reinstall --no-warn-script-location dist/*-win_amd64.whl
+	said=$$(sh tests/wheels/wine/python.sh -m pip install --quiet --no-index --no-deps --no-compile \
+	    --force-reinstall --no-warn-script-location dist/*-win_amd64.whl 2>&1 < /dev/null) || \
+	{ echo "$$said"; false; }
 	$(BIN)/pytest -n auto --dist worksteal tests/wheels/*.py -k "wine or win_amd64"
 
 build/wine/ready: pyproject.toml $(wildcard tests/wheels/wine/*.*) | wine .venv/with-rom .venv/with-wheels

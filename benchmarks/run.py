@@ -244,37 +244,41 @@ def chain_of(count, folder):
 
 
 def report_rows(folder):
-    """Each scenario is compared on three more devices, so it is planned four times."""
     compileall.compile_dir(Path(pqboot.__file__).parent, quiet=1)  # as an installation does
     pandas = partial(process, sys.executable, "-c", "import pandas")
-    wagner = (bundled.folder("scenarios") / "wagner.toml").read_text("utf-8")
-    edited, deadlines = folder / "edited.toml", itertools.count(15)
+    changes = itertools.count(1)
 
     def report(scenario, cache):
         command = Path(sys.executable).with_name("pqboot"), "report", scenario
         return process("env", f"XDG_CACHE_HOME={cache}", *command, "-o", folder / "report")
 
-    def after_an_edit():
-        limit = f"max_verify_ms = {next(deadlines)}"
-        edited.write_text(wagner.replace("max_verify_ms = 15", limit), "utf-8")
-        return report(edited, folder / "cache")
-
     def first(scenario):
         return report(scenario, tempfile.mkdtemp(dir=folder))
 
-    after_an_edit()
-    jobs = (
-        ("pqboot report wagner, after a change to one deadline", 5, after_an_edit, ROUNDS),
-        ("pqboot report wagner, from an empty cache", 20, partial(first, "wagner"), 5),
-        ("A report of 32 stages, from an empty cache", 40, partial(first, chain_of(32, folder)), 3),
-    )
-    for job, most, run, rounds in jobs:
-        yield {
-            "job": job,
-            "target": f"at most {most}",
-            "over importing pandas": ratio(run, pandas, rounds),
-            "peak MB": round(run()),
-        }
+    def after_an_edit(scenario):
+        """Raise the first deadline a little, to a value that no earlier run has had."""
+        raised = rf"\g<0>.{next(changes):04}"
+        text = re.sub(r"(?m)^max_verify_ms = \d+", raised, scenario.read_text("utf-8"), count=1)
+        (edited := folder / "edited.toml").write_text(text, "utf-8")
+        return report(edited, folder / "cache")
+
+    def row(job, most, run, rounds):
+        peak, times = round(run()), ratio(run, pandas, rounds)
+        return {"job": job, "target": most, "over importing pandas": times, "peak MB": peak}
+
+    scenarios = {
+        "The scenario of pqboot init": Path(pqboot.init(folder / "chip.toml")),
+        **{x: bundled.folder("scenarios") / f"{x}.toml" for x in ("microcontroller", "wagner")},
+    }
+    for name, path in scenarios.items():
+        edit = partial(after_an_edit, path)
+        edit()
+        yield row(f"{name}, after a change to a deadline", "at most 5", edit, ROUNDS)
+        yield row(f"{name}, from an empty cache", "at most 20", partial(first, path), 3)
+    chain = chain_of(32, folder)
+    yield row("32 stages, from an empty cache", "at most 40", partial(first, chain), 1)
+    (edit := partial(after_an_edit, chain))()
+    yield row("32 stages, after a change to a deadline", "none", edit, 3)
 
 
 def sweep_rows():

@@ -11,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import manual
-from manual.headlines import FLAGSHIP, planned, surveyed
+from manual.headlines import FLAGSHIP, surveyed
 
 from pqboot import rom
 from pqboot.api.reports import Report
@@ -49,10 +49,6 @@ def reproduction_document():
     return reproduction.document(reproduced())
 
 
-def scenario_document(plan):
-    return Report.of(plan).document
-
-
 def without_figures(document, name):
     note = Text(f"This copy has no figures. To draw them, run: pqboot report {name} -o out")
     kept = [block for block in document.blocks if not isinstance(block, Figure)]
@@ -61,7 +57,7 @@ def without_figures(document, name):
 
 def documents():
     for name in bundled.names("scenarios"):
-        document = scenario_document(planned(name))
+        document = Report.of(name).document
         yield name, document if name == FLAGSHIP else without_figures(document, name)
     yield "recommended-parameters", recommended_document()
     yield "reproduction", reproduction_document()

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Annotated
 from pqboot.base.progress import doing
 from pqboot.base.records import INLINE, Field, to_frame
 from pqboot.devices.profile import DeviceLike
-from pqboot.plan import Plan, ScenarioLike, load_scenario, make_plan
-from pqboot.plan.answers import Answer, CheckedSets, StageAnswer, answer, checked
+from pqboot.plan import ScenarioLike, load_scenario
+from pqboot.plan.answers import Answer, CheckedSets, StageAnswer
 from pqboot.plan.assumptions import Assumptions
 from pqboot.plan.comparison import OnDevice, comparison_records
-from pqboot.plan.evidence import evidence
+from pqboot.plan.findings import Findings
 from pqboot.plan.gates import steps
 from pqboot.plan.reasons import Fit
 from pqboot.plan.timing import StageCost
@@ -41,13 +41,19 @@ class Recommendation:
 class Report:
     """In Jupyter it shows as the page itself."""
 
-    answer: Answer = field(repr=False)
-    checked: CheckedSets = field(repr=False)
-    plan: Plan = field(repr=False)
+    findings: Findings = field(repr=False)
 
     @classmethod
-    def of(cls, plan: Plan) -> "Report":
-        return cls(answer(plan), checked(plan), plan)
+    def of(cls, scenario: ScenarioLike) -> "Report":
+        return cls(Findings(load_scenario(scenario)))
+
+    @property
+    def answer(self) -> Answer:
+        return self.findings.answer
+
+    @property
+    def checked(self) -> CheckedSets:
+        return self.findings.checked
 
     @property
     def ok(self) -> bool:
@@ -73,7 +79,7 @@ class Report:
     @cached_property
     def document(self) -> Document:
         """Return the page. Its tables and plots are worked out only now."""
-        return ScenarioReport(self.answer, self.checked, evidence(self.plan, self.checked)).document
+        return ScenarioReport(self.answer, self.checked, self.findings.evidence).document
 
     def _repr_html_(self) -> str:
         return self.document._repr_html_()
@@ -89,7 +95,7 @@ def report(scenario: ScenarioLike, output: str | Path | None = None) -> Report:
     if output is not None:
         check_output(Path(output), ReportKind.SCENARIO)
     with doing("Choosing a set for each stage"):
-        result = Report.of(make_plan(scenario))
+        result = Report.of(scenario)
     if output is not None:
         with doing("Writing the report"):
             publish(result.document, Path(output))

@@ -5,6 +5,7 @@ import gzip
 import hashlib
 import json
 import os
+import pickle
 import platform
 import sys
 import zlib
@@ -12,9 +13,9 @@ from collections.abc import Callable, Mapping, Set
 from contextlib import suppress
 from datetime import date
 from enum import Enum
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
-from typing import TypeVar, cast
+from typing import Any, Generic, TypeVar, cast
 
 from platformdirs.unix import Unix
 
@@ -35,8 +36,32 @@ def cache_path(kind: str, *recipe: object) -> Path:
     return cache_folder() / kind / digest[:32]
 
 
+class Same(Generic[_T]):
+    """A key that stands for one object, which may have no hash or be slow to compare."""
+
+    def __init__(self, held: _T) -> None:
+        self.held = held
+
+    def __hash__(self) -> int:
+        return id(self.held)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Same) and other.held is self.held
+
+
+@lru_cache(maxsize=256)
+def _digest_of_table(table: Same[Any]) -> str:
+    """A table is frozen, and that of a device has thousands of prices and is part of many keys."""
+    fields = type(table.held).model_fields
+    names = [*fields, "model_fields_set", "__pydantic_extra__", "__pydantic_private__"]
+    spelled = json.dumps([_spelled(getattr(table.held, name)) for name in names])
+    return hashlib.sha256(spelled.encode()).hexdigest()
+
+
 def _spelled(value: object) -> object:
     """Every field of an input, private ones too. A record's repr may leave some out."""
+    if type(value) in (str, int, float):
+        return value
     kind = f"{type(value).__module__}.{type(value).__qualname__}"
     if isinstance(value, Enum):
         return kind, value.name
@@ -51,12 +76,10 @@ def _spelled(value: object) -> object:
     if isinstance(value, list | tuple):
         return kind, [_spelled(each) for each in value]
     if dataclasses.is_dataclass(value):
-        names = [field.name for field in dataclasses.fields(value)]
-    elif fields := getattr(type(value), "model_fields", None):
-        names = [*fields, "model_fields_set", "__pydantic_extra__", "__pydantic_private__"]
-    else:
-        raise TypeError(f"a {kind} cannot be part of a cache's key")
-    return kind, [_spelled(getattr(value, name)) for name in names]
+        return kind, [_spelled(getattr(value, field.name)) for field in dataclasses.fields(value)]
+    if hasattr(type(value), "model_fields"):
+        return kind, _digest_of_table(Same(value))
+    raise TypeError(f"a {kind} cannot be part of a cache's key")
 
 
 def _own_files() -> list[Path]:
@@ -101,10 +124,11 @@ def _trim(folder: Path) -> None:
 
 
 def remembered(kind: str, inputs: object, work: Callable[[], _T]) -> _T:
-    """What `work` returns, which JSON must be able to hold.
+    """What `work` returns, which pickle must be able to hold.
 
     The key has the `inputs`, every file of pqboot, and the versions of Python and of each library.
-    A cache that is damaged or cannot be written only costs time.
+    A cache that is damaged or cannot be written only costs time. Its folder is trusted as the
+    program is: it also holds the emulator's compiled library.
     """
     if os.environ.get("PQBOOT_NO_CACHE") or not (program := _running_program()):
         return work()
@@ -113,10 +137,10 @@ def remembered(kind: str, inputs: object, work: Callable[[], _T]) -> _T:
     except TypeError:
         return work()  # an input that cannot be spelled out in full is never taken for another
     with suppress(OSError, EOFError, ValueError, zlib.error):
-        return cast("_T", json.loads(gzip.decompress(path.read_bytes())))  # gzip has a checksum
+        return cast("_T", pickle.loads(gzip.decompress(path.read_bytes())))  # gzip has a checksum
     result = work()
     if _running_program():
         with suppress(OSError, InputError):
-            write_file(path, gzip.compress(json.dumps(result).encode(), 1))
+            write_file(path, gzip.compress(pickle.dumps(result), 1))
             _trim(path.parent)
     return result

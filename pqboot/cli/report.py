@@ -1,3 +1,5 @@
+import atexit
+import gc
 from pathlib import Path
 
 import click
@@ -20,6 +22,10 @@ def command(scenario: str, output: Path, format_: str) -> None:
     Example:
       pqboot report wagner -o out
     """
+    # A report makes a million small objects and keeps most. Looking for cycles among them, as
+    # often as Python does by default and again at exit, would take a tenth of its time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     from pqboot.api.reports import report
     from pqboot.render.advice import items, paragraphs
     from pqboot.render.overview import summary, verdict

@@ -3,7 +3,7 @@
 import random
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Annotated
 
 from pqboot import reference
@@ -163,10 +163,7 @@ def check_set(
 ) -> list[CheckRun]:
     """Return a set's runs for a report. They are seeded, and so are cached for each build."""
     job = chosen, message_bytes, max_seconds, options
-    rows = remembered(
-        "checks", (job, reference.PATHS), lambda: [astuple(run) for run in _run_set(*job)]
-    )
-    return [CheckRun(*row) for row in rows]
+    return remembered("checks", (job, reference.PATHS), lambda: _run_set(*job))
 
 
 def check_records(

@@ -7,11 +7,12 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, reduce
 from itertools import product
-from typing import Generic, NamedTuple, TypeAlias, TypeVar
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from pqboot.base.cache import Same
 from pqboot.base.errors import one_of
 from pqboot.base.records import declared
 from pqboot.costs.costing import Costs, Workload
@@ -29,7 +30,6 @@ from pqboot.model.parameter_set import ParameterSet
 from pqboot.model.primitives import EVERY_HASH, PRIMITIVES
 from pqboot.model.trends import Trend
 
-_T = TypeVar("_T")
 Column: TypeAlias = NDArray[np.float64]
 Rows: TypeAlias = NDArray[np.intp]
 Mask: TypeAlias = NDArray[np.bool_]
@@ -165,22 +165,9 @@ class Family:
         return row_of(self.grid, row - self.rows.start)
 
 
-class _Same(Generic[_T]):
-    """A key that stands for one object, which may be a grid or slow to compare."""
-
-    def __init__(self, held: _T) -> None:
-        self.held = held
-
-    def __hash__(self) -> int:
-        return id(self.held)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Same) and other.held is self.held
-
-
 # Most stages are offered the very same sets and grids, and have the same signer.
 @lru_cache(maxsize=1024)
-def _slowest_tree_seconds(trees: _Same[HashBased], signer: Device | None) -> float:
+def _slowest_tree_seconds(trees: Same[HashBased], signer: Device | None) -> float:
     chosen = trees.held
     costs = Costs(chosen, Workload(1, signer=signer))
     bills = (chosen.keygen_work(), *chosen.lower_keygen_works())
@@ -247,7 +234,7 @@ class _Figures(Recorder):
     @property
     def slowest_tree_seconds(self) -> float:
         assert self._chosen.hash_based
-        return _slowest_tree_seconds(_Same(self._chosen.hash_based), self._workload.signer)
+        return _slowest_tree_seconds(Same(self._chosen.hash_based), self._workload.signer)
 
     @property
     def verify_ms_bound(self) -> float:

@@ -3,6 +3,7 @@
 `render/` turns these into sentences, and so never has to look at a candidate or plan again.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -12,7 +13,7 @@ from pqboot.explore.limits import Limit
 from pqboot.model.catalog import parameter_set
 from pqboot.model.parameter_set import ParameterSet
 from pqboot.plan.advice import Advice, advice
-from pqboot.plan.alternatives import Alternative, alternatives
+from pqboot.plan.alternatives import Alternative
 from pqboot.plan.assumptions import Assumptions, assumptions
 from pqboot.plan.borrowing import Flip, flips
 from pqboot.plan.caveats import RaisedCaveat, caveats
@@ -153,18 +154,17 @@ def sets_of(options: list[Alternative]) -> list[ParameterSet]:
     return list(dict.fromkeys(parameter_set(each.record.cost.name) for each in options))
 
 
-def checked(plan: Plan) -> CheckedSets:
+def checked(stages: Sequence[StageAnswer], others: tuple[list[Alternative], ...]) -> CheckedSets:
     """Check each set that a report shows, on the image and device of the first stage with it."""
-    others = tuple(map(alternatives, counting("Weighing alternatives", plan.stages)))
     if not reference.available():
         return CheckedSets(others, [])
     from pqboot.costs.checking import MESSAGE_BYTES, check_set
 
     jobs: dict[ParameterSet, tuple[Stage, float]] = {}
-    for each in plan.stages:
-        if each.chosen:
-            jobs.setdefault(each.chosen, (each.stage, _RECOMMENDED_SECONDS))
-    for each, shown in zip(plan.stages, others, strict=True):
+    for each in stages:
+        if each.recommended and each.shown_set:
+            jobs.setdefault(each.shown_set, (each.stage, _RECOMMENDED_SECONDS))
+    for each, shown in zip(stages, others, strict=True):
         for chosen in sets_of(shown):
             jobs.setdefault(chosen, (each.stage, _ALTERNATIVE_SECONDS))
     runs = []

@@ -3,7 +3,7 @@
 Each result is remembered on disk, since a build takes half a second.
 """
 
-from dataclasses import asdict, astuple
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from pqboot.base.cache import remembered
@@ -17,10 +17,10 @@ if TYPE_CHECKING:
 
 def footprint(design: Design) -> "Footprint":
     """Return the code, stack and RAM of a verifier."""
-    from pqboot.rom.measuring import Footprint, footprint_of
+    from pqboot.rom.measuring import footprint_of
 
     inputs = design, compiler_version(design.build)
-    return Footprint(*remembered("footprints", inputs, lambda: astuple(footprint_of(design))))
+    return remembered("footprints", inputs, lambda: footprint_of(design))
 
 
 def sizes(design: Design) -> dict[str, Any]:
@@ -39,8 +39,8 @@ def sizes(design: Design) -> dict[str, Any]:
 
 def boot(design: Design, image_bytes: int, steps: float) -> "SteeredRun":
     """Simulate a boot whose signature leaves this many chain steps in each pass."""
-    from pqboot.rom.steering import SteeredRun, run_at
+    from pqboot.rom.steering import run_at
 
     job = design, image_bytes, steps
     inputs = job, compiler_version(design.build)
-    return SteeredRun(*remembered("boots", inputs, lambda: run_at(*job)))
+    return remembered("boots", inputs, lambda: run_at(*job))

@@ -1,6 +1,7 @@
 """The recommendation for each stage, and the grounds for it."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 
@@ -216,6 +217,10 @@ class StagePlan:
         return self.best_that_fits(~(same_scheme_and_hash & same_key))
 
 
+def worst(verdicts: Iterable[Fit]) -> Fit:
+    return min(verdicts, key=(Fit.DOES_NOT_FIT, Fit.NOT_TESTED, Fit.FITS).index)
+
+
 @dataclass(frozen=True)
 class Plan:
     scenario: Scenario
@@ -227,9 +232,7 @@ class Plan:
 
     @property
     def verdict(self) -> Fit:
-        """Return the worst verdict of any stage."""
-        verdicts = {stage.verdict for stage in self.stages}
-        return next(x for x in (Fit.DOES_NOT_FIT, Fit.NOT_TESTED, Fit.FITS) if x in verdicts)
+        return worst(stage.verdict for stage in self.stages)
 
     def total(self, column: ColumnName) -> float | None:
         """Return the sum of `boot_ms`, `boot_ms_high`, `signature_bytes` or `public_key_bytes`.
@@ -239,7 +242,7 @@ class Plan:
         if not self.fits:
             return None
         figures = np.array([stage.options[column][stage.row] for stage in self.stages])
-        return None if np.isnan(figures).any() else float(figures.sum())
+        return None if np.isnan(figures).any() else math.fsum(figures)
 
 
 def _plans(scenario: Scenario, stages: Sequence[StageOptions]) -> list[StagePlan]:

@@ -1,6 +1,6 @@
 """The frozen results behind a report's tables and plots, which only its page needs."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Annotated
@@ -14,7 +14,7 @@ from pqboot.explore.space import ColumnName, Family, Mask
 from pqboot.model.catalog import name_of
 from pqboot.model.parameter_set import ParameterSet
 from pqboot.plan.alternatives import Alternative, BestOfFamily, ranking
-from pqboot.plan.answers import CheckedSets, sets_of
+from pqboot.plan.answers import sets_of
 from pqboot.plan.choice import Plan, StagePlan
 from pqboot.plan.comparison import OnDevice, comparison
 from pqboot.plan.gates import GateStep, steps
@@ -126,8 +126,8 @@ def stage_evidence(plan: StagePlan, alternatives: list[Alternative]) -> StageEvi
     )
 
 
-def evidence(plan: Plan, checked: CheckedSets) -> Evidence:
+def evidence(plan: Plan, alternatives: Sequence[list[Alternative]]) -> Evidence:
     devices = plan.scenario.compare_devices
-    stages = tuple(map(stage_evidence, plan.stages, checked.alternatives))
+    stages = tuple(map(stage_evidence, plan.stages, alternatives))
     compared = comparison(plan, devices) if devices else []
     return Evidence(stages, compared, steps(compared))

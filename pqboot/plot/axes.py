@@ -1,7 +1,7 @@
 """Putting a chart on matplotlib's axes."""
 
 from collections.abc import Sequence
-from typing import assert_never
+from typing import Any, assert_never
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -178,7 +178,7 @@ def draw(chart: Chart, ax: Axes | None) -> Axes:
     _set_axis(ax, "x", chart.x, is_shared)
     _set_axis(ax, "y", chart.y, is_shared)
     for (x, y), text in chart.notes:
-        point = x, ax.convert_yunits(chart.y.rows[int(y)]) if chart.y.rows else y
+        point: Any = x, chart.y.rows[int(y)] if chart.y.rows else y
         note = ax.annotate(text, point, (4, 0), textcoords="offset points", va="center")
         note.set_fontsize(style.LEGEND_POINTS)
     if any(mark.label for mark in chart.marks):

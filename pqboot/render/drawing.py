@@ -12,8 +12,8 @@ from pqboot.charts.shapes import Drawing
 from pqboot.charts.style import SIZE_INCHES
 from pqboot.charts.svg import as_svg
 
-# Across a printed page, a wide figure's smallest text, of 8 points, is still nearly 7.
-_WIDE_INCHES = (8.4, 4.5)
+# Across a printed page, a wide figure's smallest text, of 8 points, is still over 6.5.
+_WIDE_INCHES = (8, 4.4)
 # It is over 10 px high on a phone of 390 px, and 7 points across half of a printed page.
 _NARROW_INCHES, _TALL_NARROW_INCHES = (3.9, 3.8), (3.9, 5.4)
 _POINTS, _NARROW_POINTS = 9.5, 8.5

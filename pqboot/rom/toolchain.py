@@ -51,7 +51,7 @@ def _run(command: Sequence[str], folder: Path | None = None, **environment: str)
     return done.stdout
 
 
-def _gcc_version(gcc: Gcc) -> str:
+def gcc_version(gcc: Gcc) -> str:
     """Returns the line in which this GCC names itself, its packager and its version."""
     if not shutil.which(gcc.program):
         raise InputError(
@@ -62,7 +62,7 @@ def _gcc_version(gcc: Gcc) -> str:
 
 
 def compiler_version(build: Build) -> str:
-    return _gcc_version(build.gcc) if build.gcc else f"the Clang of Zig {version('ziglang')}"
+    return gcc_version(build.gcc) if build.gcc else f"the Clang of Zig {version('ziglang')}"
 
 
 @cache
@@ -147,4 +147,4 @@ def compiled_by_gcc(gcc: Gcc, sources: Mapping[str, str], flags: Sequence[str]) 
         _run([gcc.program, *WARNINGS, *flags, "-c", *_units(sources)], folder)
         _run([gcc.program, *flags, *objects, "-o", "result"], folder)
 
-    return _made((_gcc_version(gcc), flags), sources, make)
+    return _made((gcc_version(gcc), flags), sources, make)

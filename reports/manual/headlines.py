@@ -12,12 +12,11 @@ from pqboot.studies.recommendations import recommendations
 FLAGSHIP = "wagner"  # the only scenario whose figures are committed
 
 # The README's figures must be those of the reports that it links to, so the reports share these.
-planned = cache(make_plan)
 surveyed = cache(recommendations)
 
 
 def chain_headline():
-    first = planned(FLAGSHIP).stages[0]
+    first = make_plan(FLAGSHIP).stages[0]
     stage, built, rival = first.stage, first.verifier, pqboot.parameter_set("SLH-DSA-SHA2-256s")
     return (
         "**A boot stage.** On an Ibex RISC-V core with a hash accelerator, "

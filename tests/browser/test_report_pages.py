@@ -10,7 +10,6 @@ import pqboot
 from pqboot import rom
 from pqboot.api.reports import Report
 from pqboot.base.records import tabulate
-from pqboot.plan import make_plan
 from pqboot.plan.comparison import comparison_records
 from pqboot.plan.gates import steps
 from pqboot.render import comparison, recommended, reproduction
@@ -40,7 +39,7 @@ CENTRES = """points => points.map(point => {
 def address(tmp_path_factory):
     folder = tmp_path_factory.mktemp("pages")
     compared = comparison_records("wagner", ())
-    scenario = cache(lambda: Report.of(make_plan("wagner")))
+    scenario = cache(lambda: Report.of("wagner"))
 
     def footprint():
         rows = rom.footprint_table(["LMS256H15W4", "LMS_SHA256_M24_H20/LMOTS_SHA256_N24_W8"])
@@ -55,7 +54,7 @@ def address(tmp_path_factory):
         ]
         stages[2]["verify_at"], stages[5]["stateful"] = "install", False
         table = {"device": "cortex-m4", "max_total_ms": 300, "stage": stages}
-        return Report.of(make_plan(table)).document
+        return Report.of(table).document
 
     documents = {
         "six": six_stages_that_miss_their_deadline,

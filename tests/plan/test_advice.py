@@ -189,8 +189,8 @@ def test_a_key_has_as_many_signatures_to_spare_as_is_said(name):
 def test_a_hybrid_at_install_has_one_size_and_one_time_everywhere():
     table = case("hybrid-figures")
     table["stage"] = [{"image_bytes": "128 KiB"}, {"image_bytes": "128 KiB"}]
-    report = Report.of(make_plan(table))
-    time, blocks = report.plan.stages[0].recommended.time, [*flattened(report.document.blocks)]
+    report = Report.of(table)
+    time, blocks = report.answer.stages[0].recommended.time, [*flattened(report.document.blocks)]
     size, ms = cell(2420 + 64), cell(time.install_ms)
     card = next(block for block in blocks if isinstance(block, VerdictBlock))
     assert f"{size} bytes and an estimated {ms} ms at install" in card.reason

@@ -10,7 +10,6 @@ import pqboot
 from pqboot.api.explorer import exploration
 from pqboot.explore import Search
 from pqboot.explore.sweeping import sweep as run_sweep
-from pqboot.plan.evidence import evidence
 from pqboot.render import explorer, recommended, reproduction, sweep
 from pqboot.render.scenario import ScenarioReport
 from pqboot.studies.recommendations import recommendations
@@ -51,7 +50,7 @@ def workers_called():
 def scenario_page():
     scenario = {"device": "ibex-sha2", "compare_devices": ["ibex-software"], "stage": [STAGE]}
     report = pqboot.report(scenario)
-    results = report.answer, report.checked, evidence(report.plan, report.checked)
+    results = report.answer, report.checked, report.findings.evidence
     return lambda: ScenarioReport(*results).document
 
 

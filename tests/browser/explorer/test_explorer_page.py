@@ -37,7 +37,7 @@ def test_other_axes_and_scales(visit):
     assert f"--maximize security_bits --minimize {TIME}" in reader.text("#notes")
     assert not reader.is_log("x") and reader.is_log("y")
     reader.page.check("#x-log")
-    reader.page.uncheck("#y-log")
+    reader.settled("#y-log").uncheck()
     assert reader.is_log("x") and not reader.is_log("y")
 
 
@@ -74,7 +74,7 @@ def test_an_unknown_is_never_a_zero(visit):
     gaps = dict(each.split(": ") for each in line["gaps"].split("; "))
     assert gaps[SIGNING] == "unknown" and gaps[TIME] == "hashing only" and "a" not in gaps
     reader.page.select_option("#y", SIGNING)
-    reader.page.uncheck("#y-log")
+    reader.settled("#y-log").uncheck()
     assert reader.points() == pairs(rows, y=SIGNING)
     assert "1 set whose sign_calls is unknown" in reader.text("#notes")
     reader.limit(SIGNING, "1e30")
@@ -84,7 +84,7 @@ def test_an_unknown_is_never_a_zero(visit):
 def test_a_zero_that_a_log_scale_hides_is_told(visit):
     reader, rows = visit()
     reader.page.select_option("#y", "verify_fors_mean")
-    reader.page.check("#y-log")
+    reader.settled("#y-log").check()
     zeros = sum(row["verify_fors_mean"] == 0 for row in rows if row["scheme"] != "ml-dsa")
     assert f"{zeros} sets with verify_fors_mean of 0" in reader.text("#notes")
     assert len(reader.points()) == len(pairs(rows)) - zeros

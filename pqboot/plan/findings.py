@@ -1,0 +1,127 @@
+"""All that a report says of a scenario, worked out in pieces that an edit can leave as they were.
+
+Unless a rule ties them together, each stage is planned by itself, and its results are remembered.
+"""
+
+import math
+import shutil
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import TypeVar
+
+from pqboot import reference, rom
+from pqboot.base.cache import remembered
+from pqboot.base.progress import on_all_cores
+from pqboot.devices.processors import Compiler, Processor
+from pqboot.model.primitives import OWN_HASHES
+from pqboot.model.schemes import BUNDLED_SCHEMES, SCHEMES
+from pqboot.plan.alternatives import Alternative, alternatives
+from pqboot.plan.answers import Answer, CheckedSets, answer, checked
+from pqboot.plan.chain import chain_limits
+from pqboot.plan.choice import Plan, make_plan, worst
+from pqboot.plan.evidence import Evidence, evidence
+from pqboot.plan.gates import steps
+from pqboot.plan.remedies import Remedy
+from pqboot.plan.scenario import Scenario
+from pqboot.rom.toolchain import gcc_version
+
+_T = TypeVar("_T")
+
+
+def _tools(scenario: Scenario) -> list[object]:
+    """Return what a plan depends on, beside its scenario and pqboot's own files and libraries."""
+    found: list[object] = [rom.available(), reference.available()]
+    for stage in scenario.stages:
+        for device in (stage.device, *scenario.compare_devices):
+            cpu = Processor(stage.build.cpu) if stage.build.cpu else device.cpu
+            if cpu and Compiler.GCC in (device.compiler, stage.build.compiler):
+                found.append(shutil.which(cpu.target.gcc.program) and gcc_version(cpu.target.gcc))
+    return found
+
+
+class _Piece:
+    """Stages that are planned together, if anything about them is not remembered."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        self._scenario = scenario
+        self._plan: Plan | None = None
+
+    def _planned(self) -> Plan:
+        self._plan = self._plan or make_plan(self._scenario)
+        return self._plan
+
+    def _remembered(self, kind: str, work: Callable[[], _T]) -> _T:
+        if OWN_HASHES or set(SCHEMES) - set(BUNDLED_SCHEMES):
+            return work()  # No key could tell a user's formula from its next version.
+        return remembered(kind, (self._scenario, _tools(self._scenario)), work)
+
+    def answered(self) -> tuple[Answer, list[list[Alternative]]]:
+        def work() -> tuple[Answer, list[list[Alternative]]]:
+            return answer(self._planned()), list(map(alternatives, self._planned().stages))
+
+        return self._remembered("answers", work)
+
+    def evidence(self, others: Sequence[list[Alternative]]) -> Evidence:
+        return self._remembered("evidence", lambda: evidence(self._planned(), others))
+
+
+def _stands_alone(scenario: Scenario) -> bool:
+    """Return whether each stage's results are those that it would have without the others.
+
+    A comparison names its devices, and leaves out the scenario's own, by all the stages at once.
+    """
+    devices = {(stage.profile, stage.device) for stage in scenario.stages}
+    is_tied = scenario.one_verifier or chain_limits(scenario)
+    return not is_tied and (len(devices) == 1 or not scenario.compare_devices)
+
+
+def _moved(remedy: Remedy, place: int) -> Remedy:
+    changes = (x if x.place is None else replace(x, place=place) for x in remedy.changes)
+    return replace(remedy, changes=tuple(changes), places=(place,))
+
+
+def _joined(scenario: Scenario, each: Sequence[Answer]) -> Answer:
+    """Return the answer for a chain, from those for each of its stages alone."""
+    totals: dict[str, float | None] = {}
+    for name in each[0].totals:
+        known = [figure for own in each if (figure := own.totals[name]) is not None]
+        totals[name] = math.fsum(known) if len(known) == len(each) else None
+    return Answer(
+        scenario=scenario,
+        verdict=worst(own.verdict for own in each),
+        stages=tuple(replace(own.stages[0], place=place) for place, own in enumerate(each)),
+        chain_limits=(),
+        totals=totals,
+        remedies={
+            (place,): [_moved(remedy, place) for remedy in ways]
+            for place, own in enumerate(each)
+            for ways in own.remedies.values()
+        },
+        advice=tuple(own.advice[0] for own in each),
+    )
+
+
+class Findings:
+    """A scenario's answer and its checks. The evidence for its page waits until it is needed."""
+
+    def __init__(self, scenario: Scenario, in_pieces: bool = True) -> None:
+        is_split = in_pieces and _stands_alone(scenario)
+        groups = [(stage,) for stage in scenario.stages] if is_split else [scenario.stages]
+        untitled = {"title": "", "description": ""}
+        self._pieces = [
+            _Piece(scenario.model_copy(update=untitled | {"stages": x})) for x in groups
+        ]
+        found = on_all_cores("Choosing sets", _Piece.answered, self._pieces)
+        answers, self._others = zip(*found, strict=True)
+        whole = _joined(scenario, answers) if is_split else replace(answers[0], scenario=scenario)
+        self.answer: Answer = whole
+        others = tuple(own for piece in self._others for own in piece)
+        self.checked: CheckedSets = checked(whole.stages, others)
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        jobs = list(zip(self._pieces, self._others, strict=True))
+        each = on_all_cores("Comparing", lambda job: _Piece.evidence(*job), jobs)
+        compared = [row for piece in each for row in piece.compared]
+        return Evidence(tuple(x for piece in each for x in piece.stages), compared, steps(compared))
