@@ -206,7 +206,7 @@ boards: .venv/built .venv/with-rom .venv/with-rtl tools qemu-arm
 
 bench: .venv/built .venv/with-rom $(OPENSSL)/lib/libcrypto.so.4
 	$(BIN)/python benchmarks/verifier.py
-	$(BIN)/python benchmarks/run.py $(OPENSSL)/lib/libcrypto.so.4
+	$(BIN)/python benchmarks/run.py $(OPENSSL)/lib/libcrypto.so.4 $(TABLES)
 
 build/openssl/lib/libcrypto.so.4:
 	micromamba create --yes --quiet --prefix "$(CURDIR)"/build/openssl --channel conda-forge openssl=4.0

@@ -1,13 +1,13 @@
 """Times pqboot against its peers. Each ratio is the median over rounds in which the two alternate.
 
-Usage: run.py LIBCRYPTO
+Usage: run.py LIBCRYPTO [TABLE...]
 """
 
 import compileall
 import hashlib
 import itertools
+import json
 import os
-import platform
 import re
 import resource
 import statistics
@@ -349,20 +349,32 @@ def signing_rows(folder):
         yield {"job": job, "CPU seconds": children_seconds() - before, "peak MB": round(peak)}
 
 
-def machine(library):
-    processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[1]
-    peer = Peer(library, "SLH-DSA-SHA2-128f").version
-    return f"{processor} with {os.cpu_count()} cores, Python {platform.python_version()} and {peer}"
+def machine():
+    """A virtual machine may give only the family of its processor."""
+    about = Path("/proc/cpuinfo").read_text()
+    name, family = (re.search(rf"{key}\s*: (.*)", about)[1] for key in ("model name", "cpu family"))
+    return f"{name} of family {family}, with {os.cpu_count()} cores"
+
+
+def in_a_folder(rows):
+    with tempfile.TemporaryDirectory() as scratch:
+        yield from rows(Path(scratch))
 
 
 if __name__ == "__main__":
+    library, *asked = sys.argv[1:]
     # The commands come first, since a child inherits its parent's peak memory.
-    tables = {"commands": list(command_rows()), "scaling": [scaling_row(), *sweep_rows()]}
-    with tempfile.TemporaryDirectory() as scratch:
-        tables["reports"] = list(report_rows(Path(scratch)))
-        tables["signing"] = list(signing_rows(Path(scratch)))
-    tables["many-sets"] = list(many_sets_rows())
-    tables["reference"] = list(reference_rows(sys.argv[1]))
-    print("Targets for sha-ni are in brackets.", *map(as_markdown, tables.values()), sep="\n\n")
-    rows = {"machine": machine(sys.argv[1])} | tables
-    FOR_THE_MANUAL.write_text(as_json({"written_by": "make bench", "rows": rows}), "utf-8")
+    tables = {
+        "commands": command_rows,
+        "scaling": lambda: [scaling_row(), *sweep_rows()],
+        "reports": partial(in_a_folder, report_rows),
+        "signing": partial(in_a_folder, signing_rows),
+        "many-sets": many_sets_rows,
+        "reference": partial(reference_rows, library),
+    }
+    stored = json.loads(FOR_THE_MANUAL.read_text("utf-8"))
+    for name in asked or tables:
+        rows = list(tables[name]())
+        print(as_markdown(rows), flush=True)
+        stored["rows"][name] = {"machine": machine(), "rows": rows}
+        FOR_THE_MANUAL.write_text(as_json(stored), "utf-8")

@@ -25,10 +25,7 @@ PAGES = {
         "area": long_runs.area_table,
         "lms-verifier": long_runs.lms_verifier_table,
     },
-    "docs/performance.md": {
-        "machine": long_runs.host_machine,
-        **{name: partial(long_runs.host_table, name) for name in _HOST_TABLES},
-    },
+    "docs/performance.md": {name: partial(long_runs.host_table, name) for name in _HOST_TABLES},
     "docs/rom.md": {
         "processors": tables.processor_table,
         "kernels": tables.kernel_table,

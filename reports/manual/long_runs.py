@@ -131,10 +131,7 @@ def first_stage_table():
     return as_markdown(rows)
 
 
-def host_machine():
-    return f"The figures are from a virtual {stored('host')['machine']}.\n"
-
-
 def host_table(name):
-    rows = stored("host")[name]
-    return as_markdown([{key[0].upper() + key[1:]: x for key, x in row.items()} for row in rows])
+    run = stored("host")[name]
+    rows = [{key[0].upper() + key[1:]: x for key, x in row.items()} for row in run["rows"]]
+    return f"{as_markdown(rows)}\nMeasured on a virtual {run['machine']}.\n"
