@@ -34,9 +34,10 @@ def _tools(scenario: Scenario) -> list[object]:
     found: list[object] = [rom.available(), reference.available()]
     for stage in scenario.stages:
         for device in (stage.device, *scenario.compare_devices):
-            cpu = Processor(stage.build.cpu) if stage.build.cpu else device.cpu
-            if cpu and Compiler.GCC in (device.compiler, stage.build.compiler):
-                found.append(shutil.which(cpu.target.gcc.program) and gcc_version(cpu.target.gcc))
+            if Compiler.GCC in (device.compiler, stage.build.compiler):
+                cpus = (each for each in Processor if each in (stage.build.cpu, device.cpu))
+                compilers = [cpu.target.gcc for cpu in cpus]
+                found += [shutil.which(gcc.program) and gcc_version(gcc) for gcc in compilers]
     return found
 
 

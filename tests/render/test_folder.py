@@ -49,7 +49,7 @@ def document(*tables, kind=ReportKind.SCENARIO):
 def refused(monkeypatch):
     """Runs a command and its function, which must refuse before any work and change nothing."""
     for work in (
-        "api.reports.make_plan",
+        "plan.findings.make_plan",
         "studies.recommendations.survey",
         "studies.kampanakis.sizes",
     ):
