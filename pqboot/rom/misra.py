@@ -16,8 +16,9 @@ DEVIATIONS = (
         "Alignment and static assertions state what the code relies on, and the compiler checks it",
     ),
     Deviation(
-        ("2.4", "2.5", "2.7", "8.7", "8.9"),
-        "Tags, macros and parameters that this set does not use, and names that could be local",
+        ("2.2", "2.4", "2.5", "2.7", "8.7", "8.9"),
+        "Tags, macros, parameters and terms that this set does not use, and names that could be "
+        "local",
         "One source serves every set and the signer, and it is exported as it was tested. The "
         "linker drops what is not used",
     ),
@@ -38,6 +39,12 @@ DEVIATIONS = (
         "Essential types: mostly a small constant without a U, beside an unsigned value",
         "The harm that these rules guard against is overflow and shifts out of range, which the "
         "proofs exclude. ML-DSA shifts signed values right, which GCC and Clang define",
+    ),
+    Deviation(
+        ("9.2", "9.3"),
+        "An initializer without braces around its union, and one that gives only a first element",
+        "The levels of HSS and the graph of BGS-CC share an anonymous union, which has no name to "
+        "put before braces. The other is a count for the signer, whose rest C sets to zero",
     ),
     Deviation(
         ("11.1", "11.4", "11.5", "19.2"),
