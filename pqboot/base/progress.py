@@ -96,6 +96,7 @@ def progress_bar(label: str, total: float) -> Iterator[Callable[[int], None]]:
         leave=False,
         position=0,
         ncols=_width() if is_terminal else None,
+        nrows=shutil.get_terminal_size().lines,  # or tqdm hides on a terminal of no stated size
     ) as bar:
 
         def advance(done: int) -> None:
