@@ -60,13 +60,11 @@ def _digest_of_table(table: Same[Any]) -> str:
 
 def _spelled(value: object) -> object:
     """Every field of an input, private ones too. A record's repr may leave some out."""
-    if type(value) in (str, int, float):
+    if value is None or (isinstance(value, str | int | float) and not isinstance(value, Enum)):
         return value
     kind = f"{type(value).__module__}.{type(value).__qualname__}"
     if isinstance(value, Enum):
         return kind, value.name
-    if value is None or isinstance(value, str | int | float):
-        return value
     if isinstance(value, bytes | date):
         return kind, repr(value)
     if isinstance(value, Mapping):

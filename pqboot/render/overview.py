@@ -219,13 +219,13 @@ def _caption(answer: Answer) -> str:
 
 
 def _absent(row: Row, key: str) -> str:
+    is_of_a_set = key in ("stored_signature_bytes", "boot_ms_high")
     if row["stage"] == _WHOLE_CHAIN:  # Each stage's row starts with its number.
         if key in ("passes", "code"):
             return "mixed"
-        return _UNKNOWN if key in ("stored_signature_bytes", "boot_ms_high") else NOT_APPLICABLE
+        return _UNKNOWN if is_of_a_set else NOT_APPLICABLE
     if key == "max_install_ms" and row.get("install_ms") is not None:
         return NONE
-    is_of_a_set = key in ("stored_signature_bytes", "boot_ms_high")
     if key in ("install_ms", "max_install_ms") or (is_of_a_set and not row.get("name")):
         return NOT_APPLICABLE
     return in_any_table(row, key) or _UNKNOWN
