@@ -15,6 +15,7 @@ LIST_EXTRA := import sys, tomllib; project = tomllib.load(open("pyproject.toml",
     print(*project["optional-dependencies"][sys.argv[1]], sep="\n")
 HOST_C := $(wildcard native/core/*.c native/host/*.c native/host/lanes/*.c)
 HOST_H := $(wildcard native/include/*.h native/core/*.h native/host/*.h native/host/lanes/*.h)
+BENCH := $(wildcard native/rom/bench/* native/rom/verifier/*.h) pqboot/devices/registers.py
 C_FLAGS := -std=c11 -pthread -Inative/include -Inative/core -Inative/host
 WARNINGS := -Wall -Wextra -Wshadow -Wvla -Wconversion -Wno-sign-conversion -Werror
 SANITIZERS := -O1 -g1 -fPIC -DPQB_SANITIZED -fsanitize=address,undefined -fno-sanitize-recover=all
@@ -104,7 +105,7 @@ build/cbmc/bin/cbmc:
 test-all: lint check-reports check-wheel sanitize test-rtl test-browser test-uefi test-boards test-windows test-peers proofs test-faults test-long test
 	$(BIN)/pqboot check $(DRAFT_SETS)
 
-lint: .venv/built .venv/with-test .venv/with-rom .venv/with-lint $(BIOME) $(HOST_C:native/%.c=build/strict/%.o)
+lint: .venv/built .venv/with-test .venv/with-rom .venv/with-lint $(BIOME) $(HOST_C:native/%.c=build/strict/%.o) build/strict/bench.so
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -212,13 +213,13 @@ build/openssl/lib/libcrypto.so.4:
 	micromamba create --yes --quiet --prefix "$(CURDIR)"/build/openssl --channel conda-forge openssl=4.0
 
 clean:
-	rm -rf .venv build dist out *.egg-info pqboot/reference/*.so
+	rm -rf .venv build dist out *.egg-info pqboot/*/*.so
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 # An editable install does not notice a change to the C, so make does.
-.venv/built: pyproject.toml setup.py native/build_ffi.py $(HOST_C) $(HOST_H) | $(BIN)/python
+.venv/built: pyproject.toml setup.py native/build_ffi.py $(HOST_C) $(HOST_H) $(BENCH) | $(BIN)/python
 	$(PIP) --editable .
 	$(BIN)/python -m compileall -q pqboot
 	touch $@
@@ -232,6 +233,12 @@ $(BIN)/python:
 build/strict/%.o: native/%.c $(HOST_H)
 	@mkdir -p $(@D)
 	$(CC) $(C_FLAGS) $(WARNINGS) -O3 -c $< -o $@
+
+build/strict/bench.so: $(BENCH) $(HOST_H) | .venv/built
+	@mkdir -p $(@D)
+	$(BIN)/python -c 'from pqboot.devices.registers import c_header; print(c_header())' > $(@D)/engine_registers.h
+	$(CC) -std=c11 -Wall -Wextra -Werror -O2 -shared -fPIC -Inative/include -Inative/core -Inative/rom/bench \
+	    -I$(@D) native/core/*.c native/rom/bench/*.c -o $@
 
 build/sanitized/%.o: native/%.c $(HOST_H)
 	@mkdir -p $(@D)

@@ -1,12 +1,13 @@
-"""What pyproject.toml cannot say: the computed package list and the C extension.
+"""What pyproject.toml cannot say: the computed package list and the C extensions.
 
-The system's compiler builds the extension on Linux and macOS. Zig's Clang builds it on Windows,
+The system's compiler builds them on Linux and macOS. Zig's Clang builds them on Windows,
 since MSVC lacks the vector types that the signer is written in. Zig also builds for another system,
 as in `make wheels`: PQBOOT_PLATFORM is then a key of ZIG_TARGETS, and PQBOOT_PYTHON is the folder
 of a Python 3.11 for that system.
 """
 
 import os
+import runpy
 import shutil
 import subprocess
 import sys
@@ -37,7 +38,18 @@ def python_flags() -> list[str]:
     return [f"-I{home / 'include/python3.11'}", *found_at_import]
 
 
-class BuildWithZig(build_ext):
+class Build(build_ext):
+    def build_extensions(self) -> None:
+        """Write the one header that is generated, and then build each extension in turn."""
+        header = Path(self.build_temp, "engine_registers.h")
+        header.parent.mkdir(parents=True, exist_ok=True)
+        header.write_text(runpy.run_path("pqboot/devices/registers.py")["c_header"](), "utf-8")
+        for ext in self.extensions:  # never at once, since the core's objects have the same names
+            ext.include_dirs.append(self.build_temp)
+            self.build_extension(ext)
+
+
+class BuildWithZig(Build):
     def get_ext_filename(self, fullname: str) -> str:
         return str(Path(*fullname.split("."))) + (".pyd" if FOR_WINDOWS else ".abi3.so")
 
@@ -68,7 +80,7 @@ setup(
         "pqboot.native": ["include/*", "core/*", "board/**/*", "rom/**/*", "rtl/**/*", "uefi/*"],
     },
     include_package_data=False,
-    cffi_modules=["native/build_ffi.py:ffi"],
-    cmdclass={"build_ext": BuildWithZig} if CROSS or FOR_WINDOWS else {},
+    cffi_modules=["native/build_ffi.py:reference", "native/build_ffi.py:bench"],
+    cmdclass={"build_ext": BuildWithZig if CROSS or FOR_WINDOWS else Build},
     options={"bdist_wheel": {"py_limited_api": "cp311"} | ({"plat_name": CROSS} if CROSS else {})},
 )

@@ -1,4 +1,7 @@
-"""Describes the extension module to cffi. setup.py runs this from the project's root."""
+"""Describes the two extension modules to cffi. setup.py runs this from the project's root.
+
+Each has the core, compiled with a port.h of its own.
+"""
 
 import sys
 from pathlib import Path
@@ -6,27 +9,35 @@ from pathlib import Path
 from cffi import FFI
 
 NATIVE = Path("native")
-HEADERS = [NATIVE / "include" / name for name in ("pqboot_params.h", "pqboot.h")]
 
 
-def files(pattern: str) -> list[str]:
-    folders = ("include", "core", "host")
-    return sorted(str(path) for name in folders for path in (NATIVE / name).rglob(pattern))
+def extension(name: str, folder: str, header: str, flags: list[str]) -> FFI:
+    folders = [NATIVE / each for each in ("include", "core", folder)]
+
+    def files(pattern: str) -> list[str]:
+        return sorted(str(path) for each in folders for path in each.rglob(pattern))
+
+    ffi = FFI()
+    for path in (NATIVE / "include/pqboot_params.h", NATIVE / header):
+        lines = path.read_text("utf-8").splitlines()
+        ffi.cdef("\n".join(line for line in lines if line[:1] != "#"))
+    ffi.set_source(
+        name,
+        f'#include "{Path(header).name}"',
+        sources=files("*.c"),
+        depends=files("*.h"),
+        include_dirs=[str(each) for each in folders],
+        extra_compile_args=["-std=c11", *flags, "-g0", "-pthread", "-fvisibility=hidden"],
+        extra_link_args=["-pthread"],
+    )
+    return ffi
 
 
-ffi = FFI()
-for header in HEADERS:
-    ffi.cdef("\n".join(line for line in header.read_text().splitlines() if line[:1] != "#"))
-ffi.cdef('extern "Python" size_t pqb_python_prehash(uint8_t *out, uint64_t trial, void *state);')
-ffi.set_source(
-    "pqboot.reference._native",
-    '#include "pqboot.h"',
-    sources=files("*.c"),
-    depends=files("*.h"),
-    include_dirs=[str(NATIVE / name) for name in ("include", "core", "host")],
-    extra_compile_args=["-std=c11", "-O3", "-g0", "-pthread", "-fvisibility=hidden"],
-    extra_link_args=["-pthread"],
+reference = extension("pqboot.reference._native", "host", "include/pqboot.h", ["-O3"])
+reference.cdef(
+    'extern "Python" size_t pqb_python_prehash(uint8_t *out, uint64_t trial, void *state);'
 )
+bench = extension("pqboot.rom._bench", "rom/bench", "rom/bench/bench.h", ["-O2"])
 
 if __name__ == "__main__":
-    ffi.emit_c_code(sys.argv[1])
+    reference.emit_c_code(sys.argv[1])

@@ -126,7 +126,7 @@ def remembered(kind: str, inputs: object, work: Callable[[], _T]) -> _T:
 
     The key has the `inputs`, every file of pqboot, and the versions of Python and of each library.
     A cache that is damaged or cannot be written only costs time. Its folder is trusted as the
-    program is: it also holds the emulator's compiled library.
+    program is, since a pickle can run code.
     """
     if os.environ.get("PQBOOT_NO_CACHE") or not (program := _running_program()):
         return work()

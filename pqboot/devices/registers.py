@@ -1,9 +1,13 @@
-"""The engine's registers, from which come the C header, the RTL's constants and the manual."""
+"""The engine's registers, from which come the C header, the RTL's constants and the manual.
+
+setup.py runs this file for the header, before any library is installed.
+"""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from pqboot.model.parameter_set import ParameterSet
+if TYPE_CHECKING:
+    from pqboot.model.parameter_set import ParameterSet
 
 
 class Constant(NamedTuple):
@@ -86,7 +90,7 @@ GROUPS = REGISTERS, COMMANDS, FORMS
 _NOTICE = "The engine's registers. Written by pqboot, from its one description of them."
 
 
-def form_of(chosen: ParameterSet) -> str:
+def form_of(chosen: "ParameterSet") -> str:
     """Return how an accelerator lays out the hashes of this set's chains and paths."""
     fields = chosen.native()
     if fields["scheme"] == "SLH_DSA":

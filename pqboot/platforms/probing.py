@@ -14,7 +14,6 @@ from pqboot.model.primitives import PRIMITIVES
 from pqboot.platforms.families import MOST_HASHED_BYTES, Shape, families, held_out_trials
 from pqboot.platforms.runs import Pass, Trial, held_out_runs, pricing_runs
 from pqboot.platforms.scaling import scaled_table
-from pqboot.rom.bench import library
 from pqboot.rom.toolchain import compiler_version
 
 # Beside an LMS set for each hash function, these differ most in the code around their hashing. The
@@ -39,7 +38,6 @@ HELD_OUT = (
 
 
 def run_all(what: str, job: Callable[[Trial], list[Pass]], trials: Sequence[Trial]) -> list[Pass]:
-    library()  # compiled once, and not by every thread
     return [each for passes in on_all_cores(what, job, trials) for each in passes]
 
 

@@ -1,21 +1,16 @@
 """The binding to native/rom/bench, which runs a binary in Unicorn."""
 
-import sys
+import ctypes
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cache, lru_cache
-from importlib.resources import files
-from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
-import cffi
 import numpy as np
 from numpy.typing import NDArray
 
-from pqboot.base.bundled import native_text
 from pqboot.base.errors import InputError
-from pqboot.devices import registers
 from pqboot.devices.engines import HARDWARE_KINDS, Kind
 from pqboot.devices.processors import Processor
 from pqboot.devices.traffic import Traffic
@@ -37,9 +32,8 @@ from pqboot.rom.simulator import (
     expect,
 )
 from pqboot.rom.timing import ENGINE_BLOCK_CYCLES, memory_fields, pricer
-from pqboot.rom.toolchain import compiled, require_extra
+from pqboot.rom.toolchain import require_extra
 
-_HEADERS = ("include/pqboot_params.h", "rom/bench/bench.h")
 _HASH_CALLS = (
     *("hash_open", "hash_resume", "hash_update", "hash_final"),
     *("shake256_block", "shake256_chain", "sha256_words", "sha256_chain"),
@@ -59,33 +53,25 @@ class Outside(IntEnum):
     ALL_CALLS = 2
 
 
+def _address_of(function: str) -> int:
+    from unicorn.unicorn_py3.unicorn import uclib
+
+    return ctypes.cast(getattr(uclib, function, None), ctypes.c_void_p).value or 0  # type: ignore[arg-type]
+
+
 @cache
 def library() -> tuple[Any, Any]:
-    """The bench's ffi and functions. It is compiled on first use."""
+    """The bench's ffi and functions, once it is linked to Unicorn."""
     require_extra()
-    import unicorn  # loads the shared library that the bench is linked to
+    from pqboot.rom._bench import ffi, lib
 
-    home = Path(unicorn.__file__).parent
-    paths = ["include/pqboot_params.h", "rom/verifier/engine.h", "rom/verifier/sha2_variants.h"]
-    for folder in ("core", "rom/bench"):
-        paths += [f"{folder}/{entry.name}" for entry in (files("pqboot.native") / folder).iterdir()]
-    if sys.platform == "win32":
-        linking = ["-s", str(home / "lib/unicorn.dll")]  # -s halves the time to build MinGW's part
-    else:
-        linking = ["-Wl,-Bsymbolic", str(next((home / "lib").glob("libunicorn*.2*")))]
-    if sys.platform == "linux":  # Zig would take as long again to build a runtime that is not used.
-        linking += ["-nostdlib", "-lc"]
-    flags = [
-        *("-O2", "-g0", "-shared", "-fPIC", "-mcpu=baseline", "-fno-sanitize=all"),
-        *("-Iinclude", "-Icore", "-Irom/bench", "-isystem", str(home / "include")),
-        *linking,
-    ]
-    ffi = cffi.FFI()
-    for header in _HEADERS:
-        ffi.cdef("\n".join(line for line in native_text(header).splitlines() if line[:1] != "#"))
-    sources = {path: native_text(path) for path in paths if path.endswith((".c", ".h"))}
-    sources["rom/verifier/engine_registers.h"] = registers.c_header()
-    return ffi, ffi.dlopen(str(compiled(sources, flags)))
+    find = ffi.callback("uintptr_t(char *)", lambda name: _address_of(ffi.string(name).decode()))
+    if not lib.pqb_bench_link(find):
+        raise InputError(
+            "another version of Unicorn is installed than pqboot's emulator needs: "
+            'in a clone of pqboot, run `pip install ".[rom]"`'
+        )
+    return ffi, lib
 
 
 class BasicBlock(NamedTuple):

@@ -124,7 +124,7 @@ def test_wine_prints_utf_8_and_lf_to_a_pipe():
 
 
 def test_wine_measures_and_exports_the_same_verifier():
-    """Zig for Linux stands in for Zig for Windows. The bench is a DLL, on Unicorn for Windows."""
+    """Zig for Linux stands in for Zig for Windows. The emulator is Unicorn for Windows."""
     measure = f"rom measure {SMALL} --cpu cortex-m4"
     assert rows("wine", measure) == rows("here", measure)
     for where in ("wine", "here"):

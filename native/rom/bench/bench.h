@@ -179,6 +179,10 @@ typedef struct {
     const pqb_memory *memory; /* or NULL for no wait states */
 } pqb_profile;
 
+/* Must come before any boot. `address_of` gives that of a function in Unicorn's library, or 0.
+ * Returns 0 unless the library is the version that the bench was written for. */
+int pqb_bench_link(uintptr_t (*address_of)(const char *name));
+
 /* Each of these three returns a pqb_outcome, which is PQB_UNDECIDED if Unicorn would not start. */
 
 /* One boot. `ram` receives the RAM as it is left. */

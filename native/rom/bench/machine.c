@@ -15,12 +15,13 @@
 #endif
 
 #define ARM(name) UC_ARM_REG_##name
+#define R(number) (UC_ARM_REG_R0 + (number))
 #define X(number) (UC_RISCV_REG_X0 + (number))
 
 static const pqb_processor processors[] = {
-    [PQB_THUMB] = {UC_ARCH_ARM, UC_MODE_THUMB, ARM(PC), ARM(SP), ARM(LR), ARM(R0), 1, 16,
-                   {ARM(XPSR), ARM(R0), ARM(R1), ARM(R2), ARM(R3), ARM(R4), ARM(R5), ARM(R6),
-                    ARM(R7), ARM(R8), ARM(R9), ARM(R10), ARM(R11), ARM(R12), ARM(SP), ARM(LR)}},
+    [PQB_THUMB] = {UC_ARCH_ARM, UC_MODE_THUMB, ARM(PC), ARM(SP), ARM(LR), R(0), 1, 16,
+                   {ARM(XPSR), R(0), R(1), R(2), R(3), R(4), R(5), R(6), R(7), R(8), R(9), R(10),
+                    R(11), R(12), ARM(SP), ARM(LR)}},
     [PQB_RISCV32] = {UC_ARCH_RISCV, UC_MODE_RISCV32, UC_RISCV_REG_PC, X(2), X(1), X(10), 0, 31,
                      {X(1),  X(2),  X(3),  X(4),  X(5),  X(6),  X(7),  X(8),  X(9),  X(10), X(11),
                       X(12), X(13), X(14), X(15), X(16), X(17), X(18), X(19), X(20), X(21), X(22),
@@ -125,6 +126,16 @@ static bool on_tlb_miss(uc_engine *uc, uint64_t address, uc_mem_type access, uc_
     return true;
 }
 
+/* With exits enabled and none set, Unicorn keeps its translations from one run to the next. */
+static bool configure(pqb_machine *machine)
+{
+    uc_engine *uc = machine->uc;
+    return !uc_ctl(uc, PQB_SETTING(UC_CTL_CPU_MODEL), machine->board->model) &&
+           !uc_ctl(uc, PQB_SETTING(UC_CTL_TCG_BUFFER_SIZE), 1 << 27) &&
+           !uc_ctl(uc, PQB_SETTING(UC_CTL_UC_USE_EXITS), 1) &&
+           !uc_ctl(uc, PQB_SETTING(UC_CTL_TLB_TYPE), UC_TLB_VIRTUAL);
+}
+
 static bool map_memory(pqb_machine *machine)
 {
     const pqb_board *board = machine->board;
@@ -161,11 +172,8 @@ bool pqb_machine_open(pqb_machine *machine, const pqb_board *board)
     if (!(machine->ram = ALLOCATE_PAGES(board->ram_bytes)))
         return false;
     memcpy(machine->ram, board->ram, board->ram_bytes);
-    /* With exits enabled and none set, Unicorn keeps its translations from one run to the next. */
-    return !uc_open(cpu->arch, cpu->mode, &machine->uc) &&
-           !uc_ctl_set_cpu_model(machine->uc, board->model) &&
-           !uc_ctl_set_tcg_buffer_size(machine->uc, 1 << 27) && !uc_ctl_exits_enable(machine->uc) &&
-           !uc_ctl_tlb_mode(machine->uc, UC_TLB_VIRTUAL) && map_memory(machine) &&
+    return !uc_open(cpu->arch, cpu->mode, &machine->uc) && configure(machine) &&
+           map_memory(machine) &&
            !uc_hook_add(machine->uc, &hook, UC_HOOK_TLB_FILL, on_tlb_miss, machine, 1, 0) &&
            !uc_hook_add(machine->uc, &hook, UC_HOOK_BLOCK, on_block, machine, 1, 0) &&
            fill_registers(machine) && pqb_machine_set(machine, cpu->first_argument, stage) &&

@@ -2,9 +2,8 @@
 #ifndef PQB_MACHINE_H
 #define PQB_MACHINE_H
 
-#include <unicorn/unicorn.h>
-
 #include "bench.h"
+#include "unicorn_api.h"
 #include "verify.h"
 
 enum { PQB_MOST_REGISTERS = 32, PQB_MOST_RUN_BYTES = 32 + 31 * PQB_MAX_N };

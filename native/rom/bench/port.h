@@ -40,7 +40,8 @@ typedef struct {
 #define PQB_TRUSTS_KEY(ctx, tr) true
 #define PQB_COUNT(ctx, hash, field, amount) ((ctx)->port.tally.field[(hash)->id] += (amount))
 #define PQB_TRACE(ctx, layer, value) ((ctx)->port.signed_value = (value))
-#define PQB_UNROLL(count) _Pragma("unroll")
+#define PQB_PRAGMA(text) _Pragma(#text)
+#define PQB_UNROLL(count) PQB_PRAGMA(GCC unroll count)
 
 #define pqb_copy memcpy
 #define pqb_zero(out, length) memset(out, 0, length)

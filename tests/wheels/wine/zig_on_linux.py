@@ -24,8 +24,6 @@ def on_linux(word):
 
 def main():
     words = [on_linux(word) for word in sys.argv[1:]]
-    if not any(word.startswith(("-target", "--target")) for word in words):
-        words += ["-target", "x86_64-windows-gnu"]
     home, python = os.environ["LINUX_HOME"], os.environ["LINUX_PYTHON"]
     zig = "env", "-i", f"HOME={home}", python, "-m", "ziglang"
     with tempfile.TemporaryDirectory() as folder:
