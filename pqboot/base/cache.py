@@ -14,6 +14,7 @@ from contextlib import suppress
 from datetime import date
 from enum import Enum
 from functools import cache, lru_cache
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, Generic, TypeVar, cast
 
@@ -94,23 +95,31 @@ def _libraries() -> list[str]:
 
 
 @cache
-def _program() -> tuple[list[Path], str]:
+def _program() -> tuple[list[str], str]:
     files = _own_files()
     digest = hashlib.sha256(json.dumps([sys.version, platform.machine(), _libraries()]).encode())
     for path in files:
         digest.update(os.fsencode(path) + hashlib.sha256(path.read_bytes()).digest())
-    return files, digest.hexdigest()
+    return list(map(str, files)), digest.hexdigest()
 
 
-def _running_program() -> str | None:
-    """None if a file has changed since the import, when what runs may not be what is on disk."""
+def _is_as_imported() -> bool:
+    """False if a file has changed since the import, when what runs may not be what is on disk."""
+    files, _ = _program()
+    # Windows's ctime is when a file was created.
+    time_of = attrgetter("st_mtime" if sys.platform == "win32" else "st_ctime")
     try:
-        files, digest = _program()
-        time_of = os.path.getmtime if sys.platform == "win32" else os.path.getctime
-        changed = max(map(time_of, files))  # Windows's ctime is when a file was created
+        return bool(max(map(time_of, map(os.stat, files))) < sys.modules["pqboot"]._IMPORTED_AT)
     except OSError:
+        return False
+
+
+def _path_for(kind: str, inputs: object) -> Path | None:
+    """None if an input cannot be spelled out in full, so that it is never taken for another."""
+    try:
+        return cache_path(kind, _program()[1], _spelled(inputs))
+    except (TypeError, OSError):
         return None
-    return digest if changed < sys.modules["pqboot"]._IMPORTED_AT else None
 
 
 def _trim(folder: Path) -> None:
@@ -128,16 +137,14 @@ def remembered(kind: str, inputs: object, work: Callable[[], _T]) -> _T:
     A cache that is damaged or cannot be written only costs time. Its folder is trusted as the
     program is, since a pickle can run code.
     """
-    if os.environ.get("PQBOOT_NO_CACHE") or not (program := _running_program()):
+    if os.environ.get("PQBOOT_NO_CACHE") or not (path := _path_for(kind, inputs)):
         return work()
-    try:
-        path = cache_path(kind, program, _spelled(inputs))
-    except TypeError:
-        return work()  # an input that cannot be spelled out in full is never taken for another
     with suppress(OSError, EOFError, ValueError, zlib.error):
-        return cast("_T", pickle.loads(gzip.decompress(path.read_bytes())))  # gzip has a checksum
+        stored = path.read_bytes()
+        if _is_as_imported():
+            return cast("_T", pickle.loads(gzip.decompress(stored)))  # gzip has a checksum
     result = work()
-    if _running_program():
+    if _is_as_imported():
         with suppress(OSError, InputError):
             write_file(path, gzip.compress(pickle.dumps(result), 1))
             _trim(path.parent)

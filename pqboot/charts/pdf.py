@@ -2,12 +2,15 @@
 
 from itertools import groupby
 
+from reportlab import rl_config
 from reportlab.lib.colors import HexColor
 from reportlab.pdfgen.canvas import Canvas
 
 from pqboot.charts import style
 from pqboot.charts.font import font, text_width
 from pqboot.charts.shapes import Circle, Drawing, Ink, Lettering, Outline
+
+rl_config.useA85 = False  # Spelling the streams in ASCII would only make them slow and long.
 
 _BEFORE_THE_ANCHOR = {"start": 0, "middle": 0.5, "end": 1}  # as a share of the text's width
 

@@ -4,8 +4,10 @@ from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import Enum
+from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
+from pqboot.base.cache import Same
 from pqboot.devices.engines import HARDWARE_KINDS, HASH_TERMS, Kind
 from pqboot.devices.own_code import (
     CODE_TERMS,
@@ -23,7 +25,7 @@ from pqboot.model.counts import Part
 from pqboot.model.grids import greater
 from pqboot.model.parameter_set import ParameterSet
 from pqboot.model.primitives import SHAKE256
-from pqboot.model.work import Bill, Hashes, Midstate, Runs, count_line, part_of
+from pqboot.model.work import Bill, Hashes, Midstate, Runs, blocks_of, count_line, part_of
 
 _ENGINE_TERMS = ("block", "step")  # On an engine, every other term is the processor's time.
 _SPELLED = {"sha256": "SHA-256", "sha512": "SHA-512", "keccak": "Keccak"}
@@ -100,33 +102,38 @@ def takes_over(kind: Kind, line: Hashes | Midstate | Runs) -> bool:
     return not isinstance(line, Midstate) and line.run in kind.takes_over
 
 
-def _terms(line: Hashes | Midstate | Runs, kind: Kind) -> Iterator[tuple[str, float]]:
+def _terms(
+    line: Hashes | Midstate | Runs, kind: Kind, wanted: Container[str]
+) -> Iterator[tuple[str, float]]:
+    """Yield how much of each term a line uses. Those that are not `wanted` may be left out."""
     taken_over = takes_over(kind, line)
     if isinstance(line, Runs):
         # A generic engine takes over nothing, but it may have to set a hash aside for each chain.
-        if taken_over or (kind, line.run) == (Kind.ENGINE, "chain"):
+        if taken_over or (line.run == "chain" and kind == Kind.ENGINE):
             yield "run", line.runs
         if taken_over:
             yield "run_byte", line.runs * (line.bytes_in + line.bytes_out)
         return
-    count = count_line(line)
     if kind == Kind.STREAM:
         # Keccak's price is that of SHAKE256. A sponge of a lower rate permutes more often.
         rate = SHAKE256.block_bytes / line.primitive.block_bytes
         is_slower = line.primitive.function == "keccak" and rate > 1
-        yield "stream_byte", count.bytes_in * (rate if is_slower else 1)
+        yield "stream_byte", count_line(line).bytes_in * (rate if is_slower else 1)
         return
-    yield "block", count.compressions
+    blocks = blocks_of(line)
+    calls, streamed = (line.calls, line.streamed) if isinstance(line, Hashes) else (0, 0)
+    yield "block", blocks
     if taken_over:
-        yield "step", count.calls
+        yield "step", calls
         return
-    streamed = line.calls * line.streamed if isinstance(line, Hashes) else 0
-    # A generic engine is sent the saved state each time. An accelerator has a register for it.
-    restored = count.restores * line.primitive.state_bytes if kind == Kind.ENGINE else 0
-    yield "call", count.calls
-    yield "load", count.compressions
-    yield "byte", count.bytes_in + count.bytes_out + restored - streamed
-    yield "stream_byte", streamed
+    yield "call", calls
+    yield "load", blocks
+    if "byte" in wanted:
+        count = count_line(line)
+        # A generic engine is sent the saved state each time. An accelerator has a register for it.
+        restored = count.restores * line.primitive.state_bytes if kind == Kind.ENGINE else 0
+        yield "byte", count.bytes_in + count.bytes_out + restored - calls * streamed
+    yield "stream_byte", calls * streamed
 
 
 def usage(
@@ -136,18 +143,19 @@ def usage(
 
     Both tables are by compression function.
     """
-    used: Usage = {}
+    used: dict[tuple[Part, str, str], float] = {}  # Plain tuples are much the quicker to make.
     for line in bill:
         function, part = line.primitive.function, part_of(line)
         if (kind := kinds.get(function)) is None:
             raise Unpriced(Missing.FUNCTION, (function,))
         if kind == Kind.STREAM and not (isinstance(line, Hashes) and line.bulk):
             raise Unpriced(Missing.SHORT_HASHES, (function,))
-        for term, quantity in _terms(line, kind):
-            if only is None or term in only[function]:
-                use = Use(part, function, term)
+        wanted = HASH_TERMS if only is None else only[function]
+        for term, quantity in _terms(line, kind, wanted):
+            if term in wanted:
+                use = part, function, term
                 used[use] = used[use] + quantity if use in used else quantity
-    return used
+    return {Use(*use): quantity for use, quantity in used.items()}
 
 
 @dataclass(frozen=True)
@@ -197,15 +205,18 @@ def _from_rows(added: Iterable[tuple[str, Use, float]], rows: Rows) -> Iterator[
             yield Charge(row, use, amount * price)
 
 
-def _prices(device: Device, function: str) -> dict[str, float]:
-    """Return a function's own prices, without the terms that are free in its rows too.
+@lru_cache(maxsize=64)
+def _prices(same: Same[Device]) -> dict[str, dict[str, float]]:
+    """Return each function's own prices, without the terms that are free in its rows too.
 
     Most terms are, and a search would spend half of its time on counting them.
     """
+    device, prices = same.held, {}
     rows: Rows = getattr(device.own_code, device.optimize) if device.own_code else {}
-    in_rows = {"block", *rows.get(function, ()), *rows.get(signer_row(function), ())}
-    unit = device.hashes[function]
-    return {term: price for term in HASH_TERMS if (price := unit.cycles(term)) or term in in_rows}
+    for function, unit in device.hashes.items():
+        in_rows = {"block", *rows.get(function, ()), *rows.get(signer_row(function), ())}
+        prices[function] = {x: unit.cycles(x) for x in HASH_TERMS if unit.cycles(x) or x in in_rows}
+    return prices
 
 
 def charges(bill: Bill, device: Device, chosen: ParameterSet | None = None) -> Iterator[Charge]:
@@ -215,8 +226,7 @@ def charges(bill: Bill, device: Device, chosen: ParameterSet | None = None) -> I
     those, for each function that has the kind of unit, and so the driver, that they were made for.
     `chosen` is the set that is verified, if the bill is that of a verification.
     """
-    functions = {line.primitive.function for line in bill} & device.hashes.keys()
-    prices = {function: _prices(device, function) for function in functions}
+    prices = _prices(Same(device))
     used = usage(bill, device.kinds, prices)
     for use, amount in used.items():
         yield Charge(None, use, amount * prices[use.function][use.term])

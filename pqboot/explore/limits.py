@@ -6,7 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
-from pqboot.explore.space import Column, ColumnName, Mask
+from pqboot.explore.space import Column, ColumnName, Mask, Rows
 
 _LEAST_MISS = 1e-300  # of a figure that equals a strict limit
 _UNKNOWN_MISS = 1e4  # It is farther than any known miss, and a sum with it still ranks the others.
@@ -38,13 +38,13 @@ class Limit:
         column = table[self.column]
         return (column >= self.value if self.is_least else column <= self.value) | self.exempt
 
-    def excess(self, table: Columns) -> Column:
-        """Return how far each row is past the limit, as ln of a ratio. It is 0 within the limit."""
+    def excess(self, table: Columns, rows: Rows) -> Column:
+        """Return how far these rows are past the limit, as ln of a ratio. It is 0 within it."""
         with np.errstate(divide="ignore", invalid="ignore"):
-            ratio = np.log(table[self.column] / float(self.value))
+            ratio = np.log(table[self.column][rows] / float(self.value))
         ratio = -ratio if self.is_least else ratio
         distance = np.nan_to_num(ratio, nan=_UNKNOWN_MISS, posinf=_UNKNOWN_MISS)
-        return np.where(self.passes(table), 0.0, np.maximum(distance, _LEAST_MISS))
+        return np.where(self.passes(table)[rows], 0.0, np.maximum(distance, _LEAST_MISS))
 
 
 def most(key: str, column: ColumnName, value: float | None) -> list[Limit]:
@@ -93,7 +93,7 @@ def nearest(
     rows = np.flatnonzero(among)
     if not len(rows):
         return None
-    excess = {limit: limit.excess(table)[rows] for limit in limits}
+    excess = {limit: limit.excess(table, rows) for limit in limits}
     unsafe, costly = np.zeros((2, len(rows)))
     for limit, distance in excess.items():
         if limit.is_security:

@@ -79,7 +79,8 @@ def _field_of(name: ColumnName) -> str:
 
 def plain_hash(name: str) -> str:
     """Return a hash's key in EVERY_HASH. SLH-DSA calls SHA-256 `sha2`, and SHAKE256 `shake`."""
-    name = one_of("hash", name, (*_HASH_ALIASES, *EVERY_HASH))
+    if name not in PRIMITIVES and name not in _HASH_ALIASES:
+        name = one_of("hash", name, (*_HASH_ALIASES, *EVERY_HASH))
     return _HASH_ALIASES.get(name, name)
 
 
@@ -165,8 +166,7 @@ class Family:
         return row_of(self.grid, row - self.rows.start)
 
 
-# Most stages are offered the very same sets and grids, and have the same signer.
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=1024)  # Most stages are offered the very same sets and grids.
 def _slowest_tree_seconds(trees: Same[HashBased], signer: Device | None) -> float:
     chosen = trees.held
     costs = Costs(chosen, Workload(1, signer=signer))
@@ -183,8 +183,8 @@ def _signing_figures(name: ColumnName, signing: Workload) -> dict[ParameterSet, 
 class _Figures(Recorder):
     """Every column of one family's rows."""
 
-    def __init__(self, family: Family, workload: Workload, needed: Requirements) -> None:
-        super().__init__(Costs(family.grid, workload))
+    def __init__(self, family: Family, costs: Costs, needed: Requirements) -> None:
+        super().__init__(costs)
         self._family, self._needed = family, needed
 
     def figure(self, name: ColumnName) -> float:
@@ -278,7 +278,7 @@ def judge(
         family = Family.starting(0, Proposal(grid))
         for name, workload in product(dict.fromkeys(sums), workloads):
             with suppress(Unpriced):  # Such a figure is unknown for all of the grid's rows alike.
-                yield _Figures(family, workload, needed).figure(name)
+                yield _Figures(family, Costs(grid, workload), needed).figure(name)
 
     return figures
 
@@ -313,8 +313,13 @@ class Candidates:
             for optimize in {family.optimize for family in self.families}
         }
 
+    @cached_property
+    def _costs(self) -> dict[int, Costs]:
+        """Return each family's, by its first row. Its columns then share their chain steps."""
+        return {x.rows.start: Costs(x.grid, self._workloads[x.optimize]) for x in self.families}
+
     def _figure(self, family: Family, name: ColumnName) -> float:
-        figures = _Figures(family, self._workloads[family.optimize], self._needed)
+        figures = _Figures(family, self._costs[family.rows.start], self._needed)
         if name == "verify_ms_high":
             estimates = self["verify_ms_bound"][family.rows]
             if ("verify_ms_bound", family.rows.start) not in self._unknown:
@@ -357,12 +362,13 @@ class Candidates:
     def kinds(self) -> dict[str, Mask]:
         return self.grouped(lambda family: family.grid.kind)
 
+    @cached_property
+    def _sizes(self) -> Rows:
+        return np.array([x.rows.stop - x.rows.start for x in self.families], np.intp)
+
     def where(self, test: Callable[[Family], object]) -> Mask:
         """Return a mask of the rows whose family passes a test."""
-        mask = np.zeros(len(self), bool)
-        for family in self.families:
-            mask[family.rows] = test(family)
-        return mask
+        return np.repeat(np.array([bool(test(x)) for x in self.families], bool), self._sizes)
 
     def only(self, row: int) -> Mask:
         """Return a mask of this one row."""

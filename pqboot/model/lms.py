@@ -12,7 +12,7 @@ from pqboot.model.counts import Part
 from pqboot.model.grids import axis, by_row, ceil_div, is_among, known_where, power_of_two
 from pqboot.model.hash_based import TypeField
 from pqboot.model.parameter_set import Native, Symbols
-from pqboot.model.primitives import EVERY_HASH, Primitive
+from pqboot.model.primitives import EVERY_HASH, Primitive, hash_named
 from pqboot.model.spec import LG_W, TREE_HEIGHT, Spec
 from pqboot.model.stateful import COUNTER_BYTES, Stateful
 from pqboot.model.steps import StepSummary
@@ -149,7 +149,7 @@ class Lms(Stateful):
             words += [("with another level count", in_key, 0) for in_key in (True, False)]
         return [TypeField(name, in_key, start + _WORD_BYTES - 1) for name, in_key, start in words]
 
-    @property
+    @cached_property
     def approved_shape(self) -> bool:
         return bool(np.all(is_approved(self.hash, self.n, self.heights, self.widths)))
 
@@ -215,7 +215,7 @@ class Lms(Stateful):
     def public_key_bytes(self) -> int:
         return self._level_count_bytes + self._key_bytes
 
-    @property
+    @cached_property
     def signature_bytes(self) -> int:
         """Return the size given in sections 5.4 and 6.2."""
         values = sum(1 + wots.len for wots in self.one_time_keys) + sum(self.heights)
@@ -233,7 +233,7 @@ class Lms(Stateful):
 
     @property
     def _primitive(self) -> Primitive:
-        return EVERY_HASH[self.hash]
+        return hash_named(self.hash)
 
     def _hashes(self, part: Part, calls: float, bytes_in: int) -> Hashes:
         return Hashes(part, self._primitive, calls, _TWEAK_BYTES + bytes_in, self.n)

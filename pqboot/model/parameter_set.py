@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar, NamedTuple, Protocol, Self, TypeAlias
 
 import numpy as np
@@ -140,7 +141,7 @@ class ParameterSet(ABC):
     def primitives(self) -> tuple[Primitive, ...]:
         """Return the hashes that it verifies with. Chains use the first, and paths the last."""
 
-    @property
+    @cached_property
     def rows(self) -> int | None:
         """Return the number of sets in a grid, or None if this is one set."""
         sizes = self.signature_bytes

@@ -71,6 +71,11 @@ OWN_HASHES: dict[str, Primitive] = {}  # those that a user has defined
 EVERY_HASH = ChainMap(OWN_HASHES, PRIMITIVES)
 
 
+def hash_named(name: str) -> Primitive:
+    """Return `EVERY_HASH[name]`, several times sooner. Each line of a bill asks for this."""
+    return PRIMITIVES.get(name) or OWN_HASHES[name]
+
+
 def every_function() -> tuple[str, ...]:
     """Return the compression functions that a profile may price."""
     return (*FUNCTIONS, *(each.function for each in OWN_HASHES.values()))

@@ -96,5 +96,9 @@ def summary_of_widths(
     n: int, widths: tuple[int, ...], signatures: float, trials: int
 ) -> StepSummary:
     """Summarize the steps of a signature whose layers have these widths, from the bottom up."""
-    keys = [Winternitz(n, lg_w) for lg_w in widths]
-    return StepSummary.of(layered_steps(keys, trials), signatures)
+    return StepSummary.of(_steps_of_widths(n, widths, trials), signatures)
+
+
+@lru_cache(maxsize=1 << 11)  # The stages of a chain ask for the same, each with its own budget.
+def _steps_of_widths(n: int, widths: tuple[int, ...], trials: int) -> Steps:
+    return layered_steps([Winternitz(n, lg_w) for lg_w in widths], trials)

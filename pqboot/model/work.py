@@ -108,13 +108,19 @@ def without_runs(bill: Bill) -> Bill:
     ]
 
 
+def blocks_of(line: Hashes | Midstate) -> float:
+    """Return the compressions of all of a line's calls."""
+    if isinstance(line, Midstate):
+        return line.prefix // line.primitive.block_bytes
+    return line.calls * line.primitive.blocks(line.bytes_in, line.bytes_out)
+
+
 def count_line(line: Hashes | Midstate) -> Count:
     if isinstance(line, Midstate):
-        return Count(compressions=line.prefix // line.primitive.block_bytes, bytes_in=line.prefix)
+        return Count(compressions=blocks_of(line), bytes_in=line.prefix)
     calls = line.calls
-    blocks = line.primitive.blocks(line.bytes_in, line.bytes_out)
     restores = calls if line.prefix else 0
-    return Count(calls, calls * blocks, calls * line.bytes_in, calls * line.bytes_out, restores)
+    return Count(calls, blocks_of(line), calls * line.bytes_in, calls * line.bytes_out, restores)
 
 
 def part_of(line: Hashes | Midstate | Runs) -> Part:
@@ -149,10 +155,4 @@ def calls(bill: Bill) -> float:
 
 
 def compressions(bill: Bill) -> float:
-    return sum(
-        line.calls * line.primitive.blocks(line.bytes_in, line.bytes_out)
-        if isinstance(line, Hashes)
-        else count_line(line).compressions
-        for line in bill
-        if not isinstance(line, Runs)
-    )
+    return sum(blocks_of(line) for line in bill if not isinstance(line, Runs))

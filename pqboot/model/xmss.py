@@ -10,7 +10,7 @@ from pqboot.model.counts import Part
 from pqboot.model.grids import axis_of, ceil_div, is_axis, power_of_two, where
 from pqboot.model.hash_based import TypeField
 from pqboot.model.parameter_set import Native, Symbols
-from pqboot.model.primitives import EVERY_HASH, FUNCTIONS, PRIMITIVES, Primitive
+from pqboot.model.primitives import EVERY_HASH, FUNCTIONS, PRIMITIVES, Primitive, hash_named
 from pqboot.model.spec import LG_W, Spec
 from pqboot.model.stateful import COUNTER_BYTES, StatefulHypertree
 from pqboot.model.winternitz import C_FILES, Winternitz
@@ -169,7 +169,7 @@ class Xmss(StatefulHypertree):
     def _primitive(self) -> Primitive:
         """Return its hash. Precomputation cuts a rate of 544 bits to 512 (Campos et al., 4.2)."""
         cut = PRIMITIVES.get(f"{self.hash}-r512") if self.precompute and self.n == 32 else None
-        return cut or EVERY_HASH[self.hash]
+        return cut or hash_named(self.hash)
 
     @property
     def _keyed_bytes(self) -> int:
@@ -179,7 +179,7 @@ class Xmss(StatefulHypertree):
         """
         return (4 if self.n == 24 else self.n) + self.n
 
-    @property
+    @cached_property
     def _prefix(self) -> int:
         """Return how many bytes of each PRF call a midstate can stand for."""
         whole_blocks = self._keyed_bytes % self._primitive.block_bytes == 0

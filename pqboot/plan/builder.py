@@ -4,6 +4,7 @@ Each result is remembered on disk, since a build takes half a second.
 """
 
 from dataclasses import asdict
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from pqboot.base.cache import remembered
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from pqboot.rom.steering import SteeredRun
 
 
+@lru_cache(maxsize=256)  # Each stage asks for its own several times.
 def footprint(design: Design) -> "Footprint":
     """Return the code, stack and RAM of a verifier."""
     from pqboot.rom.measuring import footprint_of
@@ -37,6 +39,7 @@ def sizes(design: Design) -> dict[str, Any]:
     }
 
 
+@lru_cache(maxsize=256)
 def boot(design: Design, image_bytes: int, steps: float) -> "SteeredRun":
     """Simulate a boot whose signature leaves this many chain steps in each pass."""
     from pqboot.rom.steering import run_at

@@ -61,8 +61,13 @@ def gcc_version(gcc: Gcc) -> str:
     return _run([gcc.program, "--version"]).partition("\n")[0]
 
 
+@cache
+def _zig_version() -> str:
+    return version("ziglang")
+
+
 def compiler_version(build: Build) -> str:
-    return gcc_version(build.gcc) if build.gcc else f"the Clang of Zig {version('ziglang')}"
+    return gcc_version(build.gcc) if build.gcc else f"the Clang of Zig {_zig_version()}"
 
 
 @cache
@@ -135,7 +140,7 @@ def compiled(sources: Mapping[str, str], flags: Sequence[str]) -> Path:
             ZIG_LOCAL_CACHE_DIR=str(folder / "objects"),
         )
 
-    return _made((version("ziglang"), flags), sources, make)
+    return _made((_zig_version(), flags), sources, make)
 
 
 def compiled_by_gcc(gcc: Gcc, sources: Mapping[str, str], flags: Sequence[str]) -> Path:
