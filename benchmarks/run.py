@@ -276,7 +276,7 @@ def report_rows(folder):
         yield row(f"{name}, after a change to a deadline", "at most 5", edit, ROUNDS)
         yield row(f"{name}, from an empty cache", "at most 20", partial(first, path), 3)
     chain = chain_of(32, folder)
-    yield row("32 stages, from an empty cache", "at most 40", partial(first, chain), 1)
+    yield row("32 stages, from an empty cache", "at most 40", partial(first, chain), 3)
     (edit := partial(after_an_edit, chain))()
     yield row("32 stages, after a change to a deadline", "none", edit, 3)
 

@@ -1,11 +1,13 @@
 """`report`, `compare` and `gates`."""
 
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
+from pqboot.base.cache import looking_once
 from pqboot.base.progress import doing
 from pqboot.base.records import INLINE, Field, to_frame
 from pqboot.devices.profile import DeviceLike
@@ -18,9 +20,9 @@ from pqboot.plan.gates import steps
 from pqboot.plan.reasons import Fit
 from pqboot.plan.timing import StageCost
 from pqboot.render import comparison
-from pqboot.render.document import Document
+from pqboot.render.document import Block, Document, drawn
 from pqboot.render.folder import ReportKind, check_output, publish
-from pqboot.render.scenario import ScenarioReport
+from pqboot.render.scenario import ScenarioReport, stage_sections
 from pqboot.render.verdicts import words
 
 if TYPE_CHECKING:
@@ -77,9 +79,20 @@ class Report:
         return to_frame(self.checked.alternatives[stage], words)
 
     @cached_property
+    def _sections(self) -> list[Block]:
+        return stage_sections(self.answer, self.findings.evidence)
+
+    @cached_property
     def document(self) -> Document:
         """Return the page. Its tables and plots are worked out only now."""
-        return ScenarioReport(self.answer, self.checked, self.findings.evidence).document
+        results = self.answer, self.checked, self.findings.evidence
+        return ScenarioReport(*results, self._sections).document
+
+    def _publish(self, folder: Path) -> None:
+        with ThreadPoolExecutor(1) as pool:
+            pool.submit(drawn, self._sections)  # while the checks run, outside Python's lock
+            _ = self.checked
+        publish(self.document, folder)
 
     def _repr_html_(self) -> str:
         return self.document._repr_html_()
@@ -94,11 +107,13 @@ def report(scenario: ScenarioLike, output: str | Path | None = None) -> Report:
     """
     if output is not None:
         check_output(Path(output), ReportKind.SCENARIO)
-    with doing("Choosing a set for each stage"):
-        result = Report.of(scenario)
-    if output is not None:
-        with doing("Writing the report"):
-            publish(result.document, Path(output))
+    with looking_once():
+        with doing("Choosing a set for each stage"):
+            result = Report.of(scenario)
+        if output is not None:
+            with doing("Writing the report"):
+                result._publish(Path(output))
+        _ = result.checked  # now, and not when a notebook first asks
     return result
 
 

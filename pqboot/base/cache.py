@@ -9,8 +9,8 @@ import pickle
 import platform
 import sys
 import zlib
-from collections.abc import Callable, Mapping, Set
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping, Set
+from contextlib import contextmanager, suppress
 from datetime import date
 from enum import Enum
 from functools import cache, lru_cache
@@ -26,6 +26,7 @@ from pqboot.base.outputs import write_file
 
 _T = TypeVar("_T")
 _MOST_BYTES = 100_000_000  # of each kind of remembered result
+_looks: list[bool] = []  # what each job that is `looking_once` saw
 
 
 def cache_folder() -> Path:
@@ -50,7 +51,7 @@ class Same(Generic[_T]):
         return isinstance(other, Same) and other.held is self.held
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=1024)
 def _digest_of_table(table: Same[Any]) -> str:
     """A table is frozen, and that of a device has thousands of prices and is part of many keys."""
     fields = type(table.held).model_fields
@@ -105,17 +106,36 @@ def _program() -> tuple[list[str], str]:
 
 def _is_as_imported() -> bool:
     """False if a file has changed since the import, when what runs may not be what is on disk."""
-    files, _ = _program()
     # Windows's ctime is when a file was created.
     time_of = attrgetter("st_mtime" if sys.platform == "win32" else "st_ctime")
     try:
+        files, _ = _program()
         return bool(max(map(time_of, map(os.stat, files))) < sys.modules["pqboot"]._IMPORTED_AT)
     except OSError:
         return False
 
 
+@contextmanager
+def looking_once() -> Iterator[None]:
+    """Read the cache throughout a job as if at its start, since a look at every file is slow.
+
+    The files are still looked at before each result is stored.
+    """
+    _looks.append(_is_as_imported())
+    try:
+        yield
+    finally:
+        _looks.pop()
+
+
+def _may_read() -> bool:
+    return all(_looks) if _looks else _is_as_imported()
+
+
 def _path_for(kind: str, inputs: object) -> Path | None:
     """None if an input cannot be spelled out in full, so that it is never taken for another."""
+    if os.environ.get("PQBOOT_NO_CACHE"):
+        return None
     try:
         return cache_path(kind, _program()[1], _spelled(inputs))
     except (TypeError, OSError):
@@ -130,6 +150,14 @@ def _trim(folder: Path) -> None:
             path.unlink()
 
 
+def is_wanted(kind: str, inputs: object) -> bool:
+    """Whether `remembered` lacks this result, and would use it if another process left it."""
+    path = _path_for(kind, inputs)
+    if not path or os.path.lexists(path) or not _may_read():
+        return False
+    return os.access(next(filter(os.path.lexists, path.parents)), os.W_OK)
+
+
 def remembered(kind: str, inputs: object, work: Callable[[], _T]) -> _T:
     """What `work` returns, which pickle must be able to hold.
 
@@ -137,11 +165,11 @@ def remembered(kind: str, inputs: object, work: Callable[[], _T]) -> _T:
     A cache that is damaged or cannot be written only costs time. Its folder is trusted as the
     program is, since a pickle can run code.
     """
-    if os.environ.get("PQBOOT_NO_CACHE") or not (path := _path_for(kind, inputs)):
+    if not (path := _path_for(kind, inputs)):
         return work()
     with suppress(OSError, EOFError, ValueError, zlib.error):
         stored = path.read_bytes()
-        if _is_as_imported():
+        if _may_read():
             return cast("_T", pickle.loads(gzip.decompress(stored)))  # gzip has a checksum
     result = work()
     if _is_as_imported():

@@ -3,20 +3,17 @@
 On a terminal it all shares one line, so that no escape code is needed to find that line again.
 """
 
-import os
 import shutil
 import sys
 import threading
 import time
 from collections.abc import Callable, Collection, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import TypeVar
 
 from tqdm import tqdm
 
 _T = TypeVar("_T")
-_R = TypeVar("_R")
 _QUIET_SECONDS, _TICK_SECONDS = 2, 0.25
 
 
@@ -111,13 +108,3 @@ def counting(label: str, items: Collection[_T]) -> Iterator[_T]:
         for item in items:
             yield item
             advance(1)
-
-
-def on_all_cores(label: str, job: Callable[[_T], _R], items: Collection[_T]) -> list[_R]:
-    """Do a job for each item. That gains only if it compiles or emulates, outside Python's lock."""
-    results = []
-    with ThreadPoolExecutor(os.cpu_count()) as pool, progress_bar(label, len(items)) as advance:
-        for result in pool.map(job, items):
-            results.append(result)
-            advance(1)
-    return results

@@ -26,6 +26,10 @@ class Primitive:
     def __repr__(self) -> str:
         return self.name
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """A hash equals only itself, so a pickle must give back the very same one."""
+        return _unpickled, (self.name,)
+
     @property
     def c_name(self) -> str:
         """Return its name in enum pqb_hash_id. A user's own hash has none."""
@@ -129,6 +133,10 @@ PREHASHES = {
         Prehash("SHAKE-256", 12, "shake_256", 64, SHAKE256),
     )
 }
+
+
+def _unpickled(name: str) -> Primitive:
+    return ({x.primitive.name: x.primitive for x in PREHASHES.values()} | {**EVERY_HASH})[name]
 
 
 def find_prehash(name: str) -> Prehash:

@@ -7,7 +7,8 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from pqboot.base.progress import counting, on_all_cores
+from pqboot.base.progress import counting
+from pqboot.base.workers import on_all_cores
 from pqboot.explore.space import ColumnName, Mask
 from pqboot.model.catalog import name_of
 from pqboot.model.parameter_set import ParameterSet

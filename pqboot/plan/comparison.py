@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from typing import Annotated
 
 from pqboot.base.errors import InputError
-from pqboot.base.progress import counting
 from pqboot.base.records import Field, counted, estimated
+from pqboot.base.workers import on_all_cores
 from pqboot.devices.names import distinct
 from pqboot.devices.profile import Device, DeviceLike, load_device
 from pqboot.plan.assumptions import Assumptions, assumptions
@@ -82,11 +82,14 @@ def comparison(plan: Plan, devices: Iterable[Device]) -> list[OnDevice]:
     # The scenario's own devices go first, so that no other is shown under one of their names.
     own = [stage.profile for stage in stages if stage.profile not in others]
     names = [each.name for each in distinct([*own, *others])[len(distinct(own)) :]]
+
+    def column(named: tuple[Device, str]) -> list[OnDevice]:
+        """Each plan is let go once it has been read, since a long chain's takes much memory."""
+        there = make_plan(plan.scenario.on(named[0]), with_ruled_out=False, only_deadlines=True)
+        return [replace(row, device=named[1]) for row in _rows(plan, there)]
+
     columns = [list(_rows(plan, plan))]
-    for device, name in counting("Comparing devices", list(zip(others, names, strict=True))):
-        # Each plan is let go once it has been read, since a long chain's takes much memory.
-        there = make_plan(plan.scenario.on(device), with_ruled_out=False, only_deadlines=True)
-        columns.append([replace(row, device=name) for row in _rows(plan, there)])
+    columns += on_all_cores("Comparing devices", column, list(zip(others, names, strict=True)))
     return [row for rows in zip(*columns, strict=True) for row in rows]
 
 

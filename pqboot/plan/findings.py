@@ -11,8 +11,8 @@ from functools import cached_property
 from typing import TypeVar
 
 from pqboot import reference, rom
-from pqboot.base.cache import remembered
-from pqboot.base.progress import on_all_cores
+from pqboot.base.cache import is_wanted, remembered
+from pqboot.base.workers import fill_the_cache, on_all_cores
 from pqboot.devices.processors import Compiler, Processor
 from pqboot.model.primitives import OWN_HASHES
 from pqboot.model.schemes import BUNDLED_SCHEMES, SCHEMES
@@ -41,11 +41,17 @@ def _tools(scenario: Scenario) -> list[object]:
     return found
 
 
+def _has_own_formulas() -> bool:
+    """No key could tell a user's formula from its next version, so nothing is then remembered."""
+    return bool(OWN_HASHES or set(SCHEMES) - set(BUNDLED_SCHEMES))
+
+
 class _Piece:
     """Stages that are planned together, if anything about them is not remembered."""
 
     def __init__(self, scenario: Scenario) -> None:
         self._scenario = scenario
+        self._inputs = scenario, _tools(scenario)
         self._plan: Plan | None = None
 
     def _planned(self) -> Plan:
@@ -53,9 +59,15 @@ class _Piece:
         return self._plan
 
     def _remembered(self, kind: str, work: Callable[[], _T]) -> _T:
-        if OWN_HASHES or set(SCHEMES) - set(BUNDLED_SCHEMES):
-            return work()  # No key could tell a user's formula from its next version.
-        return remembered(kind, (self._scenario, _tools(self._scenario)), work)
+        return work() if _has_own_formulas() else remembered(kind, self._inputs, work)
+
+    @property
+    def is_wanted(self) -> bool:
+        return not _has_own_formulas() and is_wanted("answers", self._inputs)
+
+    def remember_all(self) -> None:
+        _, others = self.answered()
+        self.evidence(others)
 
     def answered(self) -> tuple[Answer, list[list[Alternative]]]:
         def work() -> tuple[Answer, list[list[Alternative]]]:
@@ -104,7 +116,7 @@ def _joined(scenario: Scenario, each: Sequence[Answer]) -> Answer:
 
 
 class Findings:
-    """A scenario's answer and its checks. The evidence for its page waits until it is needed."""
+    """A scenario's answer. Its checks and its page's evidence wait until they are needed."""
 
     def __init__(self, scenario: Scenario, in_pieces: bool = True) -> None:
         is_split = in_pieces and _stands_alone(scenario)
@@ -113,12 +125,15 @@ class Findings:
         self._pieces = [
             _Piece(scenario.model_copy(update=untitled | {"stages": x})) for x in groups
         ]
+        fill_the_cache("Choosing sets", [x.remember_all for x in self._pieces if x.is_wanted])
         found = on_all_cores("Choosing sets", _Piece.answered, self._pieces)
         answers, self._others = zip(*found, strict=True)
         whole = _joined(scenario, answers) if is_split else replace(answers[0], scenario=scenario)
         self.answer: Answer = whole
-        others = tuple(own for piece in self._others for own in piece)
-        self.checked: CheckedSets = checked(whole.stages, others)
+
+    @cached_property
+    def checked(self) -> CheckedSets:
+        return checked(self.answer.stages, tuple(own for piece in self._others for own in piece))
 
     @cached_property
     def evidence(self) -> Evidence:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from pqboot.base.progress import on_all_cores
+from pqboot.base.workers import on_all_cores
 from pqboot.devices.accuracy import accuracy_of
 from pqboot.devices.engines import Kind
 from pqboot.devices.own_code import BUILDS

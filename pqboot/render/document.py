@@ -189,6 +189,14 @@ def flattened(blocks: Sequence[Block]) -> Iterator[Block]:
             yield block.table
 
 
+def drawn(blocks: Sequence[Block]) -> list[Figure]:
+    """Return the figures among these blocks, once each is drawn in all of its forms."""
+    figures = [each for each in flattened(blocks) if isinstance(each, Figure)]
+    for each in counting("Drawing", figures):
+        _ = each.svg, each.narrow_svg, each.pdf
+    return figures
+
+
 def _markdown(block: Block) -> str:
     escaped = tabular.markdown_text
     match block:
@@ -253,8 +261,6 @@ class Document:
 
     def files(self) -> dict[str, str | bytes]:
         files: dict[str, str | bytes] = dict(self.text_files())
-        figures = [each for each in flattened(self.blocks) if isinstance(each, Figure)]
-        for each in counting("Drawing", figures):
+        for each in drawn(self.blocks):
             files.update(zip(each.files, (str(each.svg), each.pdf), strict=True))
-            _ = each.narrow_svg  # here, so that the progress bar covers it
         return {"report.html": self.html} | files

@@ -40,7 +40,7 @@ class Figure:
     def svg(self) -> Markup:
         return Markup(as_svg(self._drawing))
 
-    @property
+    @cached_property
     def pdf(self) -> bytes:
         return as_pdf(self._drawing)
 

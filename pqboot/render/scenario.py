@@ -139,15 +139,22 @@ def caveat_paragraphs(answer: Answer) -> list[str]:
     return said_once(answer, with_ranges(each))
 
 
+def _stages(answer: Answer, evidence: Evidence) -> list[StageReport]:
+    return list(map(StageReport, answer.stages, evidence.stages))
+
+
+def stage_sections(answer: Answer, evidence: Evidence) -> list[Block]:
+    """Return each stage's own part of the page, which needs nothing from the checks against C."""
+    stages = _stages(answer, evidence)
+    return [block for place, each in enumerate(stages) for block in each.details(stages[:place])]
+
+
 @dataclass(frozen=True)
 class ScenarioReport:
     answer: Answer
     checked: CheckedSets
     evidence: Evidence
-
-    @property
-    def stages(self) -> list[StageReport]:
-        return list(map(StageReport, self.answer.stages, self.evidence.stages))
+    sections: list[Block]  # from `stage_sections`
 
     def _answer(self) -> Iterator[Block]:
         urgent, useful, reserves = paragraphs(self.answer, items(self.answer))
@@ -247,8 +254,7 @@ class ScenarioReport:
     def _blocks(self) -> Iterator[Block]:
         yield from self._answer()
         yield from self._chain()
-        for stage in self.stages:
-            yield from stage.details(self.stages[: stage.answer.place])
+        yield from self.sections
         if self.evidence.compared:
             yield from compared_blocks(self.evidence.compared, self.evidence.gates)
         yield from self._trust()
@@ -266,7 +272,7 @@ class ScenarioReport:
             "advice": [item.data() for item in items(answer)],
             "boot_parts": [{"part": x.label, "ms": x.ms} for x in overview.parts(answer)],
             "totals": answer.totals,
-            "stages": [stage.data() for stage in self.stages],
+            "stages": [stage.data() for stage in _stages(answer, self.evidence)],
             "checks": tabulate(self.checked.runs).rows,
             "devices_compared": tabulate(self.evidence.compared, words).rows,
             "gates": tabulate(self.evidence.gates).rows,

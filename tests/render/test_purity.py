@@ -11,7 +11,7 @@ from pqboot.api.explorer import exploration
 from pqboot.explore import Search
 from pqboot.explore.sweeping import sweep as run_sweep
 from pqboot.render import explorer, recommended, reproduction, sweep
-from pqboot.render.scenario import ScenarioReport
+from pqboot.render.scenario import ScenarioReport, stage_sections
 from pqboot.studies.recommendations import recommendations
 from pqboot.studies.reproduction import reproduced
 
@@ -50,8 +50,10 @@ def workers_called():
 def scenario_page():
     scenario = {"device": "ibex-sha2", "compare_devices": ["ibex-software"], "stage": [STAGE]}
     report = pqboot.report(scenario)
-    results = report.answer, report.checked, report.findings.evidence
-    return lambda: ScenarioReport(*results).document
+    answer, checked, evidence = report.answer, report.checked, report.findings.evidence
+    return lambda: (
+        ScenarioReport(answer, checked, evidence, stage_sections(answer, evidence)).document
+    )
 
 
 def sweep_page():

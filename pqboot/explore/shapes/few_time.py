@@ -71,11 +71,11 @@ def _last_useful(enough: Integers) -> Integers:
 
     A value that is enough for a smaller neighbour, which costs less, is not worth trying here.
     """
-    last = enough.copy()
+    last, too_few = enough.copy(), enough - 1
     for along in range(enough.ndim):
         # These are views, which pair each cell with the one before it along this axis.
-        own, smaller = np.moveaxis(last, along, 0)[1:], np.moveaxis(enough, along, 0)[:-1]
-        own[...] = np.minimum(own, smaller - 1)
+        own, smaller = np.moveaxis(last, along, 0)[1:], np.moveaxis(too_few, along, 0)[:-1]
+        np.minimum(own, smaller, out=own)
     return last
 
 
