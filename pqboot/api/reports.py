@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from pqboot.base.cache import looking_once
+from pqboot.base.cache import one_job
 from pqboot.base.progress import doing
 from pqboot.base.records import INLINE, Field, to_frame
 from pqboot.devices.profile import DeviceLike
@@ -89,9 +89,10 @@ class Report:
         return ScenarioReport(*results, self._sections).document
 
     def _publish(self, folder: Path) -> None:
-        with ThreadPoolExecutor(1) as pool:
-            pool.submit(drawn, self._sections)  # while the checks run, outside Python's lock
+        with ThreadPoolExecutor(1) as pool:  # The checks run in C, outside Python's lock.
+            drawing = pool.submit(lambda: drawn(self._sections))
             _ = self.checked
+        drawing.result()
         publish(self.document, folder)
 
     def _repr_html_(self) -> str:
@@ -107,7 +108,7 @@ def report(scenario: ScenarioLike, output: str | Path | None = None) -> Report:
     """
     if output is not None:
         check_output(Path(output), ReportKind.SCENARIO)
-    with looking_once():
+    with one_job():
         with doing("Choosing a set for each stage"):
             result = Report.of(scenario)
         if output is not None:

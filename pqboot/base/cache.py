@@ -26,7 +26,8 @@ from pqboot.base.outputs import write_file
 
 _T = TypeVar("_T")
 _MOST_BYTES = 100_000_000  # of each kind of remembered result
-_looks: list[bool] = []  # what each job that is `looking_once` saw
+_looks: list[bool] = []  # what `_is_as_imported` said at the start of each `one_job` in hand
+_unstored: dict[Path, bytes] = {}
 
 
 def cache_folder() -> Path:
@@ -115,19 +116,6 @@ def _is_as_imported() -> bool:
         return False
 
 
-@contextmanager
-def looking_once() -> Iterator[None]:
-    """Read the cache throughout a job as if at its start, since a look at every file is slow.
-
-    The files are still looked at before each result is stored.
-    """
-    _looks.append(_is_as_imported())
-    try:
-        yield
-    finally:
-        _looks.pop()
-
-
 def _may_read() -> bool:
     return all(_looks) if _looks else _is_as_imported()
 
@@ -150,6 +138,27 @@ def _trim(folder: Path) -> None:
             path.unlink()
 
 
+def _store() -> None:
+    results = {path: data for path in list(_unstored) if (data := _unstored.pop(path, None))}
+    if results and _is_as_imported():
+        with suppress(OSError, InputError):
+            for path, data in results.items():
+                write_file(path, data)
+            for folder in {path.parent for path in results}:
+                _trim(folder)
+
+
+@contextmanager
+def one_job() -> Iterator[None]:
+    """Read as of a job's start, and store at its end, since each look at every file is slow."""
+    _looks.append(_is_as_imported())
+    try:
+        yield
+    finally:
+        _looks.pop()
+        _store()
+
+
 def is_wanted(kind: str, inputs: object) -> bool:
     """Whether `remembered` lacks this result, and would use it if another process left it."""
     path = _path_for(kind, inputs)
@@ -168,12 +177,11 @@ def remembered(kind: str, inputs: object, work: Callable[[], _T]) -> _T:
     if not (path := _path_for(kind, inputs)):
         return work()
     with suppress(OSError, EOFError, ValueError, zlib.error):
-        stored = path.read_bytes()
+        stored = _unstored.get(path) or path.read_bytes()
         if _may_read():
             return cast("_T", pickle.loads(gzip.decompress(stored)))  # gzip has a checksum
     result = work()
-    if _is_as_imported():
-        with suppress(OSError, InputError):
-            write_file(path, gzip.compress(pickle.dumps(result), 1))
-            _trim(path.parent)
+    _unstored[path] = gzip.compress(pickle.dumps(result), 1)
+    if not _looks:
+        _store()
     return result

@@ -11,6 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
+from pqboot.base.cache import one_job
 from pqboot.base.progress import counting, progress_bar
 
 _T = TypeVar("_T")
@@ -44,7 +45,8 @@ def _become_worker(pickled: bytes) -> None:
 
 
 def _do(place: int) -> None:
-    _jobs[place]()
+    with one_job():
+        _jobs[place]()
 
 
 def fill_the_cache(label: str, jobs: list[Callable[[], None]]) -> None:
