@@ -229,8 +229,28 @@ def many_sets_rows():
         }
 
 
-def chain_of(count, folder):
-    """wagner's stages in turn. Each has its own budget and image, so that none shares a figure."""
+def saved(scenario, path):
+    path.write_text(tomli_w.dumps(scenario), "utf-8")
+    return path
+
+
+def under_a_code_limit():
+    stage = {"image_bytes": "128 KiB", "signatures": 1000, "stateful": True, "max_code_bytes": 6000}
+    return {"device": "cortex-m4", "stage": [stage]}
+
+
+def under_chain_limits(count):
+    """Stages that share a deadline and a space for signatures, and so are planned together."""
+    limits = {"max_total_ms": 400, "max_total_signature_bytes": 3125 * count}
+    stages = [
+        {"image_bytes": 16_384 * (1 + number), "signatures": 10 ** (2 + number % 6)}
+        for number in range(count)
+    ]
+    return {"device": "opentitan", "stateful": True, **limits, "stage": stages}
+
+
+def wagner_in_turn(count):
+    """Each stage has its own budget and image, so that none shares a figure."""
     scenario = tomllib.loads((bundled.folder("scenarios") / "wagner.toml").read_text("utf-8"))
     own, scenario["stage"] = scenario["stage"], []
     for number in range(count):
@@ -238,9 +258,7 @@ def chain_of(count, folder):
         stage = {key: stage[key] for key in stage.keys() - {"signatures_per_day", "years"}}
         stage |= {"signatures": 29_200 + number, "image_bytes": 65_536 + 64 * number}
         scenario["stage"].append(dict(sorted(stage.items())))
-    path = folder / f"{count}.toml"
-    path.write_text(tomli_w.dumps(scenario), "utf-8")
-    return path
+    return scenario
 
 
 def report_rows(folder):
@@ -256,29 +274,38 @@ def report_rows(folder):
         return report(scenario, tempfile.mkdtemp(dir=folder))
 
     def after_an_edit(scenario):
-        """Raise the first deadline a little, to a value that no earlier run has had."""
-        raised = rf"\g<0>.{next(changes):04}"
-        text = re.sub(r"(?m)^max_verify_ms = \d+", raised, scenario.read_text("utf-8"), count=1)
+        """Raise the first limit on time or code, to a value that no earlier run has had."""
+        limit = r"(?m)^(max_(?:verify_ms|total_ms|code_bytes) = )(\d+)"
+        text, more = scenario.read_text("utf-8"), next(changes)
+        text, count = re.subn(limit, lambda x: f"{x[1]}{int(x[2]) + more}", text, count=1)
+        assert count
         (edited := folder / "edited.toml").write_text(text, "utf-8")
         return report(edited, folder / "cache")
 
-    def row(job, most, run, rounds):
-        peak, times = round(run()), ratio(run, pandas, rounds)
-        return {"job": job, "target": most, "over importing pandas": times, "peak MB": peak}
+    def both_clocks(job):
+        starts = children_seconds(), time.perf_counter()
+        job()
+        return children_seconds() - starts[0], time.perf_counter() - starts[1]
 
-    scenarios = {
-        "The scenario of pqboot init": Path(pqboot.init(folder / "chip.toml")),
-        **{x: bundled.folder("scenarios") / f"{x}.toml" for x in ("microcontroller", "wagner")},
-    }
-    for name, path in scenarios.items():
-        edit = partial(after_an_edit, path)
-        edit()
-        yield row(f"{name}, after a change to a deadline", "at most 5", edit, ROUNDS)
-        yield row(f"{name}, from an empty cache", "at most 20", partial(first, path), 3)
-    chain = chain_of(32, folder)
-    yield row("32 stages, from an empty cache", "at most 40", partial(first, chain), 3)
-    (edit := partial(after_an_edit, chain))()
-    yield row("32 stages, after a change to a deadline", "none", edit, 3)
+    def row(job, most, run, rounds):
+        peak = round(run())
+        pairs = [(both_clocks(run), both_clocks(pandas)) for _ in range(rounds)]
+        cpu, elapsed = (statistics.median(x[i] / y[i] for x, y in pairs) for i in (0, 1))
+        target = f"at most {most}" if most else "none"
+        return {"job": job, "target": target, "CPU time": cpu, "elapsed": elapsed, "peak MB": peak}
+
+    scenarios = bundled.folder("scenarios")
+    for name, path, most_edited, most_first in (
+        ("One stage under a code limit", saved(under_a_code_limit(), folder / "1.toml"), 5, 20),
+        ("The scenario of pqboot init", Path(pqboot.init(folder / "chip.toml")), 5, 20),
+        *((x, scenarios / f"{x}.toml", 5, 20) for x in ("microcontroller", "wagner")),
+        ("3 stages under chain limits", saved(under_chain_limits(3), folder / "3.toml"), 5, 20),
+        ("32 stages under chain limits", saved(under_chain_limits(32), folder / "32.toml"), 0, 40),
+        ("32 stages on four devices", saved(wagner_in_turn(32), folder / "4.toml"), 0, 0),
+    ):
+        (edit := partial(after_an_edit, path))()
+        yield row(f"{name}, after an edit", most_edited, edit, ROUNDS if most_edited else 3)
+        yield row(f"{name}, from an empty cache", most_first, partial(first, path), 3)
 
 
 def sweep_rows():

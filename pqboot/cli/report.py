@@ -1,5 +1,6 @@
 import atexit
 import gc
+import os
 from pathlib import Path
 
 import click
@@ -26,6 +27,7 @@ def command(scenario: str, output: Path, format_: str) -> None:
     # often as Python does by default and again at exit, would take a tenth of its time.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its threads would only spin.
     from pqboot.api.reports import report
     from pqboot.render.advice import items, paragraphs
     from pqboot.render.overview import summary, verdict

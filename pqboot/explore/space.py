@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, reduce
@@ -24,7 +24,7 @@ from pqboot.explore.shapes import searchable
 from pqboot.explore.shapes.pruning import check_size
 from pqboot.explore.shapes.requirements import Requirements
 from pqboot.model import catalog
-from pqboot.model.grids import axis, row_of
+from pqboot.model.grids import axis, joined, row_of
 from pqboot.model.hash_based import HashBased
 from pqboot.model.parameter_set import ParameterSet
 from pqboot.model.primitives import EVERY_HASH, PRIMITIVES
@@ -51,6 +51,9 @@ _OF_SHAPE = (
     "digest_bytes",
 )
 _OF_SIGNER = ("sign_calls", "sign_seconds", "slowest_tree_seconds")
+# These are slow, and follow from a set's parameters alone, so small families are priced together.
+_PRICED_TOGETHER = ("verify_ms_bound", "sign_calls", "sign_seconds")
+_MOST_ROWS_TOGETHER = 500
 _ENDS_OF_A_RANGE = ("verify_ms_low", "verify_ms_high", "check_ms_high")
 # Pruning compares only sets with the same n, d and one-time key. Their verifiers' work then differs
 # only in the few-time key's leaves, in its nodes, in the digest, and in the hypertree's paths.
@@ -326,6 +329,30 @@ class Candidates:
                 return figures.top_of(axis(estimates))
         return figures.figure(name)
 
+    @cached_property
+    def _stacks(self) -> list[tuple[list[Family], Costs]]:
+        """Return the groups of small stateful families that are alike, each as one grid."""
+        groups: dict[Hashable, list[Family]] = defaultdict(list)
+        for family, size in zip(self.families, self._sizes, strict=True):
+            grid = family.grid
+            if grid.stateful and size <= _MOST_ROWS_TOGETHER and grid.grid_key is not None:
+                groups[grid.grid_key, family.optimize].append(family)
+        stacks = []
+        for group in (each for each in groups.values() if len(each) > 2):
+            grid = joined([x.grid for x in group], [x.grid.rows or 1 for x in group])
+            stacks.append((group, Costs(grid, self._workloads[group[0].optimize])))
+        return stacks
+
+    def _fill_in_stacks(self, name: ColumnName, column: Column) -> list[Family]:
+        """Return the families that are left. Those with no price are left to say why."""
+        done = set()
+        for group, costs in self._stacks if name in _PRICED_TOGETHER else ():
+            with suppress(Unpriced):
+                rows = [row for x in group for row in range(x.rows.start, x.rows.stop)]
+                column[rows] = _Figures(group[0], costs, self._needed).figure(name)
+                done |= {family.rows.start for family in group}
+        return [family for family in self.families if family.rows.start not in done]
+
     def _column(self, name: ColumnName) -> Column:
         column = np.full(len(self), np.nan)
         of_signer = _field_of(name) in (*_OF_SIGNER, *declared(SignerTimes))
@@ -333,7 +360,7 @@ class Candidates:
         if name in _OF_SIGNER:  # A comparison of devices asks for each of these again.
             signing = replace(self.workload, device=None, passes=None)
             known = _signing_figures(name, signing)
-        for family in self.families:
+        for family in self._fill_in_stacks(name, column):
             try:
                 if name in _OF_SIGNER and family.bundled and not family.is_grid:
                     if family.grid not in known:

@@ -132,12 +132,23 @@ def axis_of(parts: Sequence[object], name: str) -> int:
     return axis([getattr(each, name) for each in parts])
 
 
-def joined(grids: Sequence[_T]) -> _T:
-    """Return one grid with the rows of all these, which must differ only in their axes."""
-    first = grids[0]
-    if isinstance(first, np.ndarray):
-        return cast(_T, np.concatenate(cast(Sequence[ArrayLike], grids)))
+def joined(parts: Sequence[_T], sizes: Sequence[int] = ()) -> _T:
+    """Return one grid with the rows of all these grids or sets, which differ only in numbers.
+
+    `sizes` has the rows of each. It is needed only if they differ in a number that is no axis.
+
+    >>> joined([(5, 1), (axis([10, 15]), 1)], sizes=[1, 2])
+    (array([ 5, 10, 15]), 1)
+    """
+    first = parts[0]
+    if type(first) is tuple:
+        places = zip(*cast(Sequence[tuple[object]], parts), strict=True)
+        return cast(_T, tuple(joined(each, sizes) for each in places))
     if is_dataclass(first) and not isinstance(first, type):
-        parts = {x.name: joined([getattr(each, x.name) for each in grids]) for x in fields(first)}
-        return replace(first, **parts)
-    return first
+        values = {x.name: [getattr(each, x.name) for each in parts] for x in fields(first)}
+        return replace(first, **{key: joined(each, sizes) for key, each in values.items()})
+    are_axes = [isinstance(each, np.ndarray) for each in parts]
+    if not any(are_axes) and all(each == first for each in parts):
+        return first
+    pieces = parts if all(are_axes) else [np.full(*x) for x in zip(sizes, parts, strict=True)]
+    return cast(_T, np.concatenate(cast(Sequence[ArrayLike], pieces)))

@@ -46,8 +46,8 @@ def proposals_for(stages: Sequence[Stage], with_ruled_out: bool) -> list[Proposa
 
 
 def _may_serve(stage: Stage, chosen: ParameterSet) -> bool:
-    """Return false if the set needs a state that the signer lacks, or its hashes are too short."""
-    if chosen.stateful and not stage.stateful:
+    """Return false if the signer lacks a state that the set needs, or the set is plainly weak."""
+    if chosen.stateful and (not stage.stateful or np.all(chosen.capacity < stage.signatures)):
         return False
     return not chosen.hash_based or 8 * chosen.hash_based.n >= stage.security_bits
 

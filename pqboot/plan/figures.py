@@ -63,7 +63,7 @@ class StageFigures:
             case "check_ms_high" | "boot_ms_high":
                 return self._tops
             case "signature_bytes":
-                return np.asarray(stored_bytes(stage, name, axis(table[name])))
+                return self._signature_bytes
             case "public_key_bytes":
                 keys = axis(table[name] * self._public_keys())
                 return np.asarray(key_storage_bytes(stage, keys, axis(self._key_hash_bytes)))
@@ -77,6 +77,11 @@ class StageFigures:
                 return self.footprints[name]
             case _:
                 return table[name]
+
+    @cached_property
+    def _signature_bytes(self) -> Column:
+        name = "signature_bytes"
+        return np.asarray(stored_bytes(self.stage, name, axis(self.table[name])))
 
     @property
     def pass_ms_high(self) -> Column:
