@@ -275,7 +275,7 @@ def report_rows(folder):
 
     def after_an_edit(scenario):
         """Raise the first limit on time or code, to a value that no earlier run has had."""
-        limit = r"(?m)^(max_(?:verify_ms|total_ms|code_bytes) = )(\d+)"
+        limit = r"(?m)^([^#\n]*max_(?:verify_ms|total_ms|code_bytes) = )(\d+)"
         text, more = scenario.read_text("utf-8"), next(changes)
         text, count = re.subn(limit, lambda x: f"{x[1]}{int(x[2]) + more}", text, count=1)
         assert count
