@@ -229,14 +229,9 @@ def many_sets_rows():
         }
 
 
-def saved(scenario, path):
-    path.write_text(tomli_w.dumps(scenario), "utf-8")
-    return path
-
-
-def under_a_code_limit():
-    stage = {"image_bytes": "128 KiB", "signatures": 1000, "stateful": True, "max_code_bytes": 6000}
-    return {"device": "cortex-m4", "stage": [stage]}
+def one_stage(**limit):
+    stage = {"image_bytes": "128 KiB", "signatures": 1000, "stateful": True}
+    return {"device": "cortex-m4", "stage": [stage | limit]}
 
 
 def under_chain_limits(count):
@@ -294,15 +289,21 @@ def report_rows(folder):
         target = f"at most {most}" if most else "none"
         return {"job": job, "target": target, "CPU time": cpu, "elapsed": elapsed, "peak MB": peak}
 
-    scenarios = bundled.folder("scenarios")
-    for name, path, most_edited, most_first in (
-        ("One stage under a code limit", saved(under_a_code_limit(), folder / "1.toml"), 5, 20),
-        ("The scenario of pqboot init", Path(pqboot.init(folder / "chip.toml")), 5, 20),
-        *((x, scenarios / f"{x}.toml", 5, 20) for x in ("microcontroller", "wagner")),
-        ("3 stages under chain limits", saved(under_chain_limits(3), folder / "3.toml"), 5, 20),
-        ("32 stages under chain limits", saved(under_chain_limits(32), folder / "32.toml"), 0, 40),
-        ("32 stages on four devices", saved(wagner_in_turn(32), folder / "4.toml"), 0, 0),
+    def named(name):
+        return (bundled.folder("scenarios") / f"{name}.toml").read_text("utf-8")
+
+    path = Path(pqboot.init(folder / "chip.toml"))
+    for name, text, most_edited, most_first in (
+        ("One stage", tomli_w.dumps(one_stage(max_verify_ms=500)), 5, 20),
+        ("One stage under a code limit", tomli_w.dumps(one_stage(max_code_bytes=6000)), 5, 0),
+        ("The scenario of pqboot init", path.read_text("utf-8"), 5, 20),
+        ("microcontroller", named("microcontroller"), 5, 20),
+        ("wagner", named("wagner"), 5, 20),
+        ("3 stages under chain limits", tomli_w.dumps(under_chain_limits(3)), 5, 20),
+        ("32 stages under chain limits", tomli_w.dumps(under_chain_limits(32)), 0, 40),
+        ("32 stages on four devices", tomli_w.dumps(wagner_in_turn(32)), 0, 0),
     ):
+        path.write_text(text, "utf-8")
         (edit := partial(after_an_edit, path))()
         yield row(f"{name}, after an edit", most_edited, edit, ROUNDS if most_edited else 3)
         yield row(f"{name}, from an empty cache", most_first, partial(first, path), 3)

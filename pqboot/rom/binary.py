@@ -12,7 +12,7 @@ from pqboot.base.bundled import native_text
 from pqboot.rom.design import Design, Label
 from pqboot.rom.toolchain import compiled, compiled_by_gcc
 
-_LINK_FLAGS = ("-g", "-nostdlib", "-Wl,--gc-sections", "-Wl,-T,rom.ld", "-Wl,-e,pqb_boot")
+_LINK_FLAGS = ("-nostdlib", "-Wl,--gc-sections", "-Wl,-T,rom.ld", "-Wl,-e,pqb_boot")
 
 
 class Map(NamedTuple):
@@ -126,7 +126,10 @@ def build(design: Design) -> Binary:
     """
     sources = design.sources() | design.driver_stub() | {"rom.ld": native_text("rom/rom.ld")}
     flags, gcc = [*design.build.flags, *_LINK_FLAGS], design.build.gcc
-    path = compiled_by_gcc(gcc, sources, flags) if gcc else compiled(sources, flags)
+    if gcc:
+        path = compiled_by_gcc(gcc, sources, [*flags, "-g"])
+    else:  # Only the lines and the frames are read, and the rest would take a tenth longer.
+        path = compiled(sources, [*flags, "-gline-tables-only"])
     from elftools.elf.elffile import ELFFile  # only now is the extra known to be there
 
     return Binary(design, ELFFile(io.BytesIO(path.read_bytes())))

@@ -9,7 +9,7 @@ import pqboot
 from pqboot.api import reports
 from pqboot.base import bundled, cache
 from pqboot.costs import checking
-from pqboot.plan import load_scenario
+from pqboot.plan import builder, load_scenario
 
 STAGE = {"image_bytes": "32 KiB", "signatures": 20, "stateful": True, "schemes": ["lms"]}
 own_files = cache._own_files
@@ -65,6 +65,22 @@ def test_code_that_was_edited_after_its_import_stores_nothing(source, monkeypatc
     assert ask("of the new code") == "of the new code"
 
 
+def test_a_job_that_is_stopped_keeps_what_it_had_worked_out(source):
+    with pytest.raises(KeyboardInterrupt), cache.one_job():
+        assert [ask(1), ask(2)] == [1, 1]
+        raise KeyboardInterrupt
+    assert ask(3) == 1 and any((cache.cache_folder() / "answers").iterdir())
+
+
+def test_a_job_during_which_the_code_was_edited_stores_nothing(source, monkeypatch):
+    path, restart = source
+    with cache.one_job():
+        ask("of either code")
+        monkeypatch.setattr(pqboot, "_IMPORTED_AT", path.stat().st_ctime - 1)
+    restart()
+    assert ask("of one code") == "of one code"
+
+
 def test_the_key_has_every_kind_of_file_that_a_report_reads():
     names = {path.name for path in own_files()}
     assert {"pricing.py", "page.css", "ibex-sha2.toml", "hash.c", "rom.ld"} <= names
@@ -100,6 +116,8 @@ def test_each_bundled_scenario_has_a_key_of_its_own(source):
 
 def test_a_report_after_an_edit_builds_runs_and_checks_nothing_again(source, tmp_path, monkeypatch):
     def written(folder, deadline):
+        builder.footprint.cache_clear()  # as in a new process
+        builder.boot.cache_clear()
         stage = STAGE | {"max_verify_ms": deadline}
         reports.report({"device": "cortex-m4", "stage": [stage]}, tmp_path / folder)
         return {x.name: x.read_bytes() for x in (tmp_path / folder).rglob("*.*")}

@@ -1,12 +1,15 @@
 """Stages that are planned one by one, and remembered, give the report of the whole chain."""
 
+import pickle
 import time
 
+import loky
 import pytest
 
 import pqboot
 from pqboot.api.reports import Report
-from pqboot.base import cache
+from pqboot.base import bundled, cache
+from pqboot.model.primitives import PREHASHES
 from pqboot.plan import findings, load_scenario
 from pqboot.plan.findings import Findings
 
@@ -79,3 +82,30 @@ def test_nothing_is_remembered_once_a_user_has_defined_a_hash(planned, monkeypat
     monkeypatch.setattr(findings, "OWN_HASHES", {"mine": None})
     Findings(load_scenario(CHAIN))
     assert planned and not (cache.cache_folder() / "answers").exists()
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        {"device": "opentitan", "compare_devices": ["caliptra"]},
+        {"device": "pqm4", "prehash": "SHA2-256", "hybrid": "ECDSA-P256"},
+    ],
+)
+def test_other_processes_plan_a_long_chain_as_this_one_would(top, planned, monkeypatch):
+    monkeypatch.setattr(loky, "cpu_count", lambda: 2)
+    table = top | {"stage": [FAST | {"image_bytes": 1000 + more} for more in range(8)]}
+    made_there = files(table)
+    assert not planned
+    monkeypatch.setenv("PQBOOT_NO_CACHE", "results")
+    assert made_there == files(table) and len(planned) == 8
+
+
+@pytest.mark.parametrize("name", bundled.names("scenarios"))
+def test_a_scenario_is_the_same_in_another_process(name):
+    scenario = load_scenario(name)
+    assert pickle.loads(pickle.dumps(scenario)) == scenario
+
+
+@pytest.mark.parametrize("name", PREHASHES)
+def test_so_is_a_hash(name):
+    assert pickle.loads(pickle.dumps(PREHASHES[name])) == PREHASHES[name]
