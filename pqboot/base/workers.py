@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from pqboot.base.cache import one_job
-from pqboot.base.progress import counting, progress_bar
+from pqboot.base.progress import progress_bar
 
 _T = TypeVar("_T")
 _R = TypeVar("_R")
@@ -24,7 +24,7 @@ _jobs: list[Callable[[], None]] = []  # Only a worker process has any.
 def on_all_cores(label: str, job: Callable[[_T], _R], items: Collection[_T]) -> list[_R]:
     """Do a job for each item. That gains only if it compiles or emulates, outside Python's lock."""
     if _jobs or len(items) < 2:
-        return list(map(job, counting(label, items)))
+        return list(map(job, items))
     results = []
     # There is one thread to spare, since at any time one of them is likely to hold that lock.
     threads = (os.cpu_count() or 1) + 1

@@ -56,6 +56,7 @@ class Outcome(NamedTuple):
     is_empty: bool
     left_out: list[Unknown]  # why some sets could not be tested
     nearest: tuple[str, Miss] | None  # where nothing fits: a set, and what it misses
+    has_arithmetic: bool  # whether a set that it found does work that no hash count shows
 
 
 @dataclass(frozen=True)
@@ -127,7 +128,8 @@ class Found:
         left_out = list(dict.fromkeys(why for x in names for why in table.why_unknown(x, secure)))
         miss = nearest(table, self.limits, self._known, names[0]) if is_empty else None
         named = (catalog.name_of(table.set_at(miss.row)), miss) if miss else None
-        return Outcome(is_empty, left_out, named)
+        arithmetic = table.where(lambda family: family.grid.has_arithmetic)[self.rows].any()
+        return Outcome(is_empty, left_out, named, bool(arithmetic))
 
     def scores(self, rows: Rows) -> list[float | None]:
         """Return each row's score, which is None where a field of 0 has a negative weight."""

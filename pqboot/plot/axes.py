@@ -43,9 +43,10 @@ class _Ticks(Locator):
 
 
 def _set_axis(ax: Axes, name: AxisName, described: ChartAxis, is_shared: bool) -> None:
-    """On axes that hold an earlier chart, keep its cautions, and leave room for its marks."""
+    """On axes that hold an earlier chart, keep its title too, and leave room for its marks."""
     axis = ax.xaxis if name == "x" else ax.yaxis
-    lines = [*described.title.split("\n"), *axis.get_label_text().split("\n")[1:]]
+    earlier = axis.get_label_text().splitlines() if is_shared else []
+    lines = [*described.title.split("\n"), *earlier]
     axis.set_label_text("\n".join(dict.fromkeys(lines)), parse_math=False)
     if described.rows:
         axis.set_inverted(True)

@@ -211,7 +211,7 @@ class StageReport:
 
     def _figures(self) -> Iterator[Figure]:
         stage, evidence, device = self.answer.stage, self.evidence, self.answer.stage.device
-        if evidence.price:
+        if evidence.price or any(evidence.fronts.values()):
             timed = what_is_timed(stage)
             if stage.builds:
                 timed += f" in its {stage.builds[0]} build"
@@ -223,6 +223,7 @@ class StageReport:
                 self._tradeoff(),
                 wide=True,
             )
+        if evidence.price:
             yield Figure(
                 self._name("cycles"),
                 f"Where the cycles go in one verification of {name_of(evidence.sets[0])} alone.",

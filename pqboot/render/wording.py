@@ -80,6 +80,14 @@ def about_times(workload: Workload) -> str:
     )
 
 
+def about_counts() -> str:
+    """Say what the counts of ML-DSA and of the classical sets leave out."""
+    return (
+        "For a set that is not hash-based, the counts are of its hashing only, and leave out its "
+        "arithmetic. To compare it with other sets, use times on a device."
+    )
+
+
 def unknown(why: Unknown) -> str:
     return why.lack.says("signer" if why.of_signer else "device")
 
@@ -110,8 +118,10 @@ def miss(nearest: Miss, names: Sequence[str], noun: str = "set") -> str:
 
 
 def search_notes(outcome: Outcome) -> list[str]:
-    """Say why the front is empty, or what had to be left out of it."""
+    """Say why the front is empty, or what had to be left out of it or of its counts."""
     notes = [f"Left out where {unknown(why)}." for why in outcome.left_out]
+    if outcome.has_arithmetic:
+        notes.append(about_counts())
     if outcome.nearest and all(math.isnan(figure) for _, figure in outcome.nearest[1].broken):
         stated = " and ".join(limit(each) for each, _ in outcome.nearest[1].broken)
         return [*notes, f"Not tested: {outcome.nearest[0]} has no figure to hold to {stated}."]
