@@ -135,3 +135,9 @@ def test_a_set_with_no_time_is_left_out_with_the_reason():
     found = find("slh-dsa", security_bits=192, device="xeon")
     assert not found.records
     assert "no figure for SHA-512" in found.notes[0]
+
+
+def test_a_count_of_hashing_alone_is_said_to_be_that():
+    [note] = find("ml-dsa").notes[-1:]
+    assert "hashing only" in note
+    assert note not in find("lms", signatures=100).notes

@@ -4,7 +4,6 @@ import itertools
 import math
 import re
 import zlib
-from base64 import a85decode
 from xml.etree import ElementTree
 
 import pytest
@@ -108,7 +107,7 @@ def test_a_pdf_has_the_shapes_and_its_font_and_is_the_same_each_time():
     pdf = as_pdf(drawing)
     assert pdf == as_pdf(drawing_of(chart))
     assert b"/FontFile2" in pdf and b"Helvetica" not in pdf
-    [page] = re.findall(rb"ASCII85Decode.*?stream\n(.*?~>)", pdf, re.DOTALL)
-    content = zlib.decompress(a85decode(page, adobe=True)).decode("latin-1")
+    streams = re.findall(rb"stream\n(.*?)endstream", pdf, re.DOTALL)
+    [content] = [x for each in streams if " l S" in (x := zlib.decompress(each).decode("latin-1"))]
     [line] = [each for each in of_kind(drawing, Outline) if each.ink.stroke == "#123456"]
     assert "{:.2f} {:.2f} l S".format(*line.points[-1]) in content

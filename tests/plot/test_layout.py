@@ -48,6 +48,13 @@ def test_every_plot_of_a_preprints_set_says_so_and_a_later_plot_keeps_that():
         assert plot("LMS256H10W4", *arguments, ax=ax).get_xlabel().count("preprint") == 1
 
 
+def test_axes_that_hold_two_units_name_both():
+    ax = pqboot.plot.distribution("LMS256H10W4", ax=Figure().subplots())
+    first = ax.get_ylabel()
+    both = pqboot.plot.overuse("LMS256H10W4", ax=ax).get_ylabel().splitlines()
+    assert len(both) == 2 and first in both
+
+
 def test_a_second_chart_keeps_the_rows_and_the_range_of_the_first():
     ax = pqboot.plot.breakdown("SLH-DSA-SHA2-128s", "cortex-m4", Figure().subplots())
     rows, longest = [x.get_text() for x in ax.get_yticklabels()], ax.dataLim.x1
