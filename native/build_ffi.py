@@ -11,7 +11,8 @@ from cffi import FFI
 NATIVE = Path("native")
 
 
-def extension(name: str, folder: str, header: str, flags: list[str]) -> FFI:
+def extension(name: str, folder: str, header: str, flags: list[str], *also: Path) -> FFI:
+    """`also` has the files outside its own folders after whose change it must be built again."""
     folders = [NATIVE / each for each in ("include", "core", folder)]
 
     def files(pattern: str) -> list[str]:
@@ -25,7 +26,7 @@ def extension(name: str, folder: str, header: str, flags: list[str]) -> FFI:
         name,
         f'#include "{Path(header).name}"',
         sources=files("*.c"),
-        depends=files("*.h"),
+        depends=[*files("*.h"), *map(str, also)],
         include_dirs=[str(each) for each in folders],
         extra_compile_args=["-std=c11", *flags, "-g0", "-pthread", "-fvisibility=hidden"],
         extra_link_args=["-pthread"],
@@ -37,7 +38,8 @@ reference = extension("pqboot.reference._native", "host", "include/pqboot.h", ["
 reference.cdef(
     'extern "Python" size_t pqb_python_prehash(uint8_t *out, uint64_t trial, void *state);'
 )
-bench = extension("pqboot.rom._bench", "rom/bench", "rom/bench/bench.h", ["-O2"])
+of_the_engine = *NATIVE.glob("rom/verifier/*.h"), Path("pqboot/devices/registers.py")
+bench = extension("pqboot.rom._bench", "rom/bench", "rom/bench/bench.h", ["-O2"], *of_the_engine)
 
 if __name__ == "__main__":
     reference.emit_c_code(sys.argv[1])

@@ -1,7 +1,6 @@
 """`report`, `compare` and `gates`."""
 
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 from pqboot.base.cache import one_job
 from pqboot.base.progress import doing
 from pqboot.base.records import INLINE, Field, to_frame
+from pqboot.base.workers import threads
 from pqboot.devices.profile import DeviceLike
 from pqboot.plan import ScenarioLike, load_scenario
 from pqboot.plan.answers import Answer, CheckedSets, StageAnswer
@@ -89,10 +89,10 @@ class Report:
         return ScenarioReport(*results, self._sections).document
 
     def _publish(self, folder: Path) -> None:
-        with ThreadPoolExecutor(1) as pool:  # The checks run in C, outside Python's lock.
+        with threads(1) as pool:  # The checks run in C, outside Python's lock.
             drawing = pool.submit(lambda: drawn(self._sections))
             _ = self.checked
-        drawing.result()
+            drawing.result()
         publish(self.document, folder)
 
     def _repr_html_(self) -> str:

@@ -23,11 +23,12 @@ from platformdirs.unix import Unix
 from pqboot.base import bundled
 from pqboot.base.errors import InputError
 from pqboot.base.outputs import write_file
+from pqboot.base.progress import stop_if_interrupted
 
 _T = TypeVar("_T")
 _MOST_BYTES = 100_000_000  # of each kind of remembered result
-_looks: list[bool] = []  # what `_is_as_imported` said at the start of each `one_job` in hand
-_unstored: dict[Path, bytes] = {}
+_was_as_imported: list[bool] = []  # at the start of each `one_job` in hand
+_unstored: dict[Path, bytes] = {}  # the results that wait for the end of a job
 
 
 def cache_folder() -> Path:
@@ -117,7 +118,7 @@ def _is_as_imported() -> bool:
 
 
 def _may_read() -> bool:
-    return all(_looks) if _looks else _is_as_imported()
+    return all(_was_as_imported) if _was_as_imported else _is_as_imported()
 
 
 def _path_for(kind: str, inputs: object) -> Path | None:
@@ -151,11 +152,11 @@ def _store() -> None:
 @contextmanager
 def one_job() -> Iterator[None]:
     """Read as of a job's start, and store at its end, since each look at every file is slow."""
-    _looks.append(_is_as_imported())
+    _was_as_imported.append(_is_as_imported())
     try:
         yield
     finally:
-        _looks.pop()
+        _was_as_imported.pop()
         _store()
 
 
@@ -174,6 +175,7 @@ def remembered(kind: str, inputs: object, work: Callable[[], _T]) -> _T:
     A cache that is damaged or cannot be written only costs time. Its folder is trusted as the
     program is, since a pickle can run code.
     """
+    stop_if_interrupted()
     if not (path := _path_for(kind, inputs)):
         return work()
     with suppress(OSError, EOFError, ValueError, zlib.error):
@@ -182,6 +184,6 @@ def remembered(kind: str, inputs: object, work: Callable[[], _T]) -> _T:
             return cast("_T", pickle.loads(gzip.decompress(stored)))  # gzip has a checksum
     result = work()
     _unstored[path] = gzip.compress(pickle.dumps(result), 1)
-    if not _looks:
+    if not _was_as_imported:
         _store()
     return result

@@ -15,6 +15,13 @@ from tqdm import tqdm
 
 _T = TypeVar("_T")
 _QUIET_SECONDS, _TICK_SECONDS = 2, 0.25
+interrupted = threading.Event()  # set while the main thread, after Ctrl-C, waits for the others
+
+
+def stop_if_interrupted() -> None:
+    """Only the main thread gets Ctrl-C, so the others ask for it between their steps."""
+    if interrupted.is_set():
+        raise KeyboardInterrupt
 
 
 def _width() -> int:
@@ -97,6 +104,7 @@ def progress_bar(label: str, total: float) -> Iterator[Callable[[int], None]]:
     ) as bar:
 
         def advance(done: int) -> None:
+            stop_if_interrupted()
             if bar.update(min(done, total - bar.n)):
                 clock.give_way()
 

@@ -76,7 +76,7 @@ EVERY_HASH = ChainMap(OWN_HASHES, PRIMITIVES)
 
 
 def hash_named(name: str) -> Primitive:
-    """Return `EVERY_HASH[name]`, several times sooner. Each line of a bill asks for this."""
+    """Return `EVERY_HASH[name]`, but sooner. A user's own hash never has a bundled one's name."""
     return PRIMITIVES.get(name) or OWN_HASHES[name]
 
 

@@ -130,7 +130,7 @@ class Xmss(StatefulHypertree):
     @property
     def oid(self) -> int | None:
         """Return the number of a standard set, or None. A grid holds only custom sets."""
-        if is_axis(self.h):
+        if is_axis(self.h + self.d + self.lg_w):
             return None
         shapes = SINGLE_TREES if self.d == 1 else MULTI_TREES
         family, shape = (self.hash, self.n), (self.h, self.d)

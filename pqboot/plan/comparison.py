@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Annotated
 
 from pqboot.base.errors import InputError
+from pqboot.base.progress import counting
 from pqboot.base.records import Field, counted, estimated
 from pqboot.base.workers import on_all_cores
 from pqboot.devices.names import distinct
@@ -84,12 +85,15 @@ def comparison(plan: Plan, devices: Iterable[Device]) -> list[OnDevice]:
     names = [each.name for each in distinct([*own, *others])[len(distinct(own)) :]]
 
     def column(named: tuple[Device, str]) -> list[OnDevice]:
-        """Each plan is let go once it has been read, since a long chain's takes much memory."""
         there = make_plan(plan.scenario.on(named[0]), with_ruled_out=False, only_deadlines=True)
         return [replace(row, device=named[1]) for row in _rows(plan, there)]
 
-    columns = [list(_rows(plan, plan))]
-    columns += on_all_cores("Comparing devices", column, list(zip(others, names, strict=True)))
+    named, label = list(zip(others, names, strict=True)), "Comparing devices"
+    if len(stages) == 1:
+        theirs = on_all_cores(label, column, named)
+    else:  # A long chain's plan takes much memory, so only one is held at a time.
+        theirs = list(map(column, counting(label, named)))
+    columns = list(_rows(plan, plan)), *theirs
     return [row for rows in zip(*columns, strict=True) for row in rows]
 
 

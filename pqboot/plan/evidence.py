@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Annotated
 
+from pqboot.base.progress import counting
 from pqboot.base.records import Name, counted, estimated
 from pqboot.costs.costing import Costs
 from pqboot.devices.pricing import Price, Unpriced
@@ -128,6 +129,6 @@ def stage_evidence(plan: StagePlan, alternatives: list[Alternative]) -> StageEvi
 
 def evidence(plan: Plan, alternatives: Sequence[list[Alternative]]) -> Evidence:
     devices = plan.scenario.compare_devices
-    stages = tuple(map(stage_evidence, plan.stages, alternatives))
+    stages = tuple(map(stage_evidence, counting("Weighing families", plan.stages), alternatives))
     compared = comparison(plan, devices) if devices else []
     return Evidence(stages, compared, steps(compared))

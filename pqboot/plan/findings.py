@@ -51,12 +51,15 @@ class _Piece:
 
     def __init__(self, scenario: Scenario) -> None:
         self._scenario = scenario
-        self._inputs = scenario, _tools(scenario)
         self._plan: Plan | None = None
 
     def _planned(self) -> Plan:
         self._plan = self._plan or make_plan(self._scenario)
         return self._plan
+
+    @property
+    def _inputs(self) -> object:
+        return self._scenario, _tools(self._scenario)
 
     def _remembered(self, kind: str, work: Callable[[], _T]) -> _T:
         return work() if _has_own_formulas() else remembered(kind, self._inputs, work)

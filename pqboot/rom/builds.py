@@ -1,8 +1,10 @@
 """How the C is compiled: by which compiler, for which processor, and from which files."""
 
+import shutil
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
+from pathlib import Path
 
 from pqboot.devices.processors import Compiler, Extension, Gcc, Processor
 
@@ -107,6 +109,12 @@ class Build:
     optimize: Optimize  # which chooses the source files
     compiler: Compiler
     opt_level: OptLevel
+    # The place and age of the GCC on the PATH, so that no cache takes its binary for another's.
+    _gcc_file: tuple[str, float] | None = field(default=None, init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        if self.gcc and (found := shutil.which(self.gcc.program)):
+            object.__setattr__(self, "_gcc_file", (found, Path(found).stat().st_mtime))
 
     @property
     def for_speed(self) -> bool:

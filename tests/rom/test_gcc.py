@@ -1,6 +1,8 @@
 """The verifier under GCC: measured, and linked with no library as an export's README says."""
 
 import json
+import os
+import shutil
 
 import pytest
 from click.testing import CliRunner
@@ -94,3 +96,16 @@ def test_a_missing_gcc_is_named_with_its_package(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(InputError, match=r"unknown-elf-gcc is not on .* gcc-riscv64-unknown-elf"):
         rom.footprint("lms:hash=sha256,n=16,h=3,lg_w=1", "rv32imc", compiler="gcc")
+
+
+def test_another_gcc_on_the_path_is_not_taken_for_the_first(tmp_path, monkeypatch):
+    def code_bytes():
+        return rom.footprint(LMS, "cortex-m4", compiler="gcc").code_bytes
+
+    first, other = code_bytes(), tmp_path / GCC
+    other.write_text(
+        f'#!/bin/sh\n[ "$1" = --version ] && echo Another || exec {shutil.which(GCC)} "$@" -O1\n'
+    )
+    other.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+    assert code_bytes() != first
