@@ -1,7 +1,7 @@
 """A campaign that skips every instruction of the comparison, the verdict and the caller."""
 
 import struct
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -49,7 +49,10 @@ class Edited(Design):
 
 def edited(name, *edits, caller=None, flags="", **options):
     design = Edited.parse(name, **options)
-    flagged = _WithFlags(*astuple(design.build), tuple(flags.split()))
+    build = design.build
+    flagged = _WithFlags(
+        build.cpu, build.optimize, build.compiler, build.opt_level, tuple(flags.split())
+    )
     return replace(design, build=flagged, caller=caller, edits=edits)
 
 

@@ -100,7 +100,8 @@ class Range:
                     f"the point is ambiguous; write {grouped[1]}{grouped[2]} or {grouped[1]}"
                 )
             number = self._parse(value, mark, allowed)
-            if not self.least <= number <= self.most or (whole and number.denominator != 1):
+            least = Fraction(str(self.least))  # as it is written: the float 1e-9 is a little more
+            if not least <= number <= self.most or (whole and number.denominator != 1):
                 raise ValueError(allowed)
         except ValueError as error:
             raise InputError(f"{field} = {quoted(value)}: {error}") from None

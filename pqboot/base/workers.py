@@ -1,27 +1,25 @@
 """Spreading jobs over the cores."""
 
 import gc
+import multiprocessing
 import os
 import pickle
 import signal
+import subprocess
 import sys
 import threading
 from collections.abc import Callable, Collection, Iterator
-from concurrent.futures import BrokenExecutor, Executor, ThreadPoolExecutor, as_completed
-from contextlib import contextmanager, suppress
-from pathlib import Path
+from concurrent.futures import Executor, ThreadPoolExecutor, as_completed
+from contextlib import ExitStack, contextmanager, suppress
 from typing import TypeVar
 
 from pqboot.base.cache import one_job
+from pqboot.base.cores import cores
 from pqboot.base.progress import interrupted, progress_bar
 
 _T = TypeVar("_T")
 _R = TypeVar("_R")
 _JOBS_OF_A_PROCESS = 4  # With fewer than this, it would take longer to start than it saves.
-_IDLE_SECONDS = 10  # after which a process ends, in case the one that started it was killed
-# Without the first, a file such as random.py in the user's folder would be imported in Python's
-# place. With the second, numpy starts no threads of its own.
-_ENVIRONMENT = {"PYTHONSAFEPATH": "1", "OPENBLAS_NUM_THREADS": "1"}
 _jobs: list[Callable[[], None]] = []  # Only a worker process has any.
 
 
@@ -47,37 +45,36 @@ def on_all_cores(label: str, job: Callable[[_T], _R], items: Collection[_T]) -> 
         return list(map(job, items))
     results = []
     # There is one thread to spare, since at any time one of them is likely to hold that lock.
-    with threads((os.cpu_count() or 1) + 1) as pool, progress_bar(label, len(items)) as advance:
+    with threads(cores() + 1) as pool, progress_bar(label, len(items)) as advance:
         for result in pool.map(job, items):
             results.append(result)
             advance(1)
     return results
 
 
-def _become_worker() -> None:
-    """Leave the terminal, and Ctrl-C, to the process that started this one."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    sys.stderr = Path(os.devnull).open("w", encoding="utf-8")  # noqa: SIM115
+def _serve() -> None:
+    """Be a worker: read the jobs, and then do each whose place is read, until the pipe closes."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it cleans up as it ends
     gc.set_threshold(100_000)  # A job makes many small objects, and few cycles among them.
+    _jobs.extend(pickle.load(sys.stdin.buffer))
+    for place in sys.stdin.buffer:
+        with one_job():
+            _jobs[int(place)]()
+        print(flush=True)
+    gc.freeze()
 
 
-def _do(pickled_jobs: bytes, place: int) -> None:
-    if not _jobs:  # They are loaded together, so that they go on sharing their inputs.
-        _jobs.extend(pickle.loads(pickled_jobs))
-    with one_job():
-        _jobs[place]()
-
-
-@contextmanager
-def _environment_of_workers() -> Iterator[None]:
-    """loky's own `env` does not reach the processes that it starts beside the workers."""
-    added = _ENVIRONMENT.keys() - os.environ.keys()
-    os.environ.update({name: _ENVIRONMENT[name] for name in added})
-    try:
-        yield
-    finally:
-        for name in added:
-            del os.environ[name]
+def _new_worker() -> "subprocess.Popen[bytes]":
+    """Python's own pool would run the caller's script again, and fork is not safe with threads."""
+    program = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import _serve; _serve()"
+    return subprocess.Popen(
+        [sys.executable, "-c", program, *sys.path],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
+        start_new_session=True,  # Ctrl-C is left to the caller.
+    )
 
 
 def fill_the_cache(label: str, jobs: list[Callable[[], None]]) -> None:
@@ -86,25 +83,30 @@ def fill_the_cache(label: str, jobs: list[Callable[[], None]]) -> None:
     The caller then does each job itself, and finds its result there. So whatever goes wrong here
     only costs time, and an error in a job is raised then.
     """
-    if len(jobs) < 2 * _JOBS_OF_A_PROCESS:
+    if (count := min(cores(), len(jobs) // _JOBS_OF_A_PROCESS)) < 2:
         return
-    from multiprocessing import parent_process
-
-    import loky  # Unlike Python's own pool, its processes do not run the caller's script again.
-
-    count = min(loky.cpu_count(), len(jobs) // _JOBS_OF_A_PROCESS)
-    if count < 2 or parent_process():  # in which case the caller has put the cores to use
+    if multiprocessing.parent_process():  # The caller has put the cores to use already.
         return
-    pickled, is_finished = pickle.dumps(jobs), False
-    with suppress(OSError, NotImplementedError, BrokenExecutor), _environment_of_workers():
-        # Long `initargs` would hang loky if a process died before it had read them.
-        pool = loky.ProcessPoolExecutor(count, timeout=_IDLE_SECONDS, initializer=_become_worker)
-        try:
-            with progress_bar(label, len(jobs)) as advance:
-                for done in as_completed([pool.submit(_do, pickled, x) for x in range(len(jobs))]):
-                    if done.exception():
-                        return
-                    advance(1)
-            is_finished = True
-        finally:
-            pool.shutdown(wait=not is_finished, kill_workers=not is_finished)
+    pickled, places = pickle.dumps(jobs), iter(range(len(jobs)))
+
+    def feed(worker: "subprocess.Popen[bytes]") -> None:
+        assert worker.stdin and worker.stdout
+        with worker.stdin:
+            worker.stdin.write(pickled)
+            for place in places:
+                worker.stdin.write(b"%d\n" % place)
+                worker.stdin.flush()
+                if not worker.stdout.readline():
+                    raise ChildProcessError
+                advance(1)
+
+    with suppress(OSError), ExitStack() as stack, progress_bar(label, len(jobs)) as advance:
+        workers = [stack.enter_context(_new_worker()) for _ in range(count)]
+        with threads(count) as pool:
+            try:
+                for fed in as_completed([pool.submit(feed, each) for each in workers]):
+                    fed.result()
+            except BaseException:
+                for each in workers:
+                    each.terminate()
+                raise

@@ -39,7 +39,7 @@ def command(sets: tuple[str, ...], columns: tuple[str, ...], format_: str, **job
     from pqboot.costs.columns import chosen_columns
     from pqboot.costs.costing import Workload
     from pqboot.costs.recording import cost_records
-    from pqboot.render.wording import about_counts, about_times, words
+    from pqboot.render.wording import about_times, words
 
     workload = Workload.parse(**common.given(job))
     asked, (good, bad) = chosen_columns(columns, workload, ()), sort_out(sets)
@@ -50,8 +50,6 @@ def command(sets: tuple[str, ...], columns: tuple[str, ...], format_: str, **job
         common.emit_sideways(records, format_, words)
     if workload.device and format_ != "json":
         common.note(about_times(workload))
-    if format_ != "json" and any(each.has_arithmetic for each in good):
-        common.note(about_counts())
     for each in bad:
         common.note(f"Error: {each.error}")
     if bad:

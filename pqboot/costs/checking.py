@@ -152,6 +152,7 @@ def _run_set(
     chosen: ParameterSet, message_bytes: int, max_seconds: float, options: reference.Options
 ) -> list[CheckRun]:
     """Return a run for each operation. `match` compares every counter of every part."""
+    chosen.native()  # which refuses a set that has no C code
     run = _Check(chosen, message_bytes, options)
     if chosen.hash_based:
         return run.all_three(chosen.hash_based, max_seconds)

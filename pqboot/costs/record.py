@@ -28,6 +28,7 @@ class Remark(Enum):
     CAUTION = auto()
     KEY_TOO_SMALL = auto()
     PAST_ITS_STANDARD = auto()
+    HASHING_ONLY = auto()
     PREHASH_UNUSED = auto()
     PREHASH_LIMITS = auto()
     NO_SIGNING_TIME = auto()

@@ -189,6 +189,7 @@ class Recorder:
         if entry.status != "custom" and entry.signatures:
             is_past = entry.signatures < signatures <= chosen.capacity
             self._note(Remark.PAST_ITS_STANDARD, is_past, entry.signatures)
+        self._note(Remark.HASHING_ONLY, chosen.has_arithmetic and not self._workload.device)
         self._note(Remark.PREHASH_UNUSED, self._workload.prehash and not self._costs.prehash)
 
     def _category(self) -> int | None:

@@ -63,6 +63,7 @@ class UntestedBetterSet:
     name: str
     signature_bytes: int
     keys: tuple[str, ...]
+    signer_lacks_a_price: bool  # or else pqboot has no model of its signing
 
 
 @dataclass(frozen=True)
@@ -124,7 +125,8 @@ def _untested_better_set(plan: StagePlan) -> Iterator[Advice]:
         options = plan.options
         keys = dict.fromkeys(limit.key for limit in options.untested(row))
         size = int(options["signature_bytes"][row])
-        yield UntestedBetterSet(name_of(options.table.set_at(row)), size, tuple(keys))
+        chosen = options.table.set_at(row)
+        yield UntestedBetterSet(name_of(chosen), size, tuple(keys), bool(chosen.hash_based))
 
 
 def _image(plan: StagePlan) -> Iterator[Advice]:

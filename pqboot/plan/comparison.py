@@ -1,8 +1,8 @@
 """One scenario on several devices: what would other hardware buy, and would the choice change?"""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from pqboot.base.errors import InputError
 from pqboot.base.progress import counting
@@ -13,7 +13,7 @@ from pqboot.devices.profile import Device, DeviceLike, load_device
 from pqboot.plan.assumptions import Assumptions, assumptions
 from pqboot.plan.choice import Plan, make_plan
 from pqboot.plan.reasons import Failure, Fit
-from pqboot.plan.scenario import ScenarioLike
+from pqboot.plan.scenario import Scenario, ScenarioLike
 from pqboot.plan.timing import StageCost, stage_record
 
 
@@ -38,6 +38,11 @@ class OnDevice:
     note: Annotated[Failure | None, Field("Note")]
     profile: Device = field(repr=False)
     stored_signature_bytes: Annotated[int | None, counted("Signature", "bytes")] = None
+
+
+class OtherDevice(NamedTuple):
+    device: Device
+    name: str
 
 
 def _check_ms(record: StageCost | None) -> float | None:
@@ -73,9 +78,9 @@ def _rows(base: Plan, other: Plan) -> Iterator[OnDevice]:
         )
 
 
-def comparison(plan: Plan, devices: Iterable[Device]) -> list[OnDevice]:
-    """Return a row for each stage on each device, with the scenario's own device first."""
-    stages = plan.scenario.stages
+def other_devices(scenario: Scenario, devices: Iterable[Device]) -> list[OtherDevice]:
+    """Return those of the devices that would make another scenario, each with a name of its own."""
+    stages = scenario.stages
     # Where the stages have several devices, even one of those makes another scenario.
     others = [
         x for x in dict.fromkeys(devices) if any(x not in (s.profile, s.device) for s in stages)
@@ -83,16 +88,21 @@ def comparison(plan: Plan, devices: Iterable[Device]) -> list[OnDevice]:
     # The scenario's own devices go first, so that no other is shown under one of their names.
     own = [stage.profile for stage in stages if stage.profile not in others]
     names = [each.name for each in distinct([*own, *others])[len(distinct(own)) :]]
+    return list(map(OtherDevice, others, names))
 
-    def column(named: tuple[Device, str]) -> list[OnDevice]:
-        there = make_plan(plan.scenario.on(named[0]), with_ruled_out=False, only_deadlines=True)
-        return [replace(row, device=named[1]) for row in _rows(plan, there)]
 
-    named, label = list(zip(others, names, strict=True)), "Comparing devices"
-    if len(stages) == 1:
-        theirs = on_all_cores(label, column, named)
+def comparison(plan: Plan, others: Sequence[OtherDevice]) -> list[OnDevice]:
+    """Return a row for each stage on each device, with the scenario's own device first."""
+
+    def column(other: OtherDevice) -> list[OnDevice]:
+        there = make_plan(plan.scenario.on(other.device), with_ruled_out=False, only_deadlines=True)
+        return [replace(row, device=other.name) for row in _rows(plan, there)]
+
+    label = "Comparing devices"
+    if len(plan.stages) == 1:
+        theirs = on_all_cores(label, column, others)
     else:  # A long chain's plan takes much memory, so only one is held at a time.
-        theirs = list(map(column, counting(label, named)))
+        theirs = list(map(column, counting(label, others)))
     columns = list(_rows(plan, plan)), *theirs
     return [row for rows in zip(*columns, strict=True) for row in rows]
 
@@ -102,4 +112,4 @@ def comparison_records(scenario: ScenarioLike, devices: Iterable[DeviceLike]) ->
     plan = make_plan(scenario, with_ruled_out=False, only_deadlines=True)
     if not (compared := loaded or plan.scenario.compare_devices):
         raise InputError("device is missing: give one or more, or compare_devices in the scenario")
-    return comparison(plan, compared)
+    return comparison(plan, other_devices(plan.scenario, compared))

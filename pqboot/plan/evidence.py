@@ -17,7 +17,7 @@ from pqboot.model.parameter_set import ParameterSet
 from pqboot.plan.alternatives import Alternative, BestOfFamily, ranking
 from pqboot.plan.answers import sets_of
 from pqboot.plan.choice import Plan, StagePlan
-from pqboot.plan.comparison import OnDevice, comparison
+from pqboot.plan.comparison import OnDevice, OtherDevice, comparison
 from pqboot.plan.gates import GateStep, steps
 from pqboot.plan.options import StageOptions
 from pqboot.plan.signers import RapidOption, RedundancyOption, rapid_options, redundancy_options
@@ -127,8 +127,9 @@ def stage_evidence(plan: StagePlan, alternatives: list[Alternative]) -> StageEvi
     )
 
 
-def evidence(plan: Plan, alternatives: Sequence[list[Alternative]]) -> Evidence:
-    devices = plan.scenario.compare_devices
+def evidence(
+    plan: Plan, alternatives: Sequence[list[Alternative]], devices: Sequence[OtherDevice]
+) -> Evidence:
     stages = tuple(map(stage_evidence, counting("Weighing families", plan.stages), alternatives))
-    compared = comparison(plan, devices) if devices else []
+    compared = comparison(plan, devices) if plan.scenario.compare_devices else []
     return Evidence(stages, compared, steps(compared))

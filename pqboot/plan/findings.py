@@ -20,6 +20,7 @@ from pqboot.plan.alternatives import Alternative, alternatives
 from pqboot.plan.answers import Answer, CheckedSets, answer, checked
 from pqboot.plan.chain import chain_limits
 from pqboot.plan.choice import Plan, make_plan, worst
+from pqboot.plan.comparison import OtherDevice, other_devices
 from pqboot.plan.evidence import Evidence, evidence
 from pqboot.plan.gates import steps
 from pqboot.plan.remedies import Remedy
@@ -49,8 +50,9 @@ def _has_own_formulas() -> bool:
 class _Piece:
     """Stages that are planned together, if anything about them is not remembered."""
 
-    def __init__(self, scenario: Scenario) -> None:
-        self._scenario = scenario
+    def __init__(self, scenario: Scenario, devices: Sequence[OtherDevice]) -> None:
+        """The `devices` to compare on, and their names, follow from the whole chain."""
+        self._scenario, self._devices = scenario, devices
         self._plan: Plan | None = None
 
     def _planned(self) -> Plan:
@@ -59,7 +61,7 @@ class _Piece:
 
     @property
     def _inputs(self) -> object:
-        return self._scenario, _tools(self._scenario)
+        return self._scenario, self._devices, _tools(self._scenario)
 
     def _remembered(self, kind: str, work: Callable[[], _T]) -> _T:
         return work() if _has_own_formulas() else remembered(kind, self._inputs, work)
@@ -79,17 +81,10 @@ class _Piece:
         return self._remembered("answers", work)
 
     def evidence(self, others: Sequence[list[Alternative]]) -> Evidence:
-        return self._remembered("evidence", lambda: evidence(self._planned(), others))
+        def work() -> Evidence:
+            return evidence(self._planned(), others, self._devices)
 
-
-def _stands_alone(scenario: Scenario) -> bool:
-    """Return whether each stage's results are those that it would have without the others.
-
-    A comparison names its devices, and leaves out the scenario's own, by all the stages at once.
-    """
-    devices = {(stage.profile, stage.device) for stage in scenario.stages}
-    is_tied = scenario.one_verifier or chain_limits(scenario)
-    return not is_tied and (len(devices) == 1 or not scenario.compare_devices)
+        return self._remembered("evidence", work)
 
 
 def _moved(remedy: Remedy, place: int) -> Remedy:
@@ -122,11 +117,12 @@ class Findings:
     """A scenario's answer. Its checks and its page's evidence wait until they are needed."""
 
     def __init__(self, scenario: Scenario, in_pieces: bool = True) -> None:
-        is_split = in_pieces and _stands_alone(scenario)
+        is_split = in_pieces and not scenario.one_verifier and not chain_limits(scenario)
+        devices = other_devices(scenario, scenario.compare_devices)
         groups = [(stage,) for stage in scenario.stages] if is_split else [scenario.stages]
         untitled = {"title": "", "description": ""}
         self._pieces = [
-            _Piece(scenario.model_copy(update=untitled | {"stages": x})) for x in groups
+            _Piece(scenario.model_copy(update=untitled | {"stages": x}), devices) for x in groups
         ]
         fill_the_cache("Choosing sets", [x.remember_all for x in self._pieces if x.is_wanted])
         found = on_all_cores("Choosing sets", _Piece.answered, self._pieces)

@@ -1,6 +1,5 @@
 """One call into C: its parameters, its counters, and stopping it on Ctrl-C."""
 
-import os
 import threading
 from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -8,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple, cast
 
+from pqboot.base.cores import cores
 from pqboot.base.errors import InputError, one_of
 from pqboot.model.counts import Count, Counts, Part, total
 from pqboot.model.primitives import PRIMITIVES
@@ -79,11 +79,6 @@ def check(status: int) -> None:
         raise InputError("a seed, cache, index or number of trials does not fit the parameter set")
 
 
-def _cores() -> int:
-    # A container or a taskset may allow fewer cores than the machine has.
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 class Counters:
     """What the C code counted while it worked. Without a job, every counter is zero."""
 
@@ -148,7 +143,7 @@ class NativeJob:
         self.c = ffi.new("pqb_job *")
         self.c.params = params_of(chosen, options.cold)[0]
         self.c.path = _path_id(options.path)
-        self.c.threads = options.threads or _cores()
+        self.c.threads = options.threads or cores()
         self.counters = Counters(self.c)
         self._progress = options.progress
 

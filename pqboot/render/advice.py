@@ -173,10 +173,13 @@ def _hardening(what: found.HardeningShare) -> str:
 
 def _untested_better_set(what: found.UntestedBetterSet) -> str:
     nouns = limits.listed([f"the {limits.noun(key)}" for key in what.keys])
+    way = f"remove {' and '.join(what.keys)} from this stage"
+    if what.signer_lacks_a_price:  # Without the keys, their defaults would still hold.
+        way = "name a signer whose profile has a price for its hash"
     return (
         f"{what.name}, with {what.signature_bytes:,} bytes of signature, would be the better "
         f"choice, but was left out because it cannot be tested against {nouns}. To let it in, "
-        f"remove {' and '.join(what.keys)} from this stage."
+        f"{way}."
     )
 
 

@@ -21,6 +21,7 @@ _REMARKS = {
     Remark.CAUTION: "{}",
     Remark.KEY_TOO_SMALL: "a key holds only {} signatures",
     Remark.PAST_ITS_STANDARD: "its standard allows {} signatures",
+    Remark.HASHING_ONLY: "the counts are of its hashing only, and leave out its arithmetic",
     Remark.PREHASH_UNUSED: "the pre-hash does not apply: a classical set has its own hash",
     Remark.PARTIAL_TIME: "the time is a lower bound: the profile has only a part of this work",
     Remark.PREHASH_LIMITS: "collisions in the pre-hash limit its security",
@@ -80,14 +81,6 @@ def about_times(workload: Workload) -> str:
     )
 
 
-def about_counts() -> str:
-    """Say what the counts of ML-DSA and of the classical sets leave out."""
-    return (
-        "For a set that is not hash-based, the counts are of its hashing only, and leave out its "
-        "arithmetic. To compare it with other sets, use times on a device."
-    )
-
-
 def unknown(why: Unknown) -> str:
     return why.lack.says("signer" if why.of_signer else "device")
 
@@ -121,7 +114,10 @@ def search_notes(outcome: Outcome) -> list[str]:
     """Say why the front is empty, or what had to be left out of it or of its counts."""
     notes = [f"Left out where {unknown(why)}." for why in outcome.left_out]
     if outcome.has_arithmetic:
-        notes.append(about_counts())
+        notes.append(
+            "ML-DSA's counts are of its hashing only, in Keccak permutations, and leave out its "
+            "arithmetic. To compare it with other sets, use times on a device."
+        )
     if outcome.nearest and all(math.isnan(figure) for _, figure in outcome.nearest[1].broken):
         stated = " and ".join(limit(each) for each, _ in outcome.nearest[1].broken)
         return [*notes, f"Not tested: {outcome.nearest[0]} has no figure to hold to {stated}."]

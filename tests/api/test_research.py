@@ -259,3 +259,16 @@ def test_the_listed_indices_are_those_of_the_digest(name, version, tmp_path):
     tests = json.loads((tmp_path / "a").read_text())["testGroups"][1]["tests"]
     values = tests[0]["intermediateValues"]
     assert values["indices"] == list(bytes.fromhex(values["md"]))
+
+
+def test_a_report_refuses_a_hash_that_has_no_c_code():
+    extend.define_hash("mine", block_bytes=8, strength_bits=128)
+    chip = {"clock_mhz": 100, "mine": {"block_cycles": 600}}
+    stage = {"image_bytes": 1000, "signatures": 10, "set": "lms:hash=mine,n=16,h=5,lg_w=4"}
+    with pytest.raises(InputError, match="has no C code"):
+        pqboot.report({"device": chip, "policy": "any", "stateful": True, "stage": [stage]})
+
+
+def test_counts_with_no_time_beside_them_say_that_they_leave_out_arithmetic():
+    lattice, hashes = pqboot.cost("ML-DSA-44", "LMS256H10W4").note.fillna("")
+    assert "hashing only" in lattice and not hashes

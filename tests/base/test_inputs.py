@@ -225,3 +225,7 @@ def test_stored_files_of_format_1_open_whole():
     )
     assert (first.policy.as_of.year, len(first.policy.exclude)) == (2026, 6)
     assert (first.device.hashes["sha256"].kind, first.device.accuracy.points) == ("engine", 5)
+
+
+def test_the_least_of_a_range_is_in_it():
+    assert DURATION.real("ms", 1e-9) == DURATION.real("ms", "1e-9") == DURATION.least

@@ -9,6 +9,7 @@ from concurrent.futures import wait
 
 import pytest
 
+from pqboot.base.cores import cores
 from pqboot.base.progress import counting
 from pqboot.base.workers import threads
 
@@ -19,7 +20,7 @@ from pqboot.base.workers import fill_the_cache
 
 print("started")  # No guard keeps a process that imports this script from printing it again.
 Path(__file__).with_name("jobs.py").write_text(
-    "import os, sys, time, pathlib\\n"
+    "import os, sys, tempfile, time, pathlib\\n"
     "def job(place, more_than_a_pipe_holds):\\n"
     "    print('noise', file=sys.stderr)\\n"
     "    pathlib.Path(f'done-{place}').write_text(str(os.getpid()))\\n"
@@ -29,7 +30,7 @@ from jobs import job
 fill_the_cache("Working", [functools.partial(job, place, bytes(1 << 17)) for place in range(8)])
 print("ended")
 """
-pytestmark = pytest.mark.skipif((os.cpu_count() or 1) < 2, reason="needs two cores")
+pytestmark = pytest.mark.skipif(cores() < 2, reason="needs two cores")
 
 
 def start(folder, last_line, **options):
@@ -56,15 +57,17 @@ def test_a_failure_is_left_for_the_caller_to_meet(failure, tmp_path):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="has no SIGINT for one process")
 def test_ctrl_c_ends_them_all(tmp_path):
-    caller = start(tmp_path, "time.sleep(600)")
-    while not (pids := [x for path in tmp_path.glob("done-*") if (x := path.read_text())]):
+    caller = start(tmp_path, "with tempfile.TemporaryDirectory(dir='.'): time.sleep(600)")
+    while len(list(tmp_path.glob("tmp*"))) < 2:
         assert caller.poll() is None
         time.sleep(0.05)
+    time.sleep(0.2)  # for each worker to be past the making of its folder
     caller.send_signal(signal.SIGINT)
     printed, errors = caller.communicate(timeout=120)
-    assert printed == "started\n" and "KeyboardInterrupt" in errors
+    assert printed == "started\n" and errors.endswith("KeyboardInterrupt\n")
+    assert not any(tmp_path.glob("tmp*"))
     with pytest.raises(ProcessLookupError):
-        os.kill(int(pids[0]), 0)
+        os.kill(int((tmp_path / "done-0").read_text()), 0)
 
 
 def test_no_file_of_the_working_folder_is_imported(tmp_path):
@@ -76,11 +79,11 @@ def test_no_file_of_the_working_folder_is_imported(tmp_path):
 
 def test_processes_that_die_as_they_start_hang_nothing(tmp_path):
     (site := tmp_path / "site").mkdir()
-    dying = "import os, sys\nif '--pipe' in sys.orig_argv: os._exit(1)"
+    dying = "import os, sys\nif '-c' in sys.orig_argv: os._exit(1)"
     (site / "sitecustomize.py").write_text(dying)
     caller = start(tmp_path, "pass", env=os.environ | {"PYTHONPATH": str(site)})
     assert caller.communicate(timeout=120)[0] == "started\nended\n"
-    assert sys.platform == "win32" or not any(tmp_path.glob("done-*"))
+    assert not any(tmp_path.glob("done-*"))
 
 
 def test_ctrl_c_ends_a_thread_at_its_next_step():

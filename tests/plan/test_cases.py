@@ -263,3 +263,10 @@ def test_categories_are_nist_s_and_grover_is_for_hashes():
     assert pqboot.cost("LMS256H10W4", prehash="SHA2-384").nist_category[0] == 4
     assert pqboot.cost("ML-DSA-87", prehash="SHA2-384").nist_category[0] is None
     assert pqboot.cost("SLH-DSA-SHA2-128-24", signatures="2^25").nist_category[0] is None
+
+
+def test_a_set_that_the_signer_cannot_price_is_not_blamed_on_a_limit_that_no_one_stated():
+    stage = {"image_bytes": 100_000, "signatures": 1000, "stateful": True, "schemes": ["lms"]}
+    table = {"device": "opentitan", "signer": "fpga-lms", "minimize": "verify_ms", "stage": [stage]}
+    page = pqboot.report(table).document.html
+    assert "name a signer whose profile has a price" in page and "remove max_" not in page

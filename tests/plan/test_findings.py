@@ -3,12 +3,11 @@
 import pickle
 import time
 
-import loky
 import pytest
 
 import pqboot
 from pqboot.api.reports import Report
-from pqboot.base import bundled, cache
+from pqboot.base import bundled, cache, workers
 from pqboot.model.primitives import PREHASHES
 from pqboot.plan import findings, load_scenario
 from pqboot.plan.findings import Findings
@@ -70,6 +69,14 @@ def test_an_edit_plans_only_its_own_stage_again(planned):
     assert after == files(edited, in_pieces=False)
 
 
+def test_so_it_does_where_the_stages_have_several_devices(planned):
+    stages = [STAGES[0] | {"device": "caliptra"}, STAGES[1]]
+    files(CHAIN | {"stage": stages})
+    planned.clear()
+    files(CHAIN | {"stage": [stages[0], stages[1] | {"max_verify_ms": 900}]})
+    assert planned == ["Too slow"]
+
+
 @pytest.mark.parametrize("rule", [{"max_total_ms": 99}, {"one_verifier": True}])
 def test_under_a_rule_of_the_chain_an_edit_plans_every_stage_again(rule, planned):
     Findings(load_scenario(CHAIN | rule))
@@ -92,7 +99,7 @@ def test_nothing_is_remembered_once_a_user_has_defined_a_hash(planned, monkeypat
     ],
 )
 def test_other_processes_plan_a_long_chain_as_this_one_would(top, planned, monkeypatch):
-    monkeypatch.setattr(loky, "cpu_count", lambda: 2)
+    monkeypatch.setattr(workers, "cores", lambda: 2)
     table = top | {"stage": [FAST | {"image_bytes": 1000 + more} for more in range(8)]}
     made_there = files(table)
     assert not planned
