@@ -57,6 +57,7 @@ def files(folder):
 @pytest.mark.parametrize(
     ("there", "tests"),
     [
+        ("wine", "base/test_workers.py"),
         ("wine", "keys/test_system.py"),
         ("wine", "reference/test_wiping.py"),
         ("wine", "reference/test_computed_vectors.py"),
