@@ -26,6 +26,7 @@ Path(__file__).with_name("jobs.py").write_text(
     "    pathlib.Path(f'done-{place}').write_text(str(os.getpid()))\\n"
     f"    {sys.argv[1]}\\n"
 )
+sys.path.insert(0, str(Path(__file__).parent))
 from jobs import job
 fill_the_cache("Working", [functools.partial(job, place, bytes(1 << 17)) for place in range(8)])
 print("ended")
