@@ -301,7 +301,7 @@ def report_rows(folder):
         ("wagner", named("wagner"), 5, 20),
         ("3 stages under chain limits", tomli_w.dumps(under_chain_limits(3)), 5, 20),
         ("32 stages under chain limits", tomli_w.dumps(under_chain_limits(32)), 0, 40),
-        ("32 stages on four devices", tomli_w.dumps(wagner_in_turn(32)), 0, 0),
+        ("32 stages on four devices", tomli_w.dumps(wagner_in_turn(32)), 0, 40),
     ):
         path.write_text(text, "utf-8")
         (edit := partial(after_an_edit, path))()

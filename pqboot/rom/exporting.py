@@ -1,6 +1,5 @@
 """A folder that a firmware team can drop in."""
 
-import os
 import shutil
 import subprocess
 import tempfile
@@ -9,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Unpack
 
+from pqboot.base.cores import cores
 from pqboot.base.errors import InputError, Refused
 from pqboot.base.outputs import check_new_or_empty, write_files
 from pqboot.base.progress import doing
@@ -88,7 +88,7 @@ def _cbmc_version() -> str:
 def _prove(files: dict[str, str]) -> None:
     with tempfile.TemporaryDirectory(prefix="pqboot-") as folder, doing("Running the proofs"):
         write_files(Path(folder), files)
-        command = ["make", "--silent", f"-j{os.cpu_count() or 1}", "-C", folder, "proofs"]
+        command = ["make", "--silent", f"-j{cores()}", "-C", folder, "proofs"]
         done = subprocess.run(command, capture_output=True, text=True)
     if done.returncode:
         said = "\n".join((done.stdout + done.stderr).splitlines()[-_SHOWN_LINES:])

@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 
 from pqboot.base.cache import cache_path
+from pqboot.base.cores import cores
 from pqboot.base.errors import InputError
 from pqboot.base.outputs import write_file, write_files
 
@@ -61,7 +62,7 @@ def verilated(bench: TopModule, flags: Sequence[str] = ()) -> Path:
     if not program.exists():
         with tempfile.TemporaryDirectory(prefix="pqboot-") as folder:
             write_files(Path(folder), bench.sources)
-            jobs = "-j", str(os.cpu_count() or 1), "-MAKEFLAGS", "OPT_FAST=-O2"
+            jobs = "-j", str(cores()), "-MAKEFLAGS", "OPT_FAST=-O2"
             run(["verilator", *arguments, *jobs, "-o", "program"], folder)
             write_file(program, Path(folder, "obj_dir/program").read_bytes())
     if not os.access(program, os.X_OK):
