@@ -14,10 +14,11 @@ from pqboot.base.progress import counting
 from pqboot.base.workers import threads
 
 SCRIPT = """
-import functools, os, sys, time
+import functools, os, signal, sys, time
 from pathlib import Path
 from pqboot.base.workers import fill_the_cache
 
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job starts without it.
 print("started")  # No guard keeps a process that imports this script from printing it again.
 Path(__file__).with_name("jobs.py").write_text(
     "import os, sys, tempfile, time, pathlib\\n"
